@@ -1,0 +1,95 @@
+//! Turns `rules/` into lookup tables, so that the hook parses no TOML of its own at run time.
+
+#![allow(dead_code, reason = "the library's modules are borrowed whole")]
+
+use std::error::Error;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+#[path = "src/problem.rs"]
+mod problem;
+#[path = "src/table.rs"]
+mod table;
+#[path = "src/guard"]
+mod guard {
+    pub mod pack;
+    pub mod rule;
+}
+
+type Built<T> = Result<T, Box<dyn Error>>;
+
+fn main() -> Built<()> {
+    let mut hasher = DefaultHasher::new();
+    for folder in ["rules", "kg", "src"] {
+        println!("cargo::rerun-if-changed={folder}");
+        hash_tree(Path::new(folder), &mut hasher)?;
+    }
+    // Names this build, so that no cache compiled by another is ever used.
+    println!("cargo::rustc-env=CHECKREIN_BUILD={:016x}", hasher.finish());
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    fs::write(out.join("programs.table"), programs()?)?;
+    fs::write(out.join("rules.table"), rules()?)?;
+    fs::write(out.join("starters.table"), starters()?)?;
+    Ok(())
+}
+
+fn entries(folder: impl AsRef<Path>) -> Built<Vec<(String, PathBuf)>> {
+    let mut paths = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<Built<Vec<_>>>()?;
+    paths.sort();
+    let stem = |path: &Path| path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    Ok(paths.into_iter().map(|path| (stem(&path), path)).collect())
+}
+
+fn hash_tree(path: &Path, hasher: &mut DefaultHasher) -> Built<()> {
+    if path.is_dir() {
+        return entries(path)?.iter().try_for_each(|(_, child)| hash_tree(child, hasher));
+    }
+    (path, fs::read(path)?).hash(hasher);
+    Ok(())
+}
+
+fn programs() -> Built<String> {
+    let mut rows = Vec::new();
+    for (_, path) in entries("rules/programs")? {
+        for (name, grammar) in fs::read_to_string(path)?.parse::<toml::Table>()? {
+            let toml::Value::Table(mut grammar) = grammar else { return Err(format!("{name} is not a table").into()) };
+            let mut names = match grammar.remove("also") {
+                Some(toml::Value::String(names)) => names.split_whitespace().map(str::to_owned).collect(),
+                Some(names) => names.try_into()?,
+                None => Vec::new(),
+            };
+            names.push(name);
+            for (_, value) in grammar.iter_mut() {
+                if let toml::Value::String(text) = value {
+                    *text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+                }
+            }
+            let json = serde_json::to_string(&grammar)?;
+            rows.extend(names.into_iter().map(|name| (name, json.clone())));
+        }
+    }
+    Ok(table::build(rows))
+}
+
+fn rules() -> Built<String> {
+    let mut rows = Vec::new();
+    for (name, path) in entries("rules/packs")? {
+        let (rules, problems) = guard::pack::read(&name, &fs::read_to_string(&path)?, &|_| Ok(()));
+        if let Some(problem) = problems.first() {
+            return Err(format!("{}: {problem}", path.display()).into());
+        }
+        rows.extend(rules.iter().flat_map(guard::pack::rows));
+    }
+    Ok(table::build(rows))
+}
+
+fn starters() -> Built<String> {
+    let mut rows = Vec::new();
+    for (graph, folder) in entries("kg")? {
+        for (concept, path) in entries(folder)? {
+            rows.push((graph.clone(), serde_json::to_string(&(concept, fs::read_to_string(path)?))?));
+        }
+    }
+    Ok(table::build(rows))
+}

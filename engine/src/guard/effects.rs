@@ -1,0 +1,230 @@
+//! What an invocation does to which files, so that one rule about a path covers every program.
+
+use super::rule::Effect;
+use crate::host::{FileKind, Host};
+use crate::options::Files;
+use crate::paths;
+use crate::shell::{Invocation, MAYBE_EMPTY, Value, is_known};
+
+#[derive(Clone, Debug)]
+pub struct Target {
+    pub effect: Effect,
+    /// Absolute and tidy.
+    pub path: String,
+    pub is_glob: bool,
+    /// This is the path only if a variable that nothing set turns out empty.
+    pub if_empty: bool,
+    pub route: Route,
+}
+
+/// How the file is reached.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Route {
+    Redirect,
+    Tool,
+    Operand,
+    /// An operand of a recursive removal.
+    Recursion,
+}
+
+struct Collector<'a> {
+    invocation: &'a Invocation,
+    host: &'a dyn Host,
+    route: Route,
+    targets: Vec<Target>,
+}
+
+pub fn of(invocation: &Invocation, host: &dyn Host) -> Vec<Target> {
+    let route = if invocation.is_tool { Route::Tool } else { Route::Redirect };
+    let mut collector = Collector { invocation, host, route, targets: Vec::new() };
+    for write in &invocation.writes {
+        let whole = if write.append { Effect::Append } else { Effect::Write };
+        collector.add(if write.replaces.is_some() { Effect::Edit } else { whole }, &write.path);
+    }
+    collector.route = Route::Operand;
+    let (arguments, grammar) = (&invocation.arguments, &invocation.arguments.grammar);
+    let is_active =
+        (grammar.files_with.is_empty() || arguments.has(grammar.files_with)) && !arguments.has(grammar.idle_with);
+    if let Some(files) = grammar.files.filter(|_| is_active && !arguments.asks_for_help()) {
+        collector.add_operands(files);
+    }
+    collector.targets
+}
+
+/// The operands as paths, for rules about what a program reads.
+pub fn operands(invocation: &Invocation, host: &dyn Host, effect: Effect) -> Vec<Target> {
+    let mut collector = Collector { invocation, host, route: Route::Operand, targets: Vec::new() };
+    collector.add_all(effect, invocation.arguments.operands.iter().skip(usize::from(effect == Effect::LaterOperand)));
+    collector.targets
+}
+
+impl Collector<'_> {
+    fn add_operands(&mut self, files: Files) {
+        let arguments = &self.invocation.arguments;
+        let (grammar, operands) = (&arguments.grammar, &arguments.operands[..]);
+        match files {
+            Files::Remove if !arguments.has(grammar.recursive_with) => self.add_all(Effect::Remove, operands),
+            Files::Remove | Files::RemoveTree => {
+                self.route = Route::Recursion;
+                self.add_all(Effect::RemoveTree, operands);
+            }
+            Files::Untrack => self.add_all(
+                Effect::Remove,
+                operands.iter().filter(|operand| !is_everything(paths::file_name(&operand.text))),
+            ),
+            Files::Write if arguments.has(grammar.append_with) => self.add_all(Effect::Append, operands),
+            Files::Write => self.add_all(Effect::Write, operands),
+            Files::Edit => self
+                .add_all(Effect::Edit, operands.iter().skip(usize::from(arguments.values("-e -f").next().is_none()))),
+            Files::Output => self.add_all(Effect::Write, arguments.values(grammar.target_option)),
+            Files::Dd => {
+                let outputs: Vec<_> = operands
+                    .iter()
+                    .filter(|operand| operand.text.starts_with("of="))
+                    .map(|operand| operand.tail(3))
+                    .collect();
+                self.add_all(Effect::Write, &outputs);
+            }
+            Files::Move | Files::Copy => {
+                let given = arguments.value(grammar.target_option).map(|folder| (folder, operands));
+                let Some((destination, sources)) =
+                    given.or(operands.split_last()).filter(|(_, sources)| !sources.is_empty())
+                else {
+                    return;
+                };
+                if files == Files::Move {
+                    self.add_all(Effect::Move, sources);
+                }
+                self.add_copies(sources, destination);
+            }
+            Files::Sync => {
+                let is_local = |path: &Value| !path.text.split('/').next().is_some_and(|first| first.contains(':'));
+                let Some((destination, sources)) =
+                    operands.split_last().filter(|(destination, _)| is_local(destination))
+                else {
+                    return;
+                };
+                // A source that ends in a slash means its contents.
+                let named: Vec<_> =
+                    sources.iter().filter(|source| !source.text.ends_with(['/', '.'])).cloned().collect();
+                if !named.is_empty() {
+                    self.add_copies(&named, destination);
+                }
+                for source in sources.iter().filter(|_| arguments.has(grammar.recursive_with)) {
+                    let below = if named.contains(source) { paths::file_name(&source.text) } else { "" };
+                    self.route = Route::Recursion;
+                    self.add(Effect::RemoveTree, &source.with_text(format!("{}/{below}", destination.text)));
+                }
+            }
+            Files::Chown => self.add_permissions(operands.iter().skip(usize::from(!arguments.has("--reference")))),
+            Files::Chmod => {
+                // A mode such as `-x` looks like an option, so it is taken from the words themselves.
+                let is_option = |word: &&Value| {
+                    word.text.strip_prefix('-').is_some_and(|letters| letters.starts_with(['-', 'R', 'v', 'f', 'c']))
+                };
+                let mut words = self.invocation.words[1..].iter().filter(|word| !is_option(word));
+                if words.next().is_some_and(|mode| takes_execution_away(&mode.text)) {
+                    self.add_all(Effect::Disarm, words.clone());
+                }
+                self.add_permissions(words);
+            }
+        }
+    }
+
+    fn add_permissions<'v>(&mut self, paths: impl Iterator<Item = &'v Value>) {
+        let is_recursive = self.invocation.arguments.has(self.invocation.arguments.grammar.recursive_with);
+        self.add_all(
+            Effect::PermissionsTree,
+            paths.filter(|path| is_recursive || (path.is_glob && is_everything(paths::file_name(&path.text)))),
+        );
+    }
+
+    fn add_copies(&mut self, sources: &[Value], destination: &Value) {
+        let is_folder = sources.len() > 1
+            || destination.text.ends_with('/')
+            || self.kind(&destination.text) == Some(FileKind::Folder);
+        if !is_folder {
+            self.add(Effect::Write, destination);
+        }
+        for source in sources {
+            self.add(
+                Effect::Write,
+                &source.with_text(format!("{}/{}", destination.text, paths::file_name(&source.text))),
+            );
+        }
+    }
+
+    fn kind(&self, path: &str) -> Option<FileKind> {
+        let path = paths::absolute(&self.invocation.folder, path);
+        (!self.invocation.remote && is_known(&path)).then(|| self.host.file_kind(&path))?
+    }
+
+    fn add_all<'v>(&mut self, effect: Effect, paths: impl IntoIterator<Item = &'v Value>) {
+        paths.into_iter().for_each(|path| self.add(effect, path));
+    }
+
+    fn add(&mut self, mut effect: Effect, path: &Value) {
+        let folder = &self.invocation.folder;
+        if effect == Effect::RemoveTree
+            && !path.text.ends_with('/')
+            && matches!(self.kind(&path.text), Some(FileKind::File | FileKind::Link))
+        {
+            effect = Effect::Remove;
+        }
+        // An unset variable at the start of a path is meant to hold an absolute one.
+        let base = if path.text.starts_with(MAYBE_EMPTY) { "/" } else { folder };
+        self.push(effect, base, &path.text, path.is_glob, false);
+        if path.text.contains(MAYBE_EMPTY) || folder.contains(MAYBE_EMPTY) {
+            self.push(
+                effect,
+                &folder.replace(MAYBE_EMPTY, ""),
+                &path.text.replace(MAYBE_EMPTY, ""),
+                path.is_glob,
+                true,
+            );
+        }
+    }
+
+    fn push(&mut self, mut effect: Effect, folder: &str, path: &str, is_glob: bool, if_empty: bool) {
+        if path.is_empty() {
+            return;
+        }
+        let absolute = paths::absolute(folder, path);
+        let mut path = absolute.as_str();
+        // To remove everything in a folder is to lose the folder.
+        while is_glob
+            && matches!(effect, Effect::Remove | Effect::RemoveTree | Effect::Move | Effect::PermissionsTree)
+            && is_everything(paths::file_name(path))
+        {
+            path = paths::parent(path);
+            if effect == Effect::Remove {
+                effect = Effect::RemoveTree;
+            }
+        }
+        self.targets.push(Target { effect, path: path.to_owned(), is_glob, if_empty, route: self.route });
+    }
+}
+
+fn is_everything(pattern: &str) -> bool {
+    (pattern.contains('*') && pattern.chars().all(|character| matches!(character, '*' | '?')))
+        || pattern.starts_with("!(")
+}
+
+/// Whether the file's owner can no longer run it after `chmod mode`.
+fn takes_execution_away(mode: &str) -> bool {
+    const OWNER_READ_EXECUTE: u32 = 0o500;
+    if let Ok(bits) = u32::from_str_radix(mode, 8) {
+        return bits & OWNER_READ_EXECUTE != OWNER_READ_EXECUTE;
+    }
+    mode.split(',').fold(false, |taken, clause| {
+        let Some(at) = clause.find(['+', '-', '=']) else { return taken };
+        let (who, permissions) = (&clause[..at], &clause[at + 1..]);
+        let executes = permissions.contains(['x', 'X']);
+        match &clause[at..=at] {
+            _ if !who.is_empty() && !who.contains(['u', 'a']) => taken,
+            "=" => !executes,
+            "-" => taken || executes || permissions.contains('r'),
+            _ => taken && !executes,
+        }
+    })
+}

@@ -1,0 +1,108 @@
+//! What the other commands on a line may have changed by the time one of them runs.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use crate::guard::{checks, effects};
+use crate::host::Host;
+use crate::options::Changes;
+use crate::paths::is_within;
+use crate::shell::Invocation;
+
+#[derive(Clone, Copy, Default)]
+pub struct Changed {
+    /// The working tree, the index, the stash or which commit is checked out.
+    pub files: bool,
+    pub branches: bool,
+    pub remotes: bool,
+}
+
+const NOTHING: Changed = Changed { files: false, branches: false, remotes: false };
+const FILES: Changed = Changed { files: true, ..NOTHING };
+const ANYTHING: Changed = Changed { files: true, branches: true, remotes: true };
+
+pub struct Line<'a> {
+    pub invocations: &'a [Rc<Invocation>],
+    pub host: &'a dyn Host,
+    /// Each invocation that changes something, by index.
+    changers: OnceCell<Vec<(usize, Changed)>>,
+}
+
+impl<'a> Line<'a> {
+    pub fn new(invocations: &'a [Rc<Invocation>], host: &'a dyn Host) -> Self {
+        Line { invocations, host, changers: OnceCell::new() }
+    }
+
+    /// The invocations that may run before the one at `index` and change something.
+    pub fn changers_before(&self, index: usize) -> impl Iterator<Item = (&Invocation, Changed)> {
+        let changers = self.changers.get_or_init(|| {
+            let all = self.invocations.iter().map(|invocation| self.changed_by(invocation)).enumerate();
+            all.filter(|(_, changed)| changed.files || changed.branches || changed.remotes).collect()
+        });
+        let end = if self.invocations[index].is_unordered { usize::MAX } else { index };
+        let before =
+            changers.iter().take_while(move |(other, _)| *other < end).filter(move |(other, _)| *other != index);
+        before.map(|(other, changed)| (&*self.invocations[*other], *changed))
+    }
+
+    pub fn changes_before(&self, index: usize) -> Changed {
+        self.changers_before(index).fold(NOTHING, |sum, (_, one)| Changed {
+            files: sum.files || one.files,
+            branches: sum.branches || one.branches,
+            remotes: sum.remotes || one.remotes,
+        })
+    }
+
+    fn changed_by(&self, invocation: &Invocation) -> Changed {
+        let grammar = &invocation.arguments.grammar;
+        let by_program = match grammar.changes {
+            _ if invocation.is_wrapper || invocation.words.is_empty() => NOTHING,
+            _ if invocation.program == "git"
+                && let Some(changed) = self.changed_by_git(invocation) =>
+            {
+                changed
+            }
+            Some(Changes::Nothing) => NOTHING,
+            Some(Changes::Files) => FILES,
+            Some(Changes::Remotes) => Changed { remotes: true, ..NOTHING },
+            Some(Changes::FilesAndRemotes) => Changed { remotes: true, ..FILES },
+            None if invocation.program == "git" || grammar.runs.is_some() => ANYTHING,
+            None if matches!(&*invocation.program, "sed" | "sort" | "tee") => NOTHING,
+            None if grammar.files.is_some() => FILES,
+            None => ANYTHING,
+        };
+        // A log file in the temp folder changes no repository, unless a command on the line works there.
+        let is_aside = |path: &str| {
+            let worked_in = |folder: &str| is_within(path, folder);
+            path.strip_prefix("/tmp/").is_some_and(|name| !name.contains('/'))
+                && !worked_in(&invocation.folder)
+                && !worked_in(self.host.project())
+        };
+        let targets = effects::of(invocation, self.host);
+        if targets.iter().any(|target| target.path.split('/').any(|component| component == ".git")) {
+            return ANYTHING;
+        }
+        Changed { files: by_program.files || targets.iter().any(|target| !is_aside(&target.path)), ..by_program }
+    }
+
+    /// The git commands whose reach depends on their arguments.
+    fn changed_by_git(&self, git: &Invocation) -> Option<Changed> {
+        let arguments = &git.arguments;
+        let operands: Vec<&str> = arguments.positional().skip(1).collect();
+        match (arguments.subcommand(), &operands[..]) {
+            ("stash" | "worktree", ["list" | "show", ..]) | ("remote" | "tag" | "reflog" | "branch", []) => {
+                Some(NOTHING)
+            }
+            ("branch", _) if arguments.has("--list") => Some(NOTHING),
+            ("config", _) if git.git_config_change().is_none() => Some(NOTHING),
+            ("checkout" | "switch" | "worktree", _) if arguments.has("-b -B --create --force-create") => Some(ANYTHING),
+            ("fetch" | "pull" | "push", _) if operands.iter().any(|refspec| refspec.contains(':')) => Some(ANYTHING),
+            // Discarding changes cannot make new ones.
+            ("clean", _) => Some(NOTHING),
+            ("reset", [] | ["HEAD"]) if arguments.has("--hard") => Some(NOTHING),
+            ("restore", _) if !arguments.has("--source --staged") => Some(NOTHING),
+            ("checkout", [_, ..]) if checks::checkout_operands(git, self.host).0.is_empty() => Some(NOTHING),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,185 @@
+//! Judges each invocation of a command against the rules that can apply to it.
+
+mod checks;
+mod condition;
+mod effects;
+mod evidence;
+mod examples;
+mod pack;
+mod patterns;
+mod places;
+mod rule;
+mod settings;
+mod validate;
+mod verdict;
+
+use serde_json::value::RawValue;
+
+use crate::command::Command;
+use crate::limits::Limit;
+use crate::problem::Problem;
+use crate::table;
+use condition::Judge;
+use rule::{ABOUT, ANY_EFFECT, ANY_PROGRAM, Condition, Row};
+pub use rule::{About, Level};
+pub use settings::{Setting, Switch};
+pub use verdict::{Finding, Verdict};
+
+static BUILT_IN: &str = include_str!(concat!(env!("OUT_DIR"), "/rules.table"));
+
+/// A set of rules. The default holds the built-in packs.
+#[derive(Clone, Debug, Default)]
+pub struct Guard {
+    added: Vec<String>,
+    settings: Vec<Setting>,
+}
+
+impl Guard {
+    /// Every rule that `command` breaks.
+    pub fn judge(&self, command: &Command<'_>) -> Verdict {
+        let mut verdict = Verdict::default();
+        if let Some(limit) = command.resolution.exceeded {
+            verdict.add(past(limit));
+            return verdict;
+        }
+        let judge = Judge::new(command.host, &command.resolution.invocations);
+        for (index, invocation) in command.resolution.invocations.iter().enumerate() {
+            if invocation.arguments.asks_for_help() && invocation.writes.is_empty() {
+                continue;
+            }
+            let (targets, span) = (effects::of(invocation, command.host), invocation.span.range());
+            let with_subcommand =
+                invocation.arguments.positional().next().map(|word| format!("{} {word}", invocation.program));
+            let by_program = [Some(&*invocation.program), with_subcommand.as_deref()].into_iter().flatten();
+            let keys = by_program
+                .filter(|key| !key.starts_with(ABOUT) && ![ANY_EFFECT, ANY_PROGRAM].contains(key))
+                .chain([ANY_PROGRAM])
+                .chain((!targets.is_empty()).then_some(ANY_EFFECT));
+            for (table, json) in self.tables().flat_map(|table| {
+                keys.clone().flat_map(move |key| table::find(table, key).map(move |json| (table, json)))
+            }) {
+                if let Ok(row) = serde_json::from_str::<Row<'_, &RawValue>>(json)
+                    && let Some(level) = settings::level(&self.settings, row.rule, row.pack, row.level, row.on)
+                    && !verdict.has(row.rule, level, &span)
+                    && let Ok(condition) = serde_json::from_str::<Condition>(row.when.get())
+                    && let Some(detail) = judge.holds(&condition, index, &targets)
+                    && let Some(About { id, reason, instead, .. }) = about(table, row.rule)
+                {
+                    verdict.add(Finding { rule: id, level, reason, detail, instead, span: span.clone() });
+                }
+            }
+        }
+        verdict
+    }
+
+    fn tables(&self) -> impl Iterator<Item = &str> {
+        [BUILT_IN].into_iter().chain(self.added.iter().map(String::as_str))
+    }
+}
+
+/// What the binary needs for its layers of configuration and its cache.
+#[doc(hidden)]
+impl Guard {
+    /// Compiles packs, each a name and its TOML, for [`add`](Self::add). A faulty rule is left out,
+    /// and reported with the index of its pack.
+    pub fn compile(packs: &[(String, String)]) -> (String, Vec<(usize, Problem)>) {
+        let (mut rows, mut problems, mut ids) = (Vec::new(), Vec::new(), std::collections::BTreeSet::new());
+        for (index, (name, text)) in packs.iter().enumerate() {
+            let (rules, found) = pack::read(name, text.trim_start_matches('\u{feff}'), &validate::validate);
+            problems.extend(found.into_iter().map(|problem| (index, problem)));
+            for rule in &rules {
+                let About { id, line, .. } = &rule.about;
+                if about(BUILT_IN, id).is_none() && ids.insert(id.clone()) {
+                    rows.extend(pack::rows(rule));
+                } else {
+                    problems.push((
+                        index,
+                        Problem { line: *line, message: format!("another rule already has the id `{id}`") },
+                    ));
+                }
+            }
+        }
+        (table::build(rows), problems)
+    }
+
+    pub fn add(&mut self, compiled: String) {
+        self.added.push(compiled);
+    }
+
+    /// Later settings override earlier ones.
+    pub fn configure(&mut self, setting: Setting) {
+        self.settings.push(setting);
+    }
+
+    /// Every rule, with the number of the [`add`](Self::add) that brought it, or 0 if it is built in.
+    pub fn rules(&self) -> Vec<(usize, About)> {
+        let described = |table| {
+            table::rows_from(table, ABOUT)
+                .take_while(|(key, _)| key.starts_with(ABOUT))
+                .filter_map(|(_, json)| serde_json::from_str(json).ok())
+        };
+        self.tables()
+            .enumerate()
+            .flat_map(|(number, table)| described(table).map(move |about| (number, about)))
+            .collect()
+    }
+
+    /// Whether there is a rule or pack for `setting` to act on.
+    pub fn knows(&self, setting: &Setting) -> bool {
+        let pack = format!("\"pack\":\"{}\"", setting.name);
+        self.tables().any(|table| {
+            if setting.is_pack {
+                memchr::memmem::find(table.as_bytes(), pack.as_bytes()).is_some()
+            } else {
+                about(table, &setting.name).is_some()
+            }
+        })
+    }
+
+    /// The level of `rule` after the settings, or `None` if it is off.
+    pub fn level(&self, rule: &About) -> Option<Level> {
+        settings::level(&self.settings, &rule.id, &rule.pack, rule.level, rule.on_by_default)
+    }
+
+    /// The conditions of the rule `id`, each as a JSON object of its keys.
+    pub fn conditions(&self, id: &str) -> Vec<String> {
+        let rows = self
+            .tables()
+            .flat_map(|table| table::rows_from(table, ""))
+            .filter_map(|(_, json)| serde_json::from_str::<Row<'_, &RawValue>>(json).ok());
+        let mut conditions: Vec<String> =
+            rows.filter(|row| row.rule == id).map(|row| row.when.get().to_owned()).collect();
+        conditions.sort();
+        conditions.dedup();
+        conditions
+    }
+}
+
+fn about(table: &str, id: &str) -> Option<About> {
+    table::find(table, &format!("{ABOUT}{id}")).find_map(|json| serde_json::from_str(json).ok())
+}
+
+fn past(limit: Limit) -> Finding {
+    Finding {
+        rule: "limit".to_owned(),
+        level: Level::Deny,
+        reason: format!("The command is past {limit}, so it cannot be checked."),
+        detail: String::new(),
+        instead: "Split it into smaller commands, and write large content with the file tools.".to_owned(),
+        span: 0..0,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn built_in_packs_pass_the_checks_that_users_rules_get() {
+        for file in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/rules/packs")).unwrap() {
+            let path = file.unwrap().path();
+            let (_, problems) = pack::read("pack", &std::fs::read_to_string(&path).unwrap(), &validate::validate);
+            assert_eq!(problems, [], "{}", path.display());
+        }
+    }
+}

@@ -1,0 +1,194 @@
+//! Reads a pack, which is one TOML file of rules, and lays its rules out for lookup.
+//!
+//! The build script uses this too, so built-in packs and users' packs cannot drift apart.
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use toml::Spanned;
+use toml::de::{DeTable, DeValue, Deserializer};
+
+use super::rule::{ABOUT, ANY_EFFECT, ANY_PROGRAM, About, Condition, Effect, Level, Many, Row, Rule};
+use crate::problem::{Problem, unknown};
+
+const VERSION: u32 = 1;
+const RULE_KEYS: [&str; 6] = ["id", "level", "reason", "instead", "match", "not_match"];
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct PackKeys {
+    version: Option<Spanned<u32>>,
+    #[serde(default)]
+    description: String,
+    level: Option<Level>,
+    enabled: Option<bool>,
+    #[serde(rename = "rule")]
+    _rules: Option<Vec<IgnoredAny>>,
+}
+
+#[derive(Deserialize)]
+struct RuleKeys {
+    id: Option<String>,
+    level: Option<Level>,
+    reason: Option<String>,
+    #[serde(default)]
+    instead: String,
+    #[serde(default, rename = "match")]
+    must_match: Many,
+    #[serde(default, rename = "not_match")]
+    must_not_match: Many,
+}
+
+/// Finds what the schema cannot. A fault is the key it is in, and a message.
+pub type Validator<'a> = &'a dyn Fn(&Condition) -> Result<(), (&'static str, String)>;
+
+type Table<'i> = Spanned<DeTable<'i>>;
+
+struct Reader<'a> {
+    name: &'a str,
+    text: &'a str,
+    validate: Validator<'a>,
+}
+
+/// The sound rules of the pack `name`, and what is wrong with the others.
+pub fn read(name: &str, text: &str, validate: Validator<'_>) -> (Vec<Rule>, Vec<Problem>) {
+    let reader = Reader { name, text, validate };
+    let (keys, tables) = match reader.pack() {
+        Ok(pack) => pack,
+        Err(problem) => return (Vec::new(), vec![problem]),
+    };
+    let (mut rules, mut problems) = (Vec::<Rule>::new(), Vec::new());
+    for table in tables {
+        match reader.rule(table, &keys) {
+            Ok(rule) => rules.push(rule),
+            Err(problem) => problems.push(problem),
+        }
+    }
+    (rules, problems)
+}
+
+fn is_name(text: &str) -> bool {
+    !text.is_empty() && text.chars().all(|character| character.is_alphanumeric() || "._-:/".contains(character))
+}
+
+impl<'a> Reader<'a> {
+    fn pack(&self) -> Result<(PackKeys, Vec<Table<'a>>), Problem> {
+        let mut document = DeTable::parse(self.text).map_err(|error| Problem::from_toml(self.text, &error))?;
+        let rules = self.tables(document.get_mut(), "rule")?;
+        let keys: PackKeys = self.decode(document)?;
+        match &keys.version {
+            Some(version) if *version.get_ref() != VERSION => {
+                let message = format!(
+                    "version {} is not one that this checkrein reads; it reads version {VERSION}",
+                    version.get_ref()
+                );
+                Err(Problem::at(self.text, version.span().start, message))
+            }
+            _ => Ok((keys, rules)),
+        }
+    }
+
+    fn rule(&self, mut table: Table<'a>, pack: &PackKeys) -> Result<Rule, Problem> {
+        let start = table.span().start;
+        let keys: RuleKeys = self.decode(table.clone())?;
+        let mut alternatives = self.tables(table.get_mut(), "when")?;
+        if alternatives.is_empty() {
+            alternatives.push(Spanned::new(table.span(), DeTable::new()));
+        }
+        let mut conditions = Vec::new();
+        for mut alternative in alternatives {
+            for (key, value) in table.get_ref().iter().filter(|(key, _)| !RULE_KEYS.contains(&&**key.get_ref())) {
+                alternative.get_mut().entry(key.clone()).or_insert_with(|| value.clone());
+            }
+            conditions.push(self.condition(alternative)?);
+        }
+        let id = keys.id.filter(|id| is_name(id));
+        let id = id.ok_or_else(|| {
+            Problem::at(self.text, start, "the rule needs an `id` made of letters, digits, `.` and `-`")
+        })?;
+        let about = About {
+            reason: keys.reason.unwrap_or_else(|| "A rule that the user set does not allow this.".to_owned()),
+            id,
+            pack: self.name.replace(|character: char| character.is_control() || "\"\\".contains(character), "_"),
+            pack_description: pack.description.clone(),
+            level: keys.level.or(pack.level).unwrap_or(Level::Deny),
+            on_by_default: pack.enabled.unwrap_or(true),
+            instead: keys.instead,
+            line: Problem::at(self.text, start, "").line,
+            must_match: keys.must_match.0,
+            must_not_match: keys.must_not_match.0,
+        };
+        Ok(Rule { about, conditions })
+    }
+
+    fn condition(&self, table: Table<'a>) -> Result<Condition, Problem> {
+        let known = serde_json::to_value(Condition::default()).unwrap_or_default();
+        let known: Vec<&str> = known.as_object().into_iter().flat_map(|keys| keys.keys()).map(String::as_str).collect();
+        for (key, value) in table.get_ref() {
+            let (name, at) = (&**key.get_ref(), key.span().start);
+            if !known.contains(&name) {
+                return Err(Problem::at(
+                    self.text,
+                    at,
+                    unknown("key", name, known.iter().copied().chain(RULE_KEYS).chain(["when"])),
+                ));
+            }
+            if value.get_ref().as_array().is_some_and(|items| items.is_empty()) {
+                return Err(Problem::at(self.text, at, format!("`{name}` is an empty list")));
+            }
+        }
+        let condition = self.decode(table.clone())?;
+        (self.validate)(&condition).map(|()| condition).map_err(|(key, message)| {
+            Problem::at(self.text, table.get_ref().get(key).map_or(table.span(), Spanned::span).start, message)
+        })
+    }
+
+    /// Takes the array of tables `key` out of `parent`.
+    fn tables(&self, parent: &mut DeTable<'a>, key: &str) -> Result<Vec<Table<'a>>, Problem> {
+        let Some(value) = parent.remove(key) else { return Ok(Vec::new()) };
+        let header = if key == "rule" { "[[rule]]" } else { "[[rule.when]]" };
+        let misshapen = Problem::at(self.text, value.span().start, format!("start each `{key}` with {header}"));
+        let DeValue::Array(items) = value.into_inner() else { return Err(misshapen) };
+        let table = |item: Spanned<DeValue<'a>>| match (item.span(), item.into_inner()) {
+            (span, DeValue::Table(table)) => Ok(Spanned::new(span, table)),
+            _ => Err(misshapen.clone()),
+        };
+        items.into_iter().map(table).collect()
+    }
+
+    fn decode<T: Deserialize<'a>>(&self, table: Table<'a>) -> Result<T, Problem> {
+        T::deserialize(Deserializer::from(table)).map_err(|error| Problem::from_toml(self.text, &error))
+    }
+}
+
+/// The table rows of `rule`: its description, and each condition under every key that can reach it.
+pub fn rows(rule: &Rule) -> Vec<(String, String)> {
+    let about = &rule.about;
+    let mut rows = vec![(format!("{ABOUT}{}", about.id), serde_json::to_string(about).unwrap_or_default())];
+    for condition in &rule.conditions {
+        let mut when = serde_json::to_value(condition).unwrap_or_default();
+        if let Some(keys) = when.as_object_mut() {
+            keys.retain(|_, value| !matches!(&*value.to_string(), "[]" | "{}" | "null" | "false"));
+        }
+        let row = Row { rule: &about.id, pack: &about.pack, level: about.level, on: about.on_by_default, when };
+        let json = serde_json::to_string(&row).unwrap_or_default();
+        rows.extend(keys(condition).into_iter().map(|key| (key, json.clone())));
+    }
+    rows
+}
+
+fn keys(condition: &Condition) -> Vec<String> {
+    let is_literal = |text: &str| is_name(text) && !text.starts_with("re:");
+    let by_operand = condition.effect.iter().any(|effect| matches!(effect, Effect::Operand | Effect::LaterOperand));
+    if condition.program.is_empty() || !condition.program.iter().all(|program| is_literal(program)) {
+        return vec![if condition.concerns_files() && !by_operand { ANY_EFFECT } else { ANY_PROGRAM }.to_owned()];
+    }
+    let first_words: Vec<&str> = condition.subcommand.iter().filter_map(|words| words.split(' ').next()).collect();
+    let mut keys = condition.program.0.clone();
+    if !first_words.is_empty() && first_words.iter().all(|word| is_literal(word)) {
+        keys =
+            keys.iter().flat_map(|program| first_words.iter().map(move |word| format!("{program} {word}"))).collect();
+    }
+    keys.sort();
+    keys.dedup();
+    keys
+}

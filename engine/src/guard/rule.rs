@@ -1,0 +1,207 @@
+//! A rule as data. `docs/rules.md` describes each key.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::marker::PhantomData;
+
+use serde::de::{self, IntoDeserializer};
+use serde::{Deserialize, Serialize};
+
+/// What happens when a rule fires. Later variants are stricter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Level {
+    /// The command runs, and the agent is told.
+    Warn,
+    /// The person decides.
+    Ask,
+    /// The command does not run.
+    Deny,
+}
+
+impl fmt::Display for Level {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Level::Warn => "warn",
+            Level::Ask => "ask",
+            Level::Deny => "deny",
+        })
+    }
+}
+
+/// Everything about a rule but its conditions.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[doc(hidden)]
+pub struct About {
+    pub id: String,
+    pub pack: String,
+    pub pack_description: String,
+    /// Where the rule starts in its file.
+    pub line: usize,
+    pub level: Level,
+    pub on_by_default: bool,
+    pub reason: String,
+    pub instead: String,
+    pub must_match: Vec<String>,
+    pub must_not_match: Vec<String>,
+}
+
+pub struct Rule {
+    pub about: About,
+    /// The rule fires when any one holds.
+    pub conditions: Vec<Condition>,
+}
+
+/// Holds for an invocation when all of its keys do. A list within a key means any one of its items.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Condition {
+    pub program: Many,
+    pub subcommand: Many,
+    pub flags: Many,
+    pub all_flags: Many,
+    pub unless_flags: Many,
+    pub operand: Many,
+    pub unless_operand: Many,
+    pub env: BTreeMap<String, Many>,
+    pub git_config: BTreeMap<String, Many>,
+    pub sets_git_config: Many,
+    pub text: Many,
+    pub redirect: Many,
+    pub file: Many,
+    pub effect: Many<Effect>,
+    pub path: Many,
+    pub encloses: Many,
+    pub unless_path: Many,
+    pub unless_in: Many<Area>,
+    pub if_empty: bool,
+    pub check: Option<Check>,
+    pub loss: Option<Loss>,
+}
+
+impl Condition {
+    pub fn concerns_files(&self) -> bool {
+        !self.effect.is_empty()
+            || [&self.redirect, &self.file, &self.path, &self.encloses].iter().any(|paths| !paths.is_empty())
+    }
+}
+
+/// What an invocation does to a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Effect {
+    Remove,
+    /// Removes a folder with all that is in it, or all that is in it.
+    RemoveTree,
+    /// Moves it away.
+    Move,
+    Write,
+    Append,
+    Edit,
+    /// Takes away the permission to execute it.
+    Disarm,
+    /// Changes the owner or permissions of all that is in a folder.
+    PermissionsTree,
+    /// Names it in any operand.
+    Operand,
+    /// Names it in an operand after the first, which is a pattern or script.
+    LaterOperand,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Area {
+    Project,
+    Scratch,
+}
+
+/// A test that takes more than patterns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Check {
+    ChangesHooks,
+    DestructiveSql,
+    ForksItself,
+    HasInput,
+    NamesNoPaths,
+    NamesPaths,
+    Prints,
+    ReplacesBranch,
+    RunsDownload,
+    UnhookedCommit,
+}
+
+/// What to look for in the repository. When none of it is there, the rule does not fire.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Loss {
+    Changes,
+    ChangesAndCommits,
+    ChangesToPaths,
+    DeletedBranches,
+    ReplacedBranch,
+    Stashes,
+    Uncommitted,
+    Untracked,
+    WorkingTree,
+}
+
+/// One value or a list of them.
+#[derive(Clone, Debug, Serialize)]
+pub struct Many<T = String>(pub Vec<T>);
+
+impl<T> Default for Many<T> {
+    fn default() -> Self {
+        Many(Vec::new())
+    }
+}
+
+impl<T> std::ops::Deref for Many<T> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        &self.0
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Many<T> {
+    fn deserialize<D: de::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Visitor<T>(PhantomData<T>);
+
+        impl<'de, T: Deserialize<'de>> de::Visitor<'de> for Visitor<T> {
+            type Value = Many<T>;
+
+            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str("text in quotes, or a list of such texts")
+            }
+
+            fn visit_str<E: de::Error>(self, text: &str) -> Result<Many<T>, E> {
+                T::deserialize(text.into_deserializer()).map(|one| Many(vec![one]))
+            }
+
+            fn visit_seq<A: de::SeqAccess<'de>>(self, items: A) -> Result<Many<T>, A::Error> {
+                Vec::deserialize(de::value::SeqAccessDeserializer::new(items)).map(Many)
+            }
+        }
+
+        deserializer.deserialize_any(Visitor(PhantomData))
+    }
+}
+
+/// A condition as stored in a table, with enough of its rule to know whether it is switched on.
+#[derive(Serialize, Deserialize)]
+pub struct Row<'a, When> {
+    pub rule: &'a str,
+    pub pack: &'a str,
+    pub level: Level,
+    pub on: bool,
+    pub when: When,
+}
+
+/// The table key of conditions that any program may meet.
+pub const ANY_PROGRAM: &str = "*";
+/// The table key of conditions on files, which only an invocation with an effect can meet.
+pub const ANY_EFFECT: &str = "@";
+/// Starts the table key of a rule's [`About`].
+pub const ABOUT: &str = "#";

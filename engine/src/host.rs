@@ -1,0 +1,64 @@
+//! The facts about the machine that a verdict can depend on.
+
+/// What is at a path.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FileKind {
+    /// Nothing.
+    Missing,
+    /// A regular file, or anything else that is neither a folder nor a link.
+    File,
+    /// A folder.
+    Folder,
+    /// A symbolic link.
+    Link,
+}
+
+/// Answers the engine's questions about the place where a command would run.
+///
+/// The engine does no I/O of its own. Only [`folder`](Host::folder) is required; every other
+/// method defaults to "not known". Paths are absolute and use `/`.
+pub trait Host {
+    /// The folder the command starts in.
+    fn folder(&self) -> &str;
+
+    /// The root of the project that the agent works on.
+    fn project(&self) -> &str {
+        self.folder()
+    }
+
+    /// A variable of the environment that the command inherits, such as `HOME`.
+    fn variable(&self, _name: &str) -> Option<String> {
+        None
+    }
+
+    /// What is at `path`, without following a final link.
+    fn file_kind(&self, _path: &str) -> Option<FileKind> {
+        None
+    }
+
+    /// The text of the file at `path`, which is empty if there is no such file.
+    fn read_file(&self, _path: &str) -> Option<String> {
+        None
+    }
+
+    /// Whether `name` is a program on `PATH`.
+    fn has_program(&self, _name: &str) -> bool {
+        false
+    }
+
+    /// The output of a read-only git command run in `folder`, or `None` if it failed or was slow.
+    ///
+    /// With an answer, the guard passes commands that would lose nothing. The repository is not to
+    /// be trusted: switch off its file system monitor, filters and lazy fetching.
+    fn git(&self, _folder: &str, _arguments: &[&str]) -> Option<String> {
+        None
+    }
+}
+
+/// Where the home folder is taken to be when the host does not say.
+const UNNAMED_HOME: &str = "/home/~";
+
+pub(crate) fn home(host: &dyn Host) -> String {
+    host.variable("HOME").filter(|home| home.starts_with('/')).unwrap_or_else(|| UNNAMED_HOME.to_owned())
+}

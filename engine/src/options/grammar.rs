@@ -1,0 +1,164 @@
+//! What we know about a program, from `rules/programs/`. `rules/README.md` describes each key.
+
+use serde::Deserialize;
+
+use crate::table;
+
+static PROGRAMS: &str = include_str!(concat!(env!("OUT_DIR"), "/programs.table"));
+
+/// Lists are space-separated text, so that decoding a grammar allocates nothing.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Grammar {
+    pub options: &'static str,
+    pub abbreviations: bool,
+    pub negation: bool,
+    pub whole_words: bool,
+    pub exclusive: &'static str,
+    pub subcommands: bool,
+    pub builtins: &'static str,
+    pub versioned: bool,
+
+    pub runs: Option<Runs>,
+    pub own_operands: usize,
+    pub assignments: bool,
+    pub idle_with: &'static str,
+    pub script_option: &'static str,
+    pub split_option: &'static str,
+    pub folder_option: &'static str,
+    pub set_option: &'static str,
+    pub unset_option: &'static str,
+    pub clear_option: &'static str,
+    pub own_path: bool,
+    pub remote: bool,
+    pub language: Option<Language>,
+
+    pub files: Option<Files>,
+    pub files_with: &'static str,
+    pub recursive_with: &'static str,
+    pub append_with: &'static str,
+    pub target_option: &'static str,
+    pub silent: bool,
+    pub changes: Option<Changes>,
+
+    pub messages: &'static str,
+    pub message_file: &'static str,
+    pub prints_message: bool,
+}
+
+/// How a program runs what its operands say.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Runs {
+    /// As a program and its arguments.
+    Command,
+    /// Joined with spaces, as a shell script.
+    Script,
+    /// As a program and its arguments, from `--` on.
+    AfterDashes,
+    Shell,
+    Interpreter,
+    Xargs,
+    Find,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Language {
+    Python,
+    Javascript,
+    Perl,
+    Ruby,
+    Php,
+    Awk,
+}
+
+/// What a program does to the files that its arguments name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Files {
+    Remove,
+    RemoveTree,
+    /// Removes only what git can bring back.
+    Untrack,
+    Write,
+    /// Changes its operands in place.
+    Edit,
+    Move,
+    Copy,
+    /// Writes only where `target_option` says.
+    Output,
+    /// Copies, and with `recursive_with` removes what the source lacks.
+    Sync,
+    Chmod,
+    Chown,
+    Dd,
+}
+
+/// The most that a program can change in a repository.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Changes {
+    Nothing,
+    Files,
+    Remotes,
+    FilesAndRemotes,
+}
+
+/// One entry of `options`.
+#[derive(Clone, Copy)]
+pub struct Declared {
+    pub spellings: &'static str,
+    pub takes: Takes,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Takes {
+    Nothing,
+    Value,
+    /// A value only if it is attached, as in `-uno` or `--signed=yes`.
+    AttachedValue,
+}
+
+impl Grammar {
+    /// The grammar for `name`, which is a program followed by any subcommands.
+    pub fn named(name: &str) -> Option<Grammar> {
+        table::find(PROGRAMS, name).next().and_then(|json| serde_json::from_str(json).ok())
+    }
+
+    pub fn of_program(program: &str) -> Option<Grammar> {
+        Grammar::named(program).or_else(|| {
+            let version = program.find(|character: char| character == '.' || character.is_ascii_digit())?;
+            Grammar::named(&program[..version]).filter(|grammar| grammar.versioned)
+        })
+    }
+
+    pub fn declared(&self) -> impl Iterator<Item = Declared> + use<> {
+        self.options.split(' ').map(|entry| {
+            if let Some(spellings) = entry.strip_suffix("[=]") {
+                Declared { spellings, takes: Takes::AttachedValue }
+            } else if let Some(spellings) = entry.strip_suffix('=') {
+                Declared { spellings, takes: Takes::Value }
+            } else {
+                Declared { spellings: entry, takes: Takes::Nothing }
+            }
+        })
+    }
+
+    pub fn has_builtin(&self, name: &str) -> bool {
+        self.builtins.split(' ').any(|builtin| builtin == name)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_built_in_grammar_decodes() {
+        for (name, json) in table::rows_from(PROGRAMS, "") {
+            serde_json::from_str::<Grammar>(json).unwrap_or_else(|error| panic!("{name}: {error}"));
+            assert_eq!(table::find(PROGRAMS, name).count(), 1, "{name} is described twice");
+        }
+    }
+}

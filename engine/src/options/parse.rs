@@ -1,0 +1,137 @@
+//! The one option parser: clusters, attached values, unique prefixes, negation and `--`.
+
+use std::rc::Rc;
+use std::slice::Iter;
+
+use super::grammar::{Declared, Takes};
+use super::{Arguments, Given, Grammar, Runs, are_opposites};
+use crate::shell::{MAYBE_EMPTY, Value};
+
+impl Arguments {
+    /// Reads `words`, which are what follows the name `program`.
+    pub fn parse(program: &str, words: &[Value]) -> Arguments {
+        let grammar = Rc::new(Grammar::of_program(program).unwrap_or_default());
+        let mut parsed = Arguments { grammar, ..Arguments::default() };
+        let mut name = program.to_owned();
+        let mut rest = words.iter();
+        while let Some(word) = rest.next() {
+            let text = word.text.trim_end_matches(MAYBE_EMPTY);
+            let is_shell = parsed.grammar.runs == Some(Runs::Shell);
+            if text == "--" || text == "--end-of-options" {
+                parsed.before_dashes = Some(parsed.operands.len());
+                break;
+            } else if text.len() > 1 && (text.starts_with('-') || (is_shell && text.starts_with('+'))) {
+                parsed.read_option(word, text, &mut rest);
+            } else if text.is_empty() && !word.text.is_empty() && parsed.grammar.subcommands {
+                // `git $OPTIONS reset`: an unset variable is no subcommand.
+            } else if parsed.operands.is_empty() && parsed.descend(&mut name, text) {
+                if parsed.subcommands.len() == 1 {
+                    parsed.subcommand_at = words.len() - rest.len() - 1;
+                }
+            } else {
+                parsed.operands.push(word.clone());
+                if parsed.grammar.runs.is_some_and(|runs| runs != Runs::AfterDashes)
+                    && parsed.operands.len() > parsed.grammar.own_operands
+                {
+                    break;
+                }
+            }
+        }
+        parsed.operands.extend(rest.cloned());
+        parsed
+    }
+
+    /// Enters the subcommand `word`, if it is one.
+    fn descend(&mut self, name: &mut String, word: &str) -> bool {
+        let inner_name = format!("{name} {word}");
+        let Some(mut inner) = Grammar::named(&inner_name).or_else(|| self.grammar.subcommands.then(Grammar::default))
+        else {
+            return false;
+        };
+        inner.abbreviations |= self.grammar.abbreviations;
+        inner.negation |= self.grammar.negation;
+        self.grammar = Rc::new(inner);
+        self.outer_options.append(&mut self.options);
+        self.subcommands.push(word.to_owned());
+        *name = inner_name;
+        true
+    }
+
+    fn read_option(&mut self, word: &Value, text: &str, rest: &mut Iter<'_, Value>) {
+        let name = text.split('=').next().unwrap_or(text);
+        let is_long =
+            text.starts_with("--") || self.grammar.whole_words || (name.len() > 2 && self.exactly(name).is_some());
+        if !is_long {
+            return self.read_cluster(word, text, rest);
+        }
+        let attached = (name.len() < text.len()).then(|| word.tail(name.len() + 1));
+        self.options.push(match self.long_option(name) {
+            Some((declared, negated)) => {
+                let takes_next = declared.takes == Takes::Value && !negated;
+                let value = attached.or_else(|| takes_next.then(|| rest.next().cloned()).flatten());
+                Given { spellings: declared.spellings.to_owned(), negated, value }
+            }
+            None => Given { spellings: name.to_owned(), negated: false, value: attached },
+        });
+    }
+
+    fn read_cluster(&mut self, word: &Value, text: &str, rest: &mut Iter<'_, Value>) {
+        // No real cluster is this long; a word that is, is text.
+        const LONGEST: usize = 64;
+        let negated = text.starts_with('+');
+        if self.grammar.options.is_empty() && text.len() > 2 {
+            // With no grammar, `-rf` may be two flags and `-auto-approve` one.
+            self.options.push(Given { spellings: text.to_owned(), negated, value: None });
+        }
+        let letters = text.char_indices().skip(1).take_while(|(_, letter)| letter.is_ascii_alphanumeric());
+        for (at, letter) in letters.take(LONGEST) {
+            let spelling = format!("-{letter}");
+            let Some(declared) = self.exactly(&spelling) else {
+                self.options.push(Given { spellings: spelling, negated, value: None });
+                continue;
+            };
+            let attached = || (at + 1 < word.text.len()).then(|| word.tail(at + 1));
+            let value = match declared.takes {
+                Takes::Nothing => None,
+                Takes::Value => attached().or_else(|| rest.next().cloned()),
+                Takes::AttachedValue => attached(),
+            };
+            self.options.push(Given { spellings: declared.spellings.to_owned(), negated, value });
+            if declared.takes != Takes::Nothing {
+                return;
+            }
+        }
+    }
+
+    fn exactly(&self, name: &str) -> Option<Declared> {
+        self.grammar.declared().find(|declared| declared.spellings.split('|').any(|spelling| spelling == name))
+    }
+
+    /// The option that `name` means, and whether it is negated. An ambiguous prefix means none.
+    fn long_option(&self, name: &str) -> Option<(Declared, bool)> {
+        if let Some(declared) = self.exactly(name) {
+            return Some((declared, false));
+        }
+        let Grammar { abbreviations, negation, .. } = *self.grammar;
+        let abbreviates = |prefix: Option<&str>, whole: Option<&str>| {
+            abbreviations && prefix.zip(whole).is_some_and(|(prefix, whole)| whole.starts_with(prefix))
+        };
+        let mut candidates = Vec::new();
+        for declared in self.grammar.declared() {
+            for spelling in declared.spellings.split('|') {
+                if negation && are_opposites(spelling, name) {
+                    return Some((declared, true));
+                }
+                let negated = abbreviates(name.strip_prefix("--no-"), spelling.strip_prefix("--"))
+                    || abbreviates(name.strip_prefix("--"), spelling.strip_prefix("--no-"));
+                if abbreviates(Some(name), Some(spelling)) {
+                    candidates.push((declared, false));
+                } else if negation && negated {
+                    candidates.push((declared, true));
+                }
+            }
+        }
+        candidates.dedup_by_key(|(declared, negated)| (declared.spellings, *negated));
+        (candidates.len() == 1).then(|| candidates[0])
+    }
+}

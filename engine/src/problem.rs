@@ -1,0 +1,59 @@
+//! A mistake in a file that a person wrote, with its line and the likely fix.
+
+use std::fmt;
+
+/// What is wrong with a rule file, concept or thesaurus.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[non_exhaustive]
+pub struct Problem {
+    /// The line it is on, counted from 1.
+    pub line: usize,
+    /// The cause, and a suggestion where there is one.
+    pub message: String,
+}
+
+impl Problem {
+    /// A problem at byte `offset` of `text`.
+    #[doc(hidden)]
+    pub fn at(text: &str, offset: usize, message: impl Into<String>) -> Self {
+        let line = 1 + text.bytes().take(offset).filter(|byte| *byte == b'\n').count();
+        Problem { line, message: message.into() }
+    }
+
+    #[doc(hidden)]
+    pub fn from_toml(text: &str, error: &toml::de::Error) -> Self {
+        let message = error.message().trim();
+        // Serde names the unknown word and then the known ones, each in backquotes.
+        let mut quoted = message.split('`').skip(1).step_by(2);
+        let message = match quoted.next().filter(|_| message.starts_with("unknown ")) {
+            Some(word) => unknown(if message.starts_with("unknown field") { "key" } else { "value" }, word, quoted),
+            None => message.to_owned(),
+        };
+        Problem::at(text, error.span().map_or(0, |span| span.start), message)
+    }
+}
+
+/// "unknown key `x`", followed by the nearest of `known`, or by all of them when none is near.
+#[doc(hidden)]
+pub fn unknown<'a>(what: &str, word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    const MOST_LISTED: usize = 12;
+    let known: Vec<&str> = known.into_iter().collect();
+    let distance = |candidate: &&&str| strsim::damerau_levenshtein(&word.to_lowercase(), candidate);
+    match known.iter().min_by_key(distance) {
+        Some(nearest) if distance(&nearest) <= 1 + word.len() / 4 => {
+            format!("unknown {what} `{word}`; did you mean `{nearest}`?")
+        }
+        Some(_) if known.len() <= MOST_LISTED => {
+            format!("unknown {what} `{word}`; expected one of: {}", known.join(", "))
+        }
+        _ => format!("unknown {what} `{word}`"),
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "line {}: {}", self.line, self.message)
+    }
+}
+
+impl std::error::Error for Problem {}

@@ -1,0 +1,75 @@
+//! The one secret scrubber, for everything that is logged or leaves the process.
+
+use std::borrow::Cow;
+use std::sync::OnceLock;
+
+use regex::bytes::{Captures, Regex, RegexBuilder};
+
+const MASK: &str = "[redacted]";
+
+/// A kind of secret. The last group of `expression` that takes part in a match is masked.
+struct Secret {
+    /// The expression is compiled only for a text that holds one of these, in any case.
+    hints: &'static [&'static str],
+    expression: &'static str,
+}
+
+const SECRETS: [Secret; 8] = [
+    Secret {
+        hints: &["private key"],
+        expression: r"(?s)(-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z ]*-----|\z))",
+    },
+    Secret { hints: &["://"], expression: r#"://[^/\s:@'"]*:([^/\s'"]+)@|://([A-Za-z0-9_-]{20,})@"# },
+    Secret {
+        hints: &[
+            "sk-", "k_live_", "k_test_", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "_pat_", "glpat-", "xox", "akia",
+            "asia", "aiza", "npm_", "pypi-", "hf_", "eyj",
+        ],
+        expression: r"\b(sk-[\w-]{16,}|[sr]k_(?:live|test)_\w{10,}|gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{16,}|xox[a-z]-[\w-]{10,}|A[KS]IA[A-Z0-9]{16}|AIza[\w-]{30,}|npm_[A-Za-z0-9]{30,}|pypi-[\w-]{30,}|hf_[A-Za-z0-9]{30,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)",
+    },
+    Secret {
+        hints: &["authorization", "bearer ", "cookie:"],
+        expression: r#"(?i)authorization\\?["']?\s*[:=]\s*\\?["']?(?:(?:bearer|basic|token)\s+)?([^\s"'\\]+)|\bbearer +([\w.~+/=-]{12,})|cookie: *([^\r\n"']+)"#,
+    },
+    // A name that ends in such a word. `max_tokens=5` and `token_count` do not.
+    Secret {
+        hints: &["pass", "pwd", "secret", "token", "key", "credential"],
+        expression: r#"(?i)(?:password|passwd|passphrase|_pass|_pwd|secret|token|api-?key|[_-]key|credentials?)\\?["']?(?:=|\s*:[ \t]*|[ \t]+=[ \t]+)(?:\\?"([^"]+?)\\?"|'([^']+)'|([^\s"'&;|,)}$=:][^\s"'&;|,)}]*))"#,
+    },
+    Secret {
+        hints: &["--pass", "--token", "-token ", "secret ", "-key ", "_key "],
+        expression: r#"(?i)(?:--[\w-]*(?:password|passphrase|secret|token|api-key|access-key)|\b\w+_secret_access_key)[ \t]+(?:"([^"]+)"|'([^']+)'|([^\s"'&;|$-][^\s"'&;|]*))"#,
+    },
+    Secret { hints: &["curl "], expression: r#"\s(?:-u|--user)[ =]*["']?[^\s:"']+:([^\s"']+)"# },
+    Secret {
+        hints: &["mysql", "mariadb", "sshpass", " login ", "redis-cli"],
+        expression: r#"(?:(?:mysql|mariadb)\w*\s[^\n;|&]*?-p|(?:sshpass|login)\s(?:[^\n;|&]*?\s)?-p\s*|redis-cli\s(?:[^\n;|&]*?\s)?-a\s+)(?:"([^"]+)"|'([^']+)'|([^\s"']+))"#,
+    },
+];
+
+static COMPILED: [OnceLock<Regex>; SECRETS.len()] = [const { OnceLock::new() }; SECRETS.len()];
+
+/// `text` with keys, tokens and passwords masked. Paths, hashes, UUIDs and counts stay.
+pub fn redact(text: &str) -> Cow<'_, str> {
+    let lower = text.to_ascii_lowercase();
+    let mut redacted = Cow::Borrowed(text);
+    for (secret, compiled) in SECRETS.iter().zip(&COMPILED) {
+        if !secret.hints.iter().any(|hint| lower.contains(hint)) {
+            continue;
+        }
+        let regex = compiled.get_or_init(|| {
+            RegexBuilder::new(secret.expression).unicode(false).build().expect("a test compiles each expression")
+        });
+        if let Cow::Owned(masked) = regex.replace_all(redacted.as_bytes(), mask) {
+            redacted = Cow::Owned(String::from_utf8_lossy(&masked).into_owned());
+        }
+    }
+    redacted
+}
+
+fn mask(found: &Captures<'_>) -> Vec<u8> {
+    let whole = found.get_match();
+    let secret = found.iter().flatten().last().unwrap_or(whole);
+    let (start, end) = (secret.start() - whole.start(), secret.end() - whole.start());
+    [&whole.as_bytes()[..start], MASK.as_bytes(), &whole.as_bytes()[end..]].concat()
+}

@@ -1,0 +1,79 @@
+//! What the resolver yields.
+
+use std::rc::Rc;
+
+use super::ast::Span;
+use super::state::Environment;
+use super::value::{SourceId, Value};
+use crate::limits::Limit;
+use crate::options::Arguments;
+
+/// One program or builtin that would run.
+#[derive(Clone, Debug, Default)]
+pub struct Invocation {
+    /// The arguments after quote removal, the program's own name first. Empty for a redirection
+    /// that belongs to no program.
+    pub words: Vec<Value>,
+    /// The program's name without its folder.
+    pub program: String,
+    pub arguments: Arguments,
+    pub environment: Environment,
+    pub folder: String,
+    /// What arrives through a pipe, heredoc or file.
+    pub input: Option<Rc<Value>>,
+    pub writes: Vec<FileWrite>,
+    /// Settings given to git for this run, with keys in lower case.
+    pub git_config: Vec<(String, String)>,
+    /// Where it stands in the command as typed.
+    pub span: Span,
+    /// Its output goes to the terminal, not to a pipe, file or variable.
+    pub prints: bool,
+    /// It runs on another machine or in a container.
+    pub remote: bool,
+    /// Its name is looked up on the user's PATH, so another program may stand in for it.
+    pub replaceable: bool,
+    /// All it does is start the invocations that follow it.
+    pub is_wrapper: bool,
+    /// It is in a loop, pipeline or background job, so what stands after it may run before it.
+    pub is_unordered: bool,
+    /// It calls a function that starts copies of itself without end.
+    pub forks_itself: bool,
+    /// It is a file tool's change, not a program.
+    pub is_tool: bool,
+}
+
+/// An output redirection, or a file tool's change.
+#[derive(Clone, Debug)]
+pub struct FileWrite {
+    pub path: Value,
+    pub append: bool,
+    pub content: String,
+    /// For a file tool's edit, the text that `content` replaces.
+    pub replaces: Option<String>,
+}
+
+/// A script, and for a nested one, the links from its text to the script around it.
+pub type Source = Rc<Value>;
+
+#[derive(Debug, Default)]
+pub struct Resolution {
+    pub invocations: Vec<Rc<Invocation>>,
+    pub sources: Vec<Source>,
+    /// The byte offset of the first syntax error, and what was expected there.
+    pub syntax_error: Option<(usize, &'static str)>,
+    /// When set, the invocations are incomplete.
+    pub exceeded: Option<Limit>,
+}
+
+impl Resolution {
+    /// Where a span of a nested script was typed in the command itself, if it was typed at all.
+    pub fn typed_at(&self, source: SourceId, span: Span) -> Option<Span> {
+        if source == 0 {
+            return Some(span);
+        }
+        let origins = self.sources[source].slice(span.range()).origins;
+        let (first, last) = (origins.first()?, origins.last()?);
+        let (start, end) = (self.typed_at(first.source, first.span)?, self.typed_at(last.source, last.span)?);
+        Some(Span::new(start.start.min(end.start), start.end.max(end.end)))
+    }
+}

@@ -1,0 +1,14 @@
+//! Bash, understood without running it: text to syntax tree to the invocations that would run.
+
+mod ast;
+mod escapes;
+mod invocation;
+mod parse;
+mod resolve;
+mod state;
+mod value;
+
+pub(crate) use ast::{Quoting, Span};
+pub(crate) use invocation::{FileWrite, Invocation, Resolution};
+pub(crate) use resolve::{DOWNLOAD, UNHOOKED_COMMIT, resolve};
+pub(crate) use value::{MAYBE_EMPTY, Origin, SourceId, UNKNOWN, Value, is_known, readable};

@@ -1,0 +1,220 @@
+//! Walks a script the way bash would, without running anything, and records each invocation.
+//!
+//! Values are followed as far as the line itself decides them. Where the outcome of a command is
+//! not known, both outcomes are followed.
+
+mod builtins;
+mod expand;
+mod find;
+mod flow;
+mod git;
+mod launch;
+mod one_liner;
+mod output;
+mod redirects;
+mod simple;
+mod test;
+mod xargs;
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use super::ast::Span;
+use super::invocation::{Resolution, Source};
+use super::parse::{self, Error};
+use super::state::{Environment, Flow, Shell, World};
+use super::value::{SourceId, Value};
+use crate::host::Host;
+use crate::limits::{self, Limit};
+use crate::paths;
+pub(crate) use output::{DOWNLOAD, UNHOOKED_COMMIT};
+
+type Resolved<T> = Result<T, Limit>;
+
+pub fn resolve(command: &str, host: &dyn Host) -> Resolution {
+    let mut resolver = Resolver {
+        host,
+        resolution: Resolution::default(),
+        captures: Vec::new(),
+        files: BTreeMap::new(),
+        stored_git_config: Vec::new(),
+        calls: Vec::new(),
+        last_launched: None,
+        depth: 0,
+        steps: 0,
+        expanded_bytes: 0,
+    };
+    let shell = Shell::started(paths::absolute("/", host.folder()), &Environment::default());
+    let context = Context { prints: true, replaceable: true, ..Context::default() };
+    resolver.resolution.exceeded = if command.len() > limits::COMMAND_BYTES {
+        Some(Limit::Size)
+    } else {
+        resolver.run_shell(command.into(), shell, &context).err()
+    };
+    resolver.resolution
+}
+
+struct Resolver<'a> {
+    host: &'a dyn Host,
+    resolution: Resolution,
+    /// Standard output being gathered for pipes, substitutions and files, innermost last.
+    captures: Vec<Value>,
+    /// What the line has written so far, by absolute path.
+    files: BTreeMap<String, Rc<Value>>,
+    /// What `git config` has set on this line.
+    stored_git_config: Vec<(String, String)>,
+    /// Functions and aliases being expanded, so that none is entered twice.
+    calls: Vec<String>,
+    /// The invocation that the last simple command started.
+    last_launched: Option<usize>,
+    depth: usize,
+    steps: usize,
+    expanded_bytes: usize,
+}
+
+/// What a command inherits from the commands around it.
+#[derive(Clone, Default)]
+struct Context {
+    source: SourceId,
+    script: Source,
+    /// The innermost enclosing command whose place in the typed text is known.
+    anchor: Span,
+    input: Option<Rc<Value>>,
+    prints: bool,
+    remote: bool,
+    replaceable: bool,
+    is_unordered: bool,
+    git_config: Vec<(String, String)>,
+}
+
+impl Context {
+    fn text(&self, span: Span) -> &str {
+        span.of(&self.script.text)
+    }
+
+    fn without_input(&self) -> Context {
+        Context { input: None, ..self.clone() }
+    }
+
+    fn unordered(&self) -> Context {
+        Context { is_unordered: true, ..self.clone() }
+    }
+
+    fn captured(&self) -> Context {
+        Context { prints: false, ..self.clone() }
+    }
+}
+
+impl Resolver<'_> {
+    /// Runs `script` in the shell of `world`, as `eval` does.
+    fn run_script(&mut self, script: Value, world: World, context: &Context) -> Resolved<Vec<World>> {
+        self.spend_bytes(script.text.len())?;
+        let parsed = parse::parse(&script.text, self.depth);
+        let (source, script) = (self.resolution.sources.len(), Rc::new(script));
+        self.resolution.sources.push(Rc::clone(&script));
+        match parsed.error {
+            Some(Error::TooDeep) => return Err(Limit::Nesting),
+            Some(Error::Syntax { at, expected }) if source == 0 => self.resolution.syntax_error = Some((at, expected)),
+            _ => {}
+        }
+        let context = Context { source, script, ..context.clone() };
+        self.nested(|resolver| resolver.list(&parsed.statements, vec![world], &context))
+    }
+
+    /// Runs `script` as a shell process of its own.
+    fn run_shell(&mut self, script: Value, shell: Shell, context: &Context) -> Resolved<()> {
+        let worlds = self.run_script(script, World::new(shell), context)?;
+        self.run_traps(worlds, context)
+    }
+
+    /// Runs `body` in a copy of the shell, so that nothing it sets outlives it.
+    fn subshell(
+        &mut self,
+        world: &World,
+        context: &Context,
+        body: impl FnOnce(&mut Self, World) -> Resolved<Vec<World>>,
+    ) -> Resolved<()> {
+        let mut inner = world.clone();
+        if !inner.shell.traps.is_empty() {
+            self.edit(&mut inner).traps.clear();
+        }
+        let worlds = body(self, inner)?;
+        self.run_traps(worlds, context)
+    }
+
+    fn run_traps(&mut self, worlds: Vec<World>, context: &Context) -> Resolved<()> {
+        for mut world in worlds.into_iter().filter(|world| !world.shell.traps.is_empty()) {
+            world.flow = Flow::Running;
+            for handler in std::mem::take(&mut self.edit(&mut world).traps).into_values() {
+                self.run_script(handler, world.clone(), context)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Gathers what `body` writes to standard output.
+    fn capture<T>(&mut self, body: impl FnOnce(&mut Self) -> Resolved<T>) -> Resolved<(T, Value)> {
+        self.captures.push(Value::default());
+        let result = body(self)?;
+        Ok((result, self.captures.pop().unwrap_or_default()))
+    }
+
+    fn emit(&mut self, output: &Value) {
+        if let Some(capture) = self.captures.last_mut() {
+            capture.append(output);
+            self.expanded_bytes += output.text.len();
+        }
+    }
+
+    fn written_file(&self, folder: &str, path: &str) -> Option<Rc<Value>> {
+        self.files.get(&paths::absolute(folder, path)).cloned()
+    }
+
+    /// The shell of `world`, to change. A copy is charged to the budget.
+    fn edit<'w>(&mut self, world: &'w mut World) -> &'w mut Shell {
+        if Rc::strong_count(&world.shell) > 1 {
+            self.expanded_bytes += world.shell.weight();
+        }
+        if Rc::strong_count(&world.shell.environment) > 1 {
+            self.expanded_bytes += 8 * world.shell.environment.len();
+        }
+        Rc::make_mut(&mut world.shell)
+    }
+
+    fn nested<T>(&mut self, body: impl FnOnce(&mut Self) -> Resolved<T>) -> Resolved<T> {
+        if self.depth >= limits::NESTING {
+            return Err(Limit::Nesting);
+        }
+        self.depth += 1;
+        let result = body(self);
+        self.depth -= 1;
+        result
+    }
+
+    /// Expands the function or alias `name`, unless that is already under way.
+    fn once<T>(&mut self, name: String, body: impl FnOnce(&mut Self) -> Resolved<T>) -> Resolved<Option<T>> {
+        if self.calls.contains(&name) {
+            return Ok(None);
+        }
+        self.calls.push(name);
+        let result = self.nested(body);
+        self.calls.pop();
+        result.map(Some)
+    }
+
+    fn spend_step(&mut self) -> Resolved<()> {
+        self.steps += 1;
+        if self.steps > limits::STEPS { Err(Limit::Steps) } else { self.spend_bytes(0) }
+    }
+
+    fn spend_bytes(&mut self, bytes: usize) -> Resolved<()> {
+        self.expanded_bytes += bytes;
+        if self.expanded_bytes > limits::EXPANDED_BYTES { Err(Limit::Expansion) } else { Ok(()) }
+    }
+
+    /// Whether a loop may still be followed item by item. After that its body is judged once for
+    /// all remaining items, so a long but harmless loop never reaches a limit.
+    fn can_unroll(&self) -> bool {
+        self.steps < limits::STEPS / 64 && self.expanded_bytes < limits::EXPANDED_BYTES / 8
+    }
+}

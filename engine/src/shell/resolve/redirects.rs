@@ -1,0 +1,112 @@
+//! Where a command's input comes from and where its output goes.
+
+use std::rc::Rc;
+
+use super::{Context, Resolved, Resolver};
+use crate::paths;
+use crate::shell::ast::{Command, Redirect, RedirectKind};
+use crate::shell::invocation::{FileWrite, Invocation};
+use crate::shell::state::World;
+use crate::shell::value::Value;
+
+#[derive(Default)]
+struct Outputs {
+    writes: Vec<FileWrite>,
+    /// Standard output no longer goes where it went.
+    diverted: bool,
+    /// Which of the writes gets standard output.
+    receiver: Option<usize>,
+}
+
+impl Resolver<'_> {
+    pub(super) fn command(&mut self, command: &Command, mut world: World, context: &Context) -> Resolved<Vec<World>> {
+        if command.redirects.is_empty() {
+            return self.bare_command(command, world, context);
+        }
+        let (mut inner, mut outputs) = (context.clone(), Outputs::default());
+        for redirect in &command.redirects {
+            self.apply(redirect, &mut world, &mut inner, &mut outputs)?;
+        }
+        let folder = world.shell.folder.clone();
+        let (worlds, output) = if outputs.diverted {
+            self.capture(|resolver| resolver.bare_command(command, world, &inner))?
+        } else {
+            (self.bare_command(command, world, &inner)?, Value::default())
+        };
+        if let Some(receiver) = outputs.receiver {
+            let write = &mut outputs.writes[receiver];
+            self.store_file(&folder, &write.path.text, &output.text, write.append);
+            write.content = output.text;
+        }
+        match self.last_launched {
+            Some(index) => Rc::make_mut(&mut self.resolution.invocations[index]).writes = outputs.writes,
+            None if outputs.writes.is_empty() => {}
+            None => {
+                let span = self.resolution.typed_at(context.source, command.span).unwrap_or(context.anchor);
+                let (writes, remote) = (outputs.writes, context.remote);
+                self.resolution.invocations.push(Rc::new(Invocation {
+                    writes,
+                    folder,
+                    span,
+                    remote,
+                    ..Invocation::default()
+                }));
+            }
+        }
+        Ok(worlds)
+    }
+
+    fn apply(
+        &mut self,
+        redirect: &Redirect,
+        world: &mut World,
+        context: &mut Context,
+        outputs: &mut Outputs,
+    ) -> Resolved<()> {
+        let input = match &redirect.kind {
+            RedirectKind::Read(word) => {
+                let path = self.scalar(word, world, context)?;
+                self.written_file(&world.shell.folder, &path.text).unwrap_or_else(|| Rc::new(Value::unknown()))
+            }
+            RedirectKind::HereString(word) => {
+                let mut text = self.scalar(word, world, context)?;
+                text.text.push('\n');
+                Rc::new(text)
+            }
+            RedirectKind::Heredoc(body) => Rc::new(match body.get() {
+                Some(body) => self.scalar(body, world, context)?,
+                None => Value::default(),
+            }),
+            RedirectKind::Write(word) | RedirectKind::Append(word) | RedirectKind::CopyOutput(word) => {
+                let path = self.scalar(word, world, context)?;
+                let is_descriptor = matches!(redirect.kind, RedirectKind::CopyOutput(_))
+                    && path.text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-');
+                let is_file = !is_descriptor && !matches!(&*path.text, "/dev/null" | "/dev/stderr" | "/dev/stdout");
+                if redirect.descriptor.unwrap_or(1) == 1 {
+                    context.prints &= matches!((is_descriptor, &*path.text), (true, "2") | (false, "/dev/stderr"));
+                    outputs.diverted = true;
+                    outputs.receiver = is_file.then_some(outputs.writes.len());
+                }
+                if is_file {
+                    let append = matches!(redirect.kind, RedirectKind::Append(_));
+                    outputs.writes.push(FileWrite { path, append, content: String::new(), replaces: None });
+                }
+                return Ok(());
+            }
+        };
+        if redirect.descriptor.unwrap_or(0) == 0 {
+            context.input = Some(input);
+        }
+        Ok(())
+    }
+
+    /// Remembers a file's content, in case the same line goes on to run it.
+    pub(super) fn store_file(&mut self, folder: &str, path: &str, content: &str, append: bool) {
+        let file = Rc::make_mut(self.files.entry(paths::absolute(folder, path)).or_default());
+        if !append {
+            file.text.clear();
+        }
+        file.text.push_str(content);
+        self.expanded_bytes += content.len();
+    }
+}

@@ -1,0 +1,178 @@
+//! The state of one shell process, and the ways it may stand after some commands.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use super::ast::Command;
+use super::value::{SourceId, UNKNOWN, Value};
+
+/// The variables that the command line itself exported. What the client passed down is not here,
+/// so a user's own `HUSKY=0` is never held against the agent.
+pub type Environment = Rc<BTreeMap<String, String>>;
+
+#[derive(Clone)]
+pub struct Function {
+    pub source: SourceId,
+    pub body: Rc<Command>,
+}
+
+impl PartialEq for Function {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.body, &other.body)
+    }
+}
+
+#[derive(Clone, Default, PartialEq)]
+pub struct Variable {
+    /// One item for a scalar, and none when the variable is known to be unset.
+    pub items: Vec<Value>,
+    pub exported: bool,
+}
+
+#[derive(Clone, Default, PartialEq)]
+pub struct Shell {
+    pub variables: BTreeMap<String, Variable>,
+    pub environment: Environment,
+    pub functions: BTreeMap<String, Function>,
+    pub aliases: BTreeMap<String, String>,
+    /// Handlers by signal, judged when the shell ends.
+    pub traps: BTreeMap<String, Value>,
+    /// What `local` hid, restored when the function returns.
+    pub shadowed: Vec<(String, Option<Variable>)>,
+    pub script_name: Option<Value>,
+    pub positional: Vec<Value>,
+    pub folder: String,
+    pub pushed_folders: Vec<String>,
+    /// `set -a`
+    pub exports_all: bool,
+    /// `set -u`
+    pub rejects_unset: bool,
+    /// `exec >file`
+    pub output_redirected: bool,
+}
+
+impl Shell {
+    /// A new shell process that inherits `environment`.
+    pub fn started(folder: String, environment: &Environment) -> Self {
+        let inherited = |value: &String| Variable { items: vec![value.as_str().into()], exported: true };
+        let variables = environment.iter().map(|(name, value)| (name.clone(), inherited(value))).collect();
+        Shell { variables, environment: Rc::clone(environment), folder, ..Shell::default() }
+    }
+
+    pub fn set(&mut self, name: &str, items: Vec<Value>) {
+        let exported = self.exports_all || self.variables.get(name).is_some_and(|old| old.exported);
+        self.put(name, Some(Variable { items, exported }));
+    }
+
+    pub fn set_exported(&mut self, name: &str, exported: bool) {
+        let variable = self.variables.get(name).cloned().unwrap_or_default();
+        self.put(name, Some(Variable { exported, ..variable }));
+    }
+
+    /// Replaces a variable, or forgets it, and keeps the environment in step.
+    pub fn put(&mut self, name: &str, variable: Option<Variable>) {
+        match variable.as_ref().filter(|variable| variable.exported).and_then(|variable| variable.items.first()) {
+            Some(value) => drop(Rc::make_mut(&mut self.environment).insert(name.to_owned(), value.text.clone())),
+            None if self.environment.contains_key(name) => drop(Rc::make_mut(&mut self.environment).remove(name)),
+            None => {}
+        }
+        match variable {
+            Some(variable) => self.variables.insert(name.to_owned(), variable),
+            None => self.variables.remove(name),
+        };
+    }
+
+    /// Roughly the bytes that a copy takes.
+    pub fn weight(&self) -> usize {
+        let items = self.variables.values().flat_map(|variable| &variable.items).chain(&self.positional);
+        items.map(|item| item.text.len() + 8).sum::<usize>() + 8 * (self.variables.len() + self.functions.len())
+    }
+
+    /// Keeps what this shell and `other` agree on, and makes the rest unknown.
+    fn absorb(&mut self, other: &Shell) {
+        for (name, variable) in &other.variables {
+            if self.variables.get(name) != Some(variable) {
+                self.put(name, Some(Variable { items: vec![Value::unknown()], exported: variable.exported }));
+            }
+        }
+        self.functions.extend(other.functions.clone());
+        if self.folder != other.folder {
+            self.folder = UNKNOWN.to_string();
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Success,
+    Failure,
+    Either,
+}
+
+impl Status {
+    pub fn of(success: bool) -> Self {
+        if success { Status::Success } else { Status::Failure }
+    }
+
+    pub fn negated(self) -> Self {
+        match self {
+            Status::Success => Status::Failure,
+            Status::Failure => Status::Success,
+            Status::Either => Status::Either,
+        }
+    }
+}
+
+/// Whether the next command is reached.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flow {
+    Running,
+    /// `break` or `continue`
+    LeftLoop,
+    Returned,
+    Exited,
+}
+
+/// One way the script may have gone so far. A branch forks it, so that a value set in only one
+/// branch is still judged.
+#[derive(Clone)]
+pub struct World {
+    pub shell: Rc<Shell>,
+    pub status: Status,
+    pub flow: Flow,
+}
+
+impl World {
+    pub fn new(shell: Shell) -> Self {
+        World { shell: Rc::new(shell), status: Status::Success, flow: Flow::Running }
+    }
+
+    pub fn with_status(self, status: Status) -> Self {
+        World { status, ..self }
+    }
+}
+
+/// Joins worlds that are alike, and past a handful blurs the rest into one.
+pub fn merged(worlds: Vec<World>) -> Vec<World> {
+    const MOST: usize = 8;
+    if worlds.len() < 2 {
+        return worlds;
+    }
+    let mut kept: Vec<World> = Vec::new();
+    for world in worlds {
+        let alike = |other: &World| Rc::ptr_eq(&other.shell, &world.shell) || other.shell == world.shell;
+        if let Some(twin) = kept.iter_mut().find(|other| other.flow == world.flow && alike(other)) {
+            if twin.status != world.status {
+                twin.status = Status::Either;
+            }
+        } else if kept.len() >= MOST
+            && let Some(last) = kept.iter_mut().rfind(|other| other.flow == world.flow)
+        {
+            Rc::make_mut(&mut last.shell).absorb(&world.shell);
+            last.status = Status::Either;
+        } else {
+            kept.push(world);
+        }
+    }
+    kept
+}

@@ -1,0 +1,101 @@
+//! Replaces terms in prose, in commit messages and in shell commands.
+//!
+//! A match is case-blind, made of whole words, the longest at the leftmost place, and never
+//! overlaps another. Replaced text is not searched again.
+
+mod automaton;
+mod code;
+mod command;
+mod concept;
+mod drops;
+mod fold;
+mod graph;
+mod index;
+mod protected;
+mod scan;
+mod splice;
+mod stream;
+mod style;
+
+use std::sync::OnceLock;
+
+use bstr::ByteSlice;
+
+pub use command::Rewrite;
+pub use concept::{Concept, Scope};
+pub use graph::Graph;
+use index::Index;
+pub use style::Style;
+
+/// A [`Graph`] compiled for matching.
+pub struct Thesaurus {
+    index: Index,
+    automaton: OnceLock<Option<automaton::Automaton>>,
+}
+
+/// Text after replacement. Bytes that were not replaced are as they were, valid UTF-8 or not.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Replaced {
+    /// The new text.
+    pub text: Vec<u8>,
+    /// How many terms were replaced or lines dropped.
+    pub count: usize,
+}
+
+impl Thesaurus {
+    /// Compiles `graph`. Where two concepts claim a synonym, the one added later has it.
+    pub fn new(graph: &Graph) -> Self {
+        Thesaurus { index: Index::build(graph.concepts()), automaton: OnceLock::new() }
+    }
+
+    /// The compiled form, which only the same build can read.
+    #[doc(hidden)]
+    pub fn as_bytes(&self) -> &[u8] {
+        self.index.bytes()
+    }
+
+    /// Opens a compiled form without checking it. Damaged bytes give wrong results or a panic.
+    #[doc(hidden)]
+    pub fn from_bytes(bytes: Box<dyn AsRef<[u8]> + Send + Sync>) -> Self {
+        Thesaurus { index: Index::from_bytes(bytes), automaton: OnceLock::new() }
+    }
+
+    /// Replaces terms in prose.
+    pub fn replace(&self, text: &[u8]) -> Replaced {
+        let mut replaced = Replaced::default();
+        self.replace_into(text, &mut replaced);
+        replaced
+    }
+
+    fn replace_into(&self, text: &[u8], replaced: &mut Replaced) {
+        replaced.count += self.replace_window(text, 0..text.len(), text.len(), Style::Plain, &mut replaced.text).1;
+    }
+
+    /// Replaces terms in a commit message file. Lines that start with `comment`, the scissors line
+    /// and the diff below it are left alone.
+    pub fn replace_commit_message(&self, message: &[u8], comment: &str) -> Replaced {
+        const SCISSORS: &[u8] = b" ------------------------ >8 ------------------------";
+        let mut replaced = Replaced::default();
+        let (mut prose_start, mut at) = (0, 0);
+        for line in message.lines_with_terminator() {
+            let is_scissors = line.trim_ascii_end().ends_with(SCISSORS) && !line.starts_with(b" ");
+            let content = if at == 0 { line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line) } else { line };
+            if is_scissors || (!comment.is_empty() && content.starts_with(comment.as_bytes())) {
+                self.replace_into(&message[prose_start..at], &mut replaced);
+                prose_start = if is_scissors { message.len() } else { at + line.len() };
+                replaced.text.extend_from_slice(&message[at..prose_start]);
+                if is_scissors {
+                    break;
+                }
+            }
+            at += line.len();
+        }
+        self.replace_into(&message[prose_start..], &mut replaced);
+        // Git refuses an empty message, and a filter must never cost the commit.
+        let mut lines = replaced.text.lines().take_while(|line| !line.trim_ascii_end().ends_with(SCISSORS));
+        let has_text = lines
+            .any(|line| !line.trim_ascii().is_empty() && (comment.is_empty() || !line.starts_with(comment.as_bytes())));
+        if has_text { replaced } else { Replaced { text: message.to_vec(), count: 0 } }
+    }
+}

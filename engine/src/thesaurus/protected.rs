@@ -1,0 +1,100 @@
+//! Whether a match stands as words of prose, or is part of a name that must not change.
+
+use std::ops::Range;
+
+use unicode_normalization::char::is_combining_mark;
+
+use crate::shell::{MAYBE_EMPTY, UNKNOWN};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Class {
+    Other,
+    Word,
+    /// A letter of a script written without spaces, so that Latin text beside it is a word of its own.
+    Unspaced,
+}
+
+fn class(decoded: (Option<char>, usize), byte: Option<&u8>) -> Class {
+    match decoded.0 {
+        Some('\u{0e00}'..='\u{0eff}' | '\u{3041}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}') => {
+            Class::Unspaced
+        }
+        Some('_' | UNKNOWN | MAYBE_EMPTY) => Class::Word,
+        Some(character) if character.is_alphanumeric() || is_combining_mark(character) => Class::Word,
+        // Not UTF-8: most likely an accented letter in Latin-1.
+        None if matches!(byte, Some(0xc0..=0xfd)) => Class::Word,
+        _ => Class::Other,
+    }
+}
+
+fn ascii_class(byte: u8) -> Class {
+    if byte.is_ascii_alphanumeric() || byte == b'_' { Class::Word } else { Class::Other }
+}
+
+fn first_class(text: &[u8]) -> Class {
+    match text.first() {
+        Some(byte) if byte.is_ascii() => ascii_class(*byte),
+        byte => class(bstr::decode_utf8(text), byte),
+    }
+}
+
+fn last_class(text: &[u8]) -> Class {
+    match text.last() {
+        Some(byte) if byte.is_ascii() => ascii_class(*byte),
+        byte => class(bstr::decode_last_utf8(text), byte),
+    }
+}
+
+/// Whether `at` is not inside a word.
+#[inline]
+pub fn is_boundary(text: &[u8], at: usize) -> bool {
+    let before = last_class(&text[..at]);
+    before == Class::Other || before != first_class(&text[at..])
+}
+
+/// Whether `found` is only part of a URL, address, path, file name or compound identifier.
+#[inline]
+pub fn is_protected(text: &[u8], found: &Range<usize>) -> bool {
+    let (before, after) = (&text[..found.start], &text[found.end..]);
+    let is_spaced =
+        before.last().is_none_or(u8::is_ascii_whitespace) && after.first().is_none_or(u8::is_ascii_whitespace);
+    !is_spaced && (is_joined_to(before) || is_joined_by(after) || is_in_link(before, &text[found.clone()], after))
+}
+
+fn is_joined_to(before: &[u8]) -> bool {
+    match before {
+        // An ellipsis, and a dash typed as two hyphens between words.
+        [.., b'.', b'.', b'.'] => false,
+        [word @ .., b'-', b'-'] => last_class(word) != Class::Word,
+        [.., b'-' | b'.' | b'/' | b'\\' | b'@' | b'$' | b'#' | b'=' | b'_'] | [.., b':', b':'] | [.., b'$', b'{'] => {
+            true
+        }
+        [word @ .., b'+'] => last_class(word) == Class::Word,
+        _ => false,
+    }
+}
+
+fn is_joined_by(after: &[u8]) -> bool {
+    match after {
+        [b'/' | b'@' | b'_', ..] | [b':', b':', ..] | [b':', b'/', ..] | [b'(', b')', ..] => true,
+        [b'-' | b'.' | b'\\' | b'+' | b'=', rest @ ..] => {
+            first_class(rest) == Class::Word || rest.first() == Some(&b'*')
+        }
+        [b':', next, ..] => next.is_ascii_alphanumeric(),
+        _ => false,
+    }
+}
+
+/// Whether `term` lies in a URL or link target that is more than the term itself.
+fn is_in_link(before: &[u8], term: &[u8], after: &[u8]) -> bool {
+    const LONGEST_URL: usize = 2048;
+    let has = |text: &[u8], mark: &[u8]| text.windows(mark.len()).any(|window| window == mark);
+    let ends_url = |byte: &u8| byte.is_ascii_whitespace() || matches!(byte, b'<' | b'>' | b'"' | b'[' | b']');
+    if has(term, b"://") && matches!(after, [b'?' | b'#' | b'&', next, ..] if !ends_url(next)) {
+        return true;
+    }
+    let length = before.iter().rev().take(LONGEST_URL).take_while(|byte| !ends_url(byte)).count();
+    let (outside, token) = before.split_at(before.len() - length);
+    let is_link_target = token == b"(" && outside.ends_with(b"]") && !has(term, b"://");
+    is_link_target || has(token, b"://") || has(token, b"www.") || (token.contains(&b'?') && token.contains(&b'/'))
+}

@@ -1,0 +1,38 @@
+//! Replacement over a stream of any length, in bounded memory.
+
+use std::io::{self, Read, Write};
+
+use super::code::LOOKAHEAD;
+use super::{Style, Thesaurus};
+
+const WINDOW: usize = 1 << 20;
+/// Enough text before a window to see the URL or the line that it starts in.
+const LOOKBEHIND: usize = 4096;
+
+impl Thesaurus {
+    /// Copies `input` to `output` with the same result as [`replace`](Self::replace), and returns the count.
+    #[doc(hidden)]
+    pub fn replace_stream(&self, mut input: impl Read, mut output: impl Write, style: Style) -> io::Result<usize> {
+        let (mut buffer, mut replaced) = (Vec::new(), Vec::new());
+        let (mut start, mut total, mut count) = (0, 0, 0);
+        loop {
+            let wanted = (start + WINDOW + 2 * LOOKAHEAD).saturating_sub(buffer.len());
+            buffer.reserve(wanted);
+            let read = input.by_ref().take(wanted as u64).read_to_end(&mut buffer)?;
+            let is_last = read < wanted;
+            let mut end = if is_last { buffer.len() } else { start + WINDOW };
+            // A window ends between characters.
+            end += buffer[end..].iter().take(3).take_while(|byte| **byte & 0xc0 == 0x80).count();
+            total += read;
+            let (settled, edits) = self.replace_window(&buffer, start..end, total, style, &mut replaced);
+            output.write_all(&replaced)?;
+            count += edits;
+            if is_last {
+                return output.flush().map(|()| count);
+            }
+            replaced.clear();
+            buffer.drain(..settled - LOOKBEHIND);
+            start = LOOKBEHIND;
+        }
+    }
+}
