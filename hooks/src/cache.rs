@@ -1,0 +1,168 @@
+//! Compiled forms of the user's files, kept until any of those files changes.
+//!
+//! An entry is a header and a payload. A small one is checked whole on every read. A large one is
+//! mapped, because a call touches a few of its pages: it is trusted while the file system says that
+//! nothing has written to it since its last check, and [`Entry::is_intact`] checks it before
+//! anything made from it is used.
+
+use std::fs::{self, Metadata};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::{self, Read};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use checkrein_engine::internal::BUILD;
+
+use crate::{dirs, files};
+
+/// The fingerprint of the sources, the checksum of the rest, and the length of the notes.
+const HEADER: usize = 8 + 4 + 4;
+const LARGEST_UNMAPPED: u64 = 16 << 10;
+const MOST_FILES: usize = 256;
+
+/// A file as it stood when it was listed.
+pub struct Source {
+    pub path: PathBuf,
+    pub metadata: Metadata,
+}
+
+/// What changes whenever a file does. The change time cannot be set back, as the modification time can.
+fn stamp(file: &Metadata) -> [i64; 6] {
+    [file.ino() as i64, file.len() as i64, file.mtime(), file.mtime_nsec(), file.ctime(), file.ctime_nsec()]
+}
+
+fn hashed(value: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}
+
+#[derive(Clone)]
+pub struct Entry {
+    bytes: Arc<dyn AsRef<[u8]> + Send + Sync>,
+    is_checked: bool,
+}
+
+impl Entry {
+    fn whole(&self) -> &[u8] {
+        (*self.bytes).as_ref()
+    }
+
+    fn number(&self, at: usize) -> Option<u32> {
+        self.whole().get(at..)?.first_chunk().map(|bytes| u32::from_le_bytes(*bytes))
+    }
+
+    fn notes_and_payload(&self) -> (&[u8], &[u8]) {
+        self.number(12).and_then(|length| self.whole()[HEADER..].split_at_checked(length as usize)).unwrap_or_default()
+    }
+
+    /// What the compiler had to say about the sources.
+    pub fn notes<T: serde::de::DeserializeOwned + Default>(&self) -> T {
+        serde_json::from_slice(self.notes_and_payload().0).unwrap_or_default()
+    }
+
+    pub fn is_intact(&self) -> bool {
+        self.is_checked || self.number(8) == self.whole().get(12..).map(crc32fast::hash)
+    }
+}
+
+impl AsRef<[u8]> for Entry {
+    fn as_ref(&self) -> &[u8] {
+        self.notes_and_payload().1
+    }
+}
+
+pub struct Slot<'a> {
+    path: Option<PathBuf>,
+    fingerprint: u64,
+    sources: &'a [Source],
+}
+
+impl<'a> Slot<'a> {
+    /// The place for what is compiled from `sources`. `name` tells it from other things compiled from them.
+    pub fn new(kind: &str, name: impl Hash, sources: &'a [Source]) -> Self {
+        let stamps: Vec<_> = sources.iter().map(|source| (source.path.as_os_str(), stamp(&source.metadata))).collect();
+        let path = dirs::cache().ok().map(|folder| folder.join(format!("{kind}-{:016x}", hashed(&name))));
+        Slot { path, fingerprint: hashed((BUILD, env!("CARGO_PKG_VERSION"), name, stamps)), sources }
+    }
+
+    pub fn read(&self) -> Option<Entry> {
+        let path = self.path.as_deref()?;
+        let (mut file, metadata) = files::open(path).ok()?;
+        let is_small = metadata.len() <= LARGEST_UNMAPPED;
+        let mut entry = if is_small {
+            let mut bytes = vec![0; metadata.len() as usize];
+            file.read_exact(&mut bytes).ok()?;
+            Entry { bytes: Arc::new(bytes), is_checked: false }
+        } else {
+            #[expect(unsafe_code, reason = "entries are replaced by renaming, never changed in place")]
+            let map = unsafe { memmap2::Mmap::map(&file) }.ok()?;
+            Entry { bytes: Arc::new(map), is_checked: false }
+        };
+        if !entry.whole().starts_with(&self.fingerprint.to_le_bytes()) {
+            return None;
+        }
+        if is_small || !is_sealed(path, &metadata) {
+            entry.is_checked = entry.is_intact().then_some(true)?;
+            if !is_small {
+                _ = files::write_private(&path.with_extension("seal"), &[&seal(&metadata)]);
+            }
+        }
+        Some(entry)
+    }
+
+    /// Compiles afresh. If the result cannot be stored it is still returned, and the next call compiles again.
+    pub fn rebuild<Notes: serde::Serialize>(&self, compile: impl FnOnce() -> (Notes, Vec<u8>)) -> Entry {
+        let is_settled = self.settle();
+        let (notes, payload) = compile();
+        let notes = serde_json::to_vec(&notes).unwrap_or_default();
+        let mut bytes =
+            [&self.fingerprint.to_le_bytes()[..], &[0; 4], &(notes.len() as u32).to_le_bytes(), &notes, &payload]
+                .concat();
+        let checksum = crc32fast::hash(&bytes[12..]);
+        bytes[8..12].copy_from_slice(&checksum.to_le_bytes());
+        if let Some(path) = self.path.as_deref().filter(|_| is_settled) {
+            _ = files::write_private(path, &[&bytes]).and_then(|()| evict(path));
+        }
+        Entry { bytes: Arc::new(bytes), is_checked: true }
+    }
+
+    /// Waits out the clock tick of the latest edit. A second edit within one tick would leave the
+    /// same stamps, and go unseen. Where a tick is whole seconds, it gives up on storing instead.
+    fn settle(&self) -> bool {
+        const TICK: Duration = Duration::from_millis(12);
+        let Some((seconds, nanoseconds)) =
+            self.sources.iter().map(|source| (source.metadata.ctime(), source.metadata.ctime_nsec())).max()
+        else {
+            return true;
+        };
+        let Ok(age) =
+            SystemTime::now().duration_since(UNIX_EPOCH + Duration::new(seconds.max(0) as u64, nanoseconds as u32))
+        else {
+            return true;
+        };
+        std::thread::sleep(TICK.saturating_sub(age));
+        nanoseconds != 0 || age > Duration::from_secs(2)
+    }
+}
+
+fn seal(entry: &Metadata) -> [u8; 8] {
+    hashed(stamp(entry)).to_le_bytes()
+}
+
+fn is_sealed(path: &Path, entry: &Metadata) -> bool {
+    let mut stored = [0; 8];
+    files::open(&path.with_extension("seal")).and_then(|(mut file, _)| file.read_exact(&mut stored)).is_ok()
+        && stored == seal(entry)
+}
+
+/// Removes the oldest files beside `newest` once there are too many.
+fn evict(newest: &Path) -> io::Result<()> {
+    let entries = fs::read_dir(newest.parent().unwrap_or(newest))?.flatten();
+    let mut by_age: Vec<_> =
+        entries.filter_map(|entry| Some((entry.metadata().ok()?.modified().ok()?, entry.path()))).collect();
+    by_age.sort();
+    by_age.iter().rev().skip(MOST_FILES).try_for_each(|(_, path)| fs::remove_file(path))
+}

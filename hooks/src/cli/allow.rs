@@ -1,0 +1,72 @@
+//! `checkrein allow`
+
+use std::io::{self, IsTerminal};
+use std::process::ExitCode;
+
+use jiff::{SignedDuration, Timestamp};
+
+use crate::grants;
+use crate::log::{self, Record};
+use crate::terminal::{confirm, harmless, harmless_block, say};
+
+const RECENT: SignedDuration = SignedDuration::from_hours(1);
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Which stopped command, counting back from the latest
+    #[arg(default_value_t = 1, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    number: u32,
+    /// List the commands stopped in the last hour
+    #[arg(long)]
+    list: bool,
+}
+
+pub fn run(arguments: &Arguments) -> io::Result<ExitCode> {
+    if !arguments.list && !io::stdin().is_terminal() {
+        return Err(io::Error::other("`allow` is for the person: run it in a terminal"));
+    }
+    let since = Timestamp::now() - RECENT;
+    let mut stopped: Vec<Record> = Vec::new();
+    for record in log::read()?
+        .into_iter()
+        .rev()
+        .filter(|record| matches!(&*record.decision, "deny" | "ask") && record.time() >= since)
+    {
+        if !record.digest.is_empty() && stopped.iter().all(|later| later.digest != record.digest) {
+            stopped.push(record);
+        }
+    }
+    if stopped.is_empty() {
+        return Err(io::Error::other("the hook has stopped no command in the last hour"));
+    }
+    if arguments.list {
+        for (number, record) in (1..).zip(&stopped) {
+            say!("{number:3}  {}", harmless(&format!("{}  [{}] in {}", record.command, record.rule, record.cwd)));
+        }
+        return Ok(ExitCode::SUCCESS);
+    }
+    let record = stopped
+        .get(arguments.number as usize - 1)
+        .ok_or_else(|| io::Error::other("there is no such command; see `checkrein allow --list`"))?;
+    say!(
+        "In {}:\n{}\n\n{}\n",
+        harmless(&record.cwd),
+        harmless_block(&record.command, "  "),
+        harmless_block(&record.message, "")
+    );
+    if record.command.ends_with('…') {
+        say!("The command is longer than is shown here.");
+    }
+    let is_confirmed = confirm(&format!(
+        "Let exactly this through once, in that folder, within {} minutes?",
+        grants::LIFETIME.as_mins()
+    ))?;
+    if is_confirmed {
+        grants::give(&record.digest)?;
+    }
+    say!(
+        "{}",
+        if is_confirmed { "Allowed. Ask the agent to run the same command again." } else { "Nothing was allowed." }
+    );
+    Ok(super::exit_code(is_confirmed))
+}

@@ -1,0 +1,110 @@
+//! `checkrein explain`
+
+use std::io;
+use std::ops::Range;
+use std::process::ExitCode;
+
+use checkrein_engine::{Command, Finding, Host, Level, Run};
+use unicode_width::UnicodeWidthStr;
+
+use crate::machine::Machine;
+use crate::review::{Review, review};
+use crate::terminal::{harmless, harmless_block, say};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    graphs: super::Graphs,
+    /// The command: in quotes as one argument, or as its words
+    #[arg(required = true, trailing_var_arg = true, allow_hyphen_values = true)]
+    command: Vec<String>,
+}
+
+pub fn run(arguments: &Arguments) -> io::Result<ExitCode> {
+    let (mut graphs, mut commands) =
+        (super::Graphs { names: arguments.graphs.names.clone() }, arguments.command.clone());
+    // No program's name has a space, so such a word is a whole command, and options after it are ours.
+    if commands[0].contains(char::is_whitespace) {
+        while let Some(at) = commands.windows(2).position(|pair| pair[0] == "--kg") {
+            graphs.names.extend(commands.drain(at..at + 2).skip(1));
+        }
+    } else if commands.len() > 1 {
+        commands = vec![typed(&commands)];
+    }
+    let machine = Machine::at(None);
+    let mut setup = graphs.setup(&machine);
+    setup.guard();
+    for (index, text) in commands.iter().enumerate() {
+        if index > 0 {
+            say!();
+        }
+        let command = Command::new(text, &machine);
+        show(&command, &review(&command, &mut setup, true), &machine)?;
+    }
+    super::report(&setup);
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Words as they would be typed, quoting only what needs it.
+fn typed(words: &[String]) -> String {
+    let is_plain = |word: &str| {
+        !word.is_empty()
+            && word.chars().all(|character| character.is_alphanumeric() || "-_./:=@%+,~*…".contains(character))
+    };
+    words
+        .iter()
+        .map(|word| if is_plain(word) { word.into() } else { shell_words::quote(word) })
+        .collect::<Vec<_>>()
+        .join(" ")
+}
+
+fn show(command: &Command<'_>, review: &Review<'_>, machine: &Machine) -> io::Result<()> {
+    const MOST_RUNS: usize = 50;
+    let mut runs: Vec<String> = command.runs().map(|run| described(&run, machine)).collect();
+    runs.dedup();
+    say!("Would run:{}", if runs.is_empty() { " nothing" } else { "" });
+    for run in runs.iter().take(MOST_RUNS) {
+        say!("  {run}");
+    }
+    if runs.len() > MOST_RUNS {
+        say!("  and {} more", runs.len() - MOST_RUNS);
+    }
+    if let Some((at, expected)) = command.syntax_error() {
+        say!("\nSyntax error, so bash stops before this line. Expected: {expected}");
+        underline(command.text(), at..at)?;
+    }
+    if let Some(rewrite) = &review.rewrite {
+        say!("\nRewritten to:\n{}", harmless_block(rewrite.command.text(), "  "));
+    }
+    let judged = review.rewrite.as_ref().filter(|_| review.is_on_rewrite).map_or(command, |rewrite| &rewrite.command);
+    for Finding { rule, level, reason, detail, instead, span, .. } in review.verdict.findings() {
+        say!("\nRule {} ({level}):", harmless(rule));
+        if !span.is_empty() {
+            underline(judged.text(), span.clone())?;
+        }
+        for text in [reason, detail, instead].into_iter().filter(|text| !text.is_empty()) {
+            say!("{}", harmless_block(text, "  "));
+        }
+    }
+    say!("\nVerdict: {}", review.verdict.level().as_ref().map_or("pass".to_owned(), Level::to_string));
+    Ok(())
+}
+
+fn described(run: &Run, machine: &Machine) -> String {
+    let environment =
+        run.environment.iter().map(|(name, value)| format!("{name}={}", typed(std::slice::from_ref(value))));
+    let writes = run.writes.iter().map(|path| format!("> {path}"));
+    let folder = (run.folder != machine.folder()).then(|| format!(" (in {})", run.folder));
+    harmless(environment.chain([typed(&run.words)]).chain(writes).chain(folder).collect::<Vec<_>>().join(" ").trim())
+}
+
+/// Shows the line that `span` starts on, with marks under the span.
+fn underline(text: &str, span: Range<usize>) -> io::Result<()> {
+    let start = text.floor_char_boundary(span.start);
+    let line_start = text[..start].rfind('\n').map_or(0, |at| at + 1);
+    let line_end = text[start..].find('\n').map_or(text.len(), |at| start + at);
+    let shown = |range: Range<usize>| harmless_block(&text[range], "");
+    let marks = "^".repeat(shown(start..span.end.clamp(start, line_end)).width().max(1));
+    say!("  {}\n  {}{marks}", shown(line_start..line_end), " ".repeat(shown(line_start..start).width()));
+    Ok(())
+}

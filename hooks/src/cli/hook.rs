@@ -1,0 +1,68 @@
+//! `checkrein hook`
+
+use std::io::{self, Read};
+
+use crate::event::{self, Options};
+use crate::machine::Machine;
+use crate::setup::Setup;
+use crate::terminal::harmless;
+use crate::{emit, log};
+
+/// Only for `--help`. The flags themselves are read by [`Flags::read`].
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The client that sends the event
+    #[arg(long, default_value = "claude", value_parser = ["claude"])]
+    client: String,
+    #[command(flatten)]
+    graphs: super::Graphs,
+}
+
+#[derive(Default)]
+struct Flags {
+    options: Options,
+    /// Terraphim's `--input`: the event, in place of standard input.
+    event: Option<String>,
+    is_for_other_event: bool,
+    mistakes: Vec<String>,
+}
+
+impl Flags {
+    /// A bad flag is reported and passed over, so that it never costs a denial.
+    fn read(words: &[String]) -> Flags {
+        let (mut flags, mut words) = (Flags::default(), words.iter());
+        while let Some(word) = words.next() {
+            let (name, attached) = word.split_once('=').map_or((&**word, None), |(name, value)| (name, Some(value)));
+            let takes_value = matches!(name, "--kg" | "--client" | "--hook-type" | "--role" | "--input");
+            match (name, attached.or_else(|| takes_value.then(|| words.next().map(String::as_str)).flatten())) {
+                ("--kg", Some(graph)) => flags.options.graphs.push(graph.to_owned()),
+                ("--client", Some("claude")) | ("--json" | "--with-guard", None) => {}
+                ("--client", Some(other)) => flags
+                    .mistakes
+                    .push(format!("`hook` does not know the client `{other}`, and answers as it does Claude Code")),
+                ("--hook-type", Some("pre-tool-use")) | ("--role", Some(_)) => flags.options.for_terraphim = true,
+                ("--hook-type", Some(_)) => flags.is_for_other_event = true,
+                ("--input", Some(event)) => flags.event = Some(event.to_owned()),
+                _ if takes_value => flags.mistakes.push(format!("`hook {name}` needs a value")),
+                _ => flags.mistakes.push(format!("`hook` has no option `{word}`")),
+            }
+        }
+        flags
+    }
+}
+
+pub fn run(words: &[String]) {
+    let decide = || {
+        let flags = Flags::read(words);
+        flags.mistakes.iter().for_each(|mistake| log::fault("hook", mistake));
+        let input: Box<dyn Read> = match &flags.event {
+            _ if flags.is_for_other_event => Box::new(&b"{}"[..]),
+            Some(event) => Box::new(event.as_bytes()),
+            None => Box::new(io::stdin()),
+        };
+        let mut outcome = event::handle(input, &flags.options)?;
+        outcome.for_user.extend(flags.mistakes.iter().map(|mistake| format!("checkrein: {}", harmless(mistake))));
+        Ok(outcome)
+    };
+    emit::emit(io::stdout(), decide, || Setup::load(Machine::at(Some("/")).path(), &[]).fails_closed());
+}

@@ -1,0 +1,151 @@
+//! `checkrein kg`, and Terraphim's `graph`.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io;
+use std::process::ExitCode;
+
+use checkrein_engine::internal::{Concept, Scope};
+use checkrein_engine::{Graph, Host};
+
+use crate::machine::Machine;
+use crate::setup::graphs::{self, GraphName};
+use crate::terminal::{counted, harmless, say, warn};
+
+#[derive(clap::Subcommand)]
+pub enum Action {
+    /// List each concept in use, with its scope, synonyms and source
+    List(Selection),
+    /// Find clashing synonyms, concepts with none, and rewrites to programs that are not installed
+    Check(Selection),
+}
+
+#[derive(clap::Args)]
+pub struct Selection {
+    #[command(flatten)]
+    graphs: super::Graphs,
+}
+
+#[derive(clap::Args)]
+pub struct Names {
+    #[command(flatten)]
+    graphs: super::Graphs,
+    #[arg(long, default_value_t = 50)]
+    top_k: usize,
+    #[arg(long)]
+    role: Option<String>,
+    #[arg(long)]
+    pinned: bool,
+}
+
+pub fn scope_and_replacement(concept: &Concept) -> (&'static str, &str) {
+    match concept.scope {
+        Scope::Text => ("text", &concept.text),
+        Scope::Command => ("command", &concept.command),
+        Scope::Both => ("text, command", &concept.command),
+        Scope::Unstated if concept.synonyms.is_empty() => ("text", &concept.text),
+        Scope::Unstated => ("text, and command if installed", &concept.text),
+    }
+}
+
+fn program(concept: &Concept) -> &str {
+    concept.command.split(' ').next().unwrap_or_default()
+}
+
+/// The scope that a concept has on this machine.
+fn scope_here(concept: &Concept, machine: &Machine) -> Scope {
+    match concept.scope {
+        Scope::Unstated if machine.has_program(program(concept)) => Scope::Both,
+        Scope::Unstated => Scope::Text,
+        stated => stated,
+    }
+}
+
+pub fn run(action: &Action) -> io::Result<ExitCode> {
+    let (Action::List(selection) | Action::Check(selection)) = action;
+    let machine = Machine::at(None);
+    let setup = selection.graphs.setup(&machine);
+    super::report(&setup);
+    let names = setup.graphs();
+    if names.is_empty() {
+        say!("No graph is in use. The starter graphs are: {}. Try one with --kg.", Graph::starters().join(", "));
+        return Ok(ExitCode::SUCCESS);
+    }
+    let (graph, trouble) = graphs::read(&names);
+    let concepts: Vec<Concept> = graph
+        .concepts()
+        .iter()
+        .map(|concept| Concept { scope: scope_here(concept, &machine), ..concept.clone() })
+        .collect();
+    if matches!(action, Action::List(_)) {
+        trouble.problems.iter().for_each(warn);
+        for concept in &concepts {
+            let (scope, replacement) = scope_and_replacement(concept);
+            let dropped = concept.dropped_lines.iter().map(|line| format!("(drops) {line}"));
+            let terms = concept.synonyms.iter().cloned().chain(dropped).collect::<Vec<_>>().join(", ");
+            say!("{}", harmless(&format!("{replacement}  [{scope}]  <- {terms}  ({})", concept.source)));
+        }
+        return Ok(super::exit_code(!trouble.lost_a_graph));
+    }
+    let mut findings = trouble.problems;
+    findings.extend(clashes(&concepts));
+    findings.extend(concepts.iter().filter_map(|concept| fault(concept, &machine)));
+    findings.extend(concepts.is_empty().then(|| "the graphs in use hold no concept".to_owned()));
+    for finding in &findings {
+        say!("{}", harmless(finding));
+    }
+    say!("{}, {}", counted(concepts.len(), "concept"), counted(findings.len(), "problem"));
+    Ok(super::exit_code(findings.is_empty()))
+}
+
+fn fault(concept: &Concept, machine: &Machine) -> Option<String> {
+    if concept.synonyms.is_empty() && concept.dropped_lines.is_empty() {
+        return Some(format!("{}: `{}` has no synonyms, so it replaces nothing", concept.source, concept.text));
+    }
+    let is_missing =
+        concept.scope != Scope::Text && !machine.has_program(program(concept)) && !program(concept).contains('/');
+    is_missing.then(|| {
+        format!(
+            "{}: commands are rewritten to `{}`, but `{}` is not installed",
+            concept.source,
+            concept.command,
+            program(concept)
+        )
+    })
+}
+
+fn clashes(concepts: &[Concept]) -> BTreeSet<String> {
+    let mut claims = BTreeMap::<(bool, String), Vec<&Concept>>::new();
+    for concept in concepts {
+        for synonym in &concept.synonyms {
+            let as_text = (concept.scope != Scope::Command).then(|| (false, synonym.to_lowercase()));
+            let as_command = (concept.scope != Scope::Text).then(|| (true, synonym.clone()));
+            as_text.into_iter().chain(as_command).for_each(|key| claims.entry(key).or_default().push(concept));
+        }
+    }
+    let described = |((_, synonym), claimants): ((bool, String), Vec<&Concept>)| {
+        let (winner, others) = claimants.split_last()?;
+        let losers: BTreeSet<_> = others
+            .iter()
+            .filter(|other| other.text != winner.text)
+            .map(|other| format!("`{}` ({})", other.text, other.source))
+            .collect();
+        let losers = Some(losers.into_iter().collect::<Vec<_>>().join(", ")).filter(|losers| !losers.is_empty())?;
+        Some(format!(
+            "clash: `{synonym}` becomes `{}` ({}), which is read last, and not {losers}",
+            winner.text, winner.source
+        ))
+    };
+    claims.into_iter().filter_map(described).collect()
+}
+
+pub fn names(arguments: &Names) -> io::Result<ExitCode> {
+    let setup = arguments.graphs.setup(&Machine::at(None));
+    let (graph, trouble) =
+        graphs::read(&Some(setup.graphs()).filter(|names| !names.is_empty()).unwrap_or_else(GraphName::of_terraphim));
+    super::report(&setup);
+    trouble.problems.iter().for_each(warn);
+    for concept in graph.concepts().iter().filter(|concept| !concept.synonyms.is_empty()).take(arguments.top_k) {
+        say!("{}", harmless(&concept.text));
+    }
+    Ok(super::exit_code(!trouble.lost_a_graph))
+}

@@ -1,0 +1,83 @@
+//! `checkrein log`
+
+use std::io;
+use std::process::ExitCode;
+
+use jiff::tz::TimeZone;
+use jiff::{Span, Timestamp, Zoned};
+
+use crate::log::{self, Record};
+use crate::terminal::{harmless, say, warn};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// How many of the latest records to show
+    #[arg(short = 'n', long, default_value_t = 20, value_name = "N")]
+    limit: usize,
+    /// Only these decisions
+    #[arg(long, value_delimiter = ',', value_parser = ["deny", "ask", "warn", "rewrite", "pass", "allowed", "fault"])]
+    decision: Vec<String>,
+    /// Only this rule, or the rules whose id starts this way
+    #[arg(long, value_name = "ID")]
+    rule: Option<String>,
+    /// Only this session
+    #[arg(long, value_name = "ID")]
+    session: Option<String>,
+    /// Only records this recent, such as 30m, 2h or 7d
+    #[arg(long, value_name = "AGE", value_parser = ago)]
+    since: Option<Timestamp>,
+    /// Only records whose command, message or folder holds this text
+    #[arg(long, value_name = "TEXT")]
+    grep: Option<String>,
+    /// Print each record as a line of JSON
+    #[arg(long)]
+    json: bool,
+}
+
+fn ago(age: &str) -> Result<Timestamp, &'static str> {
+    let then = age.parse::<Span>().and_then(|age| Zoned::now().checked_sub(age));
+    then.map(|then| then.timestamp()).map_err(|_| "write an age such as 30m, 2h or 7d")
+}
+
+impl Arguments {
+    fn selects(&self, record: &Record) -> bool {
+        let texts = [&record.command, &record.rewritten, &record.message, &record.cwd];
+        (self.decision.is_empty() || self.decision.contains(&record.decision))
+            && self.rule.as_ref().is_none_or(|rule| record.rule.starts_with(rule))
+            && self.session.as_ref().is_none_or(|session| record.session.starts_with(session))
+            && self.since.is_none_or(|since| record.time() >= since)
+            && self.grep.as_ref().is_none_or(|wanted| texts.iter().any(|text| text.contains(wanted)))
+    }
+}
+
+pub fn run(arguments: &Arguments) -> io::Result<ExitCode> {
+    let mut records = log::read()?;
+    let is_empty = records.is_empty();
+    records.retain(|record| arguments.selects(record));
+    if records.is_empty() && !arguments.json {
+        warn(if is_empty { "the log is empty" } else { "no record matches" });
+    }
+    let zone = TimeZone::system();
+    for record in &records[records.len().saturating_sub(arguments.limit)..] {
+        if arguments.json {
+            say!("{}", record.json);
+            continue;
+        }
+        let subject = if record.command.is_empty() {
+            format!("{}: {}", record.event, record.message)
+        } else {
+            record.command.clone()
+        };
+        let rule = if record.rule.is_empty() { String::new() } else { format!("  [{}]", record.rule) };
+        let rewritten =
+            if record.rewritten.is_empty() { String::new() } else { format!("  ->  {}", one_line(&record.rewritten)) };
+        let line = format!("{:7}  {}{rewritten}{rule}", record.decision, one_line(&subject));
+        say!("{}  {}", record.time().to_zoned(zone.clone()).strftime("%F %T"), harmless(&line));
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn one_line(text: &str) -> String {
+    const LONGEST: usize = 200;
+    if text.len() > LONGEST { format!("{}…", &text[..text.floor_char_boundary(LONGEST)]) } else { text.to_owned() }
+}

@@ -1,0 +1,107 @@
+//! The command line: one file for each subcommand.
+
+mod allow;
+mod doctor;
+mod explain;
+mod guard;
+pub mod hook;
+mod install;
+mod kg;
+mod log;
+mod replace;
+mod rules;
+mod trust;
+
+use std::io;
+use std::process::ExitCode;
+
+use clap::{Args, Parser};
+
+use crate::machine::Machine;
+use crate::setup::Setup;
+use crate::terminal::warn;
+
+/// Guards and rewrites the shell commands of coding agents.
+#[derive(Parser)]
+#[command(name = "checkrein", version, after_help = "Start with `checkrein install`, then `checkrein doctor`.")]
+enum Cli {
+    /// Register the hook with a client, or the commit message filter with git
+    Install(install::Arguments),
+    /// Undo `install`
+    Uninstall(install::Arguments),
+    /// Check that the hook is installed and working
+    Doctor,
+    /// Show what a command would run, the rules that it breaks, and its rewrite
+    Explain(explain::Arguments),
+    /// Judge one command: exit 0 if it passes, 1 if it is stopped
+    Guard(guard::Arguments),
+    /// Replace terms in text, a command or a commit message
+    Replace(replace::Arguments),
+    /// Show recent decisions
+    Log(log::Arguments),
+    /// Let a recently stopped command through once
+    Allow(allow::Arguments),
+    /// Review and accept what this project's .checkrein folder loosens or rewrites
+    Trust(trust::Arguments),
+    /// List, show and test rules
+    #[command(subcommand)]
+    Rules(rules::Action),
+    /// List and check knowledge graphs
+    #[command(subcommand)]
+    Kg(kg::Action),
+    /// List the names of the concepts, as Terraphim does
+    #[command(hide = true)]
+    Graph(kg::Names),
+    /// Answer one event from a client on standard input
+    Hook(hook::Arguments),
+}
+
+#[derive(Args, Default)]
+struct Graphs {
+    /// A starter graph (bun, pnpm, uv, attribution), a folder of concepts or a thesaurus JSON file, on top of those configured
+    #[arg(long = "kg", value_name = "G")]
+    names: Vec<String>,
+}
+
+impl Graphs {
+    fn setup(&self, machine: &Machine) -> Setup {
+        Setup::load(machine.path(), &self.names)
+    }
+}
+
+/// Tells the person about broken and untrusted files.
+fn report(setup: &Setup) {
+    setup.problems.iter().chain(&setup.awaiting_trust).for_each(warn);
+}
+
+fn exit_code(success: bool) -> ExitCode {
+    if success { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+const USAGE_ERROR: u8 = 2;
+
+pub fn run() -> ExitCode {
+    let result = match Cli::parse() {
+        Cli::Install(arguments) => install::install(&arguments),
+        Cli::Uninstall(arguments) => install::uninstall(&arguments),
+        Cli::Doctor => doctor::run(),
+        Cli::Explain(arguments) => explain::run(&arguments),
+        Cli::Guard(arguments) => guard::run(arguments),
+        Cli::Replace(arguments) => replace::run(&arguments),
+        Cli::Log(arguments) => log::run(&arguments),
+        Cli::Allow(arguments) => allow::run(&arguments),
+        Cli::Trust(arguments) => trust::run(&arguments),
+        Cli::Rules(action) => rules::run(&action),
+        Cli::Kg(action) => kg::run(&action),
+        Cli::Graph(arguments) => kg::names(&arguments),
+        Cli::Hook(_) => unreachable!("main runs the hook, and leaves only its --help to clap"),
+    };
+    result.unwrap_or_else(|error| {
+        // A reader that has seen enough, such as `head`, is no failure.
+        let is_failure = error.kind() != io::ErrorKind::BrokenPipe;
+        if is_failure {
+            warn(error);
+        }
+        exit_code(!is_failure)
+    })
+}

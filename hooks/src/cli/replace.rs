@@ -1,0 +1,218 @@
+//! `checkrein replace`
+
+use std::ffi::OsString;
+use std::io::{self, IsTerminal, Read, Write};
+use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use checkrein_engine::internal::Style;
+use checkrein_engine::{Command, Thesaurus};
+use clap::ValueEnum;
+use serde_json::json;
+
+use crate::machine::Machine;
+use crate::setup::graphs::{self, GraphName};
+use crate::terminal::{counted, say, warn};
+use crate::{emit, files, git, log};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The text. Without it, standard input is read
+    text: Option<OsString>,
+    #[command(flatten)]
+    graphs: super::Graphs,
+    /// What the input is
+    #[arg(long, value_enum, default_value_t)]
+    mode: Mode,
+    /// Change this file instead of printing
+    #[arg(long, value_name = "FILE", conflicts_with = "text")]
+    in_place: Option<PathBuf>,
+    /// Write each replacement in text as a link
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    /// Print result, original, replacements and changed as JSON
+    #[arg(long)]
+    json: bool,
+    /// On an error, pass the input through and exit 0
+    #[arg(long)]
+    fail_open: bool,
+    /// Accepted for Terraphim's scripts
+    #[arg(long, hide = true)]
+    role: Option<String>,
+    /// Accepted for Terraphim's scripts; matches are always whole words
+    #[arg(long, hide = true, value_parser = ["none", "word"])]
+    boundary: Option<String>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+enum Mode {
+    #[default]
+    Text,
+    Command,
+    CommitMsg,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+enum Format {
+    #[default]
+    Plain,
+    Markdown,
+    Wiki,
+    Html,
+}
+
+impl Arguments {
+    fn style(&self) -> Style {
+        match self.format {
+            Format::Plain => Style::Plain,
+            Format::Markdown => Style::Markdown,
+            Format::Wiki => Style::Wiki,
+            Format::Html => Style::Html,
+        }
+    }
+
+    /// Git is waiting on this, and a failure would cost the commit.
+    fn is_git_hook(&self) -> bool {
+        self.mode == Mode::CommitMsg && self.in_place.is_some()
+    }
+}
+
+pub fn run(arguments: &Arguments) -> io::Result<ExitCode> {
+    if arguments.format != Format::Plain && arguments.mode != Mode::Text {
+        warn("--format applies only to --mode text");
+        return Ok(super::USAGE_ERROR.into());
+    }
+    match emit::catching_panics(|| filter(arguments)).map_err(io::Error::other).flatten() {
+        Err(error) if arguments.is_git_hook() || (arguments.fail_open && error.kind() != io::ErrorKind::BrokenPipe) => {
+            note_failure(&error.to_string())
+        }
+        result => result?,
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn note_failure(error: &str) {
+    log::fault("replace", error);
+    warn(format_args!("{error}; nothing was replaced"));
+}
+
+fn load(arguments: &Arguments, machine: &Machine) -> Result<Thesaurus, String> {
+    let setup = arguments.graphs.setup(machine);
+    super::report(&setup);
+    let mut names = setup.graphs();
+    if names.is_empty() && !arguments.is_git_hook() {
+        names = GraphName::of_terraphim();
+        if names.is_empty() && !arguments.fail_open {
+            warn("no graph is in use, so nothing is replaced; name one with --kg or in config.toml");
+        }
+    }
+    let (thesaurus, trouble) = graphs::thesaurus(&names);
+    if trouble.lost_a_graph {
+        return Err(trouble.problems.join("\n"));
+    }
+    trouble.problems.iter().for_each(warn);
+    Ok(thesaurus)
+}
+
+fn filter(arguments: &Arguments) -> io::Result<()> {
+    let machine = Machine::at(None);
+    let thesaurus = emit::catching_panics(|| load(arguments, &machine)).flatten();
+    if let (Err(error), false) = (&thesaurus, arguments.fail_open) {
+        return Err(io::Error::other(error.clone()));
+    }
+    let mut input: Box<dyn Read> = match (&arguments.in_place, &arguments.text) {
+        (Some(path), _) => Box::new(files::open(path).map_err(files::naming(path))?.0),
+        (_, Some(text)) => Box::new(text.as_bytes()),
+        _ => Box::new(io::stdin().lock()),
+    };
+    if let (Ok(thesaurus), Mode::Text, None, false) = (&thesaurus, arguments.mode, &arguments.in_place, arguments.json)
+    {
+        thesaurus.replace_stream(input, io::stdout().lock(), arguments.style())?;
+        return end_line(arguments);
+    }
+    let mut original = Vec::new();
+    input.read_to_end(&mut original)?;
+    let replaced = thesaurus
+        .and_then(|thesaurus| emit::catching_panics(|| replace(arguments, &thesaurus, &original, &machine)).flatten());
+    let (result, count, error) = match replaced {
+        Ok((result, count)) => (result, count, None),
+        Err(error) if arguments.fail_open => (original.clone(), 0, Some(error)),
+        Err(error) => return Err(io::Error::other(error)),
+    };
+    error.iter().for_each(|error| note_failure(error));
+    if let Some(path) = arguments.in_place.as_ref().filter(|_| result != original) {
+        files::replace(path, &result, 0o644)?;
+        if arguments.is_git_hook() {
+            tracing::info!(event = "commit-msg", decision = "rewrite", message = counted(count, "replacement"), cwd = %machine.path().display());
+        }
+    }
+    if arguments.json {
+        let (new, old) = (String::from_utf8_lossy(&result), String::from_utf8_lossy(&original));
+        let mut reply = json!({ "result": new, "original": old, "replacements": count, "changed": result != original });
+        if let Some(error) = error {
+            reply["error"] = error.into();
+        }
+        say!("{reply}");
+    } else if arguments.in_place.is_none() {
+        io::stdout().write_all(&result)?;
+        end_line(arguments)?;
+    }
+    io::stdout().flush()
+}
+
+fn replace(
+    arguments: &Arguments,
+    thesaurus: &Thesaurus,
+    original: &[u8],
+    machine: &Machine,
+) -> Result<(Vec<u8>, usize), String> {
+    let as_text = || {
+        std::str::from_utf8(original).map_err(|error| {
+            format!("the input is not UTF-8 at byte {}, which JSON and commands must be", error.valid_up_to())
+        })
+    };
+    if arguments.json && arguments.in_place.is_none() {
+        as_text()?;
+    }
+    Ok(match arguments.mode {
+        Mode::Text => {
+            let mut result = Vec::new();
+            let count = thesaurus
+                .replace_stream(original, &mut result, arguments.style())
+                .map_err(|error| error.to_string())?;
+            (result, count)
+        }
+        Mode::Command => match thesaurus.rewrite(&Command::new(as_text()?, machine)) {
+            Some(rewrite) => (rewrite.command.text().into(), rewrite.count),
+            None => (original.to_vec(), 0),
+        },
+        Mode::CommitMsg => {
+            let replaced = thesaurus.replace_commit_message(original, &comment_prefix(original));
+            (replaced.text, replaced.count)
+        }
+    })
+}
+
+fn comment_prefix(message: &[u8]) -> String {
+    let configured = git::line(&["config", "--get", "core.commentString"])
+        .or_else(|| git::line(&["config", "--get", "core.commentChar"]));
+    match configured {
+        // Git picked a character that starts no line of the message, and its own notes have it alone on a line.
+        Some(auto) if auto.eq_ignore_ascii_case("auto") => {
+            let alone = message
+                .rsplit(|byte| *byte == b'\n')
+                .find(|line| matches!(line, [mark] if b"#;@!$%^&|:".contains(mark)));
+            alone.map_or(String::new(), |mark| String::from_utf8_lossy(mark).into_owned())
+        }
+        other => other.unwrap_or_else(|| "#".to_owned()),
+    }
+}
+
+/// A filter adds no byte, but at a terminal the prompt should not follow the text on its line.
+fn end_line(arguments: &Arguments) -> io::Result<()> {
+    if arguments.text.is_some() && io::stdout().is_terminal() {
+        say!();
+    }
+    Ok(())
+}

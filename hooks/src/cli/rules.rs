@@ -1,0 +1,104 @@
+//! `checkrein rules`
+
+use std::io;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use checkrein_engine::Guard;
+use checkrein_engine::internal::{About, unknown};
+
+use crate::machine::Machine;
+use crate::setup::{Setup, layer};
+use crate::terminal::{counted, harmless, harmless_block, say, warn};
+
+#[derive(clap::Subcommand)]
+pub enum Action {
+    /// List every rule with the level that it has here
+    List,
+    /// Show one rule: its reason, conditions and examples
+    Show { id: String },
+    /// Check the rule files and run the examples of every rule
+    Test {
+        /// Test only these files, which need not be installed
+        files: Vec<PathBuf>,
+    },
+    /// Print the JSON Schema of rule files, for editors
+    Schema {
+        /// Print the schema of config.toml instead
+        #[arg(long)]
+        config: bool,
+    },
+}
+
+pub fn run(action: &Action) -> io::Result<ExitCode> {
+    let mut setup = Setup::load(Machine::at(None).path(), &[]);
+    let guard = setup.guard().clone();
+    let rules = guard.rules();
+    let level = |rule: &About| guard.level(rule).map_or("off".to_owned(), |level| level.to_string());
+    let source = |number: usize| {
+        setup.layer_of(number).map_or("built-in", |layer| if layer.is_project { "project" } else { "user" })
+    };
+    match action {
+        Action::List => {
+            let width = rules.iter().map(|(_, rule)| rule.id.chars().count()).max().unwrap_or(0);
+            for (number, rule) in &rules {
+                say!("{:width$}  {:4}  {:8}  {}", rule.id, level(rule), source(*number), harmless(&rule.reason));
+            }
+        }
+        Action::Show { id } => {
+            let found = rules.iter().rfind(|(_, rule)| rule.id == *id);
+            let (number, rule) =
+                found.ok_or_else(|| io::Error::other(unknown("rule", id, rules.iter().map(|(_, rule)| &*rule.id))))?;
+            say!("{id}: {} ({} pack {})", level(rule), source(*number), harmless(&rule.pack));
+            show(rule, &guard)?;
+        }
+        Action::Test { files } if files.is_empty() => return test(&guard, 0, &setup.problems),
+        Action::Test { files } => {
+            let (table, problems) = layer::compile(files.iter().map(PathBuf::as_path));
+            let mut guard = Guard::default();
+            guard.add(table);
+            return test(&guard, 1, &problems);
+        }
+        Action::Schema { config: false } => say!("{}", include_str!("../../schema/rules.json").trim_end()),
+        Action::Schema { config: true } => say!("{}", include_str!("../../schema/config.json").trim_end()),
+    }
+    super::report(&setup);
+    Ok(ExitCode::SUCCESS)
+}
+
+fn show(rule: &About, guard: &Guard) -> io::Result<()> {
+    let conditions = guard.conditions(&rule.id);
+    let sections = [
+        ("Reason", std::slice::from_ref(&rule.reason)),
+        ("Instead", std::slice::from_ref(&rule.instead)),
+        ("Fires when any of these holds", &conditions),
+        ("Matches", &rule.must_match),
+        ("Does not match", &rule.must_not_match),
+    ];
+    for (title, lines) in sections.into_iter().filter(|(_, lines)| lines.iter().any(|line| !line.is_empty())) {
+        say!("\n{title}:\n{}", harmless_block(&lines.join("\n"), "  "));
+    }
+    Ok(())
+}
+
+/// Runs the examples of the rule sets numbered `first` and up.
+fn test(guard: &Guard, first: usize, problems: &[String]) -> io::Result<ExitCode> {
+    problems.iter().for_each(warn);
+    let rules: Vec<About> =
+        guard.rules().into_iter().filter(|(number, _)| *number >= first).map(|(_, rule)| rule).collect();
+    let mut failures = 0;
+    for rule in &rules {
+        for failure in guard.failing_examples(rule) {
+            say!("{} {}", rule.id, harmless(&failure));
+            failures += 1;
+        }
+    }
+    let examples = rules.iter().map(|rule| rule.must_match.len() + rule.must_not_match.len()).sum();
+    say!(
+        "{}, {}: {failures} failed, {} in files",
+        counted(rules.len(), "rule"),
+        counted(examples, "example"),
+        counted(problems.len(), "problem")
+    );
+    Ok(super::exit_code(failures == 0 && problems.is_empty()))
+}

@@ -1,0 +1,119 @@
+//! Claude Code's hook protocol.
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use super::{Event, EventKind, Outcome, Stop, ToolInput};
+
+pub const PRE_TOOL_USE: &str = "PreToolUse";
+/// The tools that the hook has an opinion on.
+pub const MATCHER: &str = "Bash|Monitor|Write|Edit|MultiEdit|NotebookEdit";
+
+/// Every field is raw, so that one of an unexpected type costs only itself.
+#[derive(Deserialize)]
+struct Fields<'a> {
+    #[serde(borrow)]
+    hook_event_name: Option<&'a RawValue>,
+    session_id: Option<&'a RawValue>,
+    cwd: Option<&'a RawValue>,
+    tool_name: Option<&'a RawValue>,
+    tool_input: Option<&'a RawValue>,
+}
+
+#[derive(Deserialize)]
+struct Edit {
+    old_string: String,
+    new_string: String,
+}
+
+fn decoded<T: DeserializeOwned>(raw: Option<&RawValue>) -> Option<T> {
+    serde_json::from_str(raw?.get()).ok()
+}
+
+pub fn event(json: &str) -> Result<Event, String> {
+    if !json.trim_start().starts_with('{') {
+        return Err(format!("the event is not a JSON object ({} bytes)", json.len()));
+    }
+    let fields: Fields<'_> =
+        serde_json::from_str(json).map_err(|error| format!("the event is not valid JSON: {error}"))?;
+    let is_tool_call = decoded::<String>(fields.hook_event_name).is_none_or(|name| name == PRE_TOOL_USE);
+    let kind = match decoded::<String>(fields.tool_name) {
+        Some(tool) if is_tool_call => tool_call(tool, decoded(fields.tool_input).unwrap_or_default())?,
+        _ => EventKind::Other,
+    };
+    Ok(Event { session: decoded(fields.session_id).unwrap_or_default(), folder: decoded(fields.cwd), kind })
+}
+
+fn tool_call(tool: String, input: ToolInput) -> Result<EventKind, String> {
+    let field = |name: &str| input.get(name).map(|raw| &**raw);
+    let text = |name: &str| decoded::<String>(field(name));
+    let required = |name: &str| text(name).ok_or_else(|| format!("the {tool} event has no text in tool_input.{name}"));
+    let (path, edits) = match &*tool {
+        "Monitor" if field("command").is_none() => return Ok(EventKind::Other),
+        "Bash" | "Monitor" => {
+            // A hook that matches only Bash is sent Monitor's calls under that name, and cannot rewrite them.
+            let accepts_rewrite = tool == "Monitor" || field("timeout_ms").is_none();
+            return Ok(EventKind::Shell { command: required("command")?, input, accepts_rewrite });
+        }
+        "Write" => (required("file_path")?, vec![(None, text("content").unwrap_or_default())]),
+        "Edit" => (
+            required("file_path")?,
+            vec![(text("old_string").or(Some(String::new())), text("new_string").unwrap_or_default())],
+        ),
+        "MultiEdit" => {
+            let edits: Vec<Edit> = decoded(field("edits")).unwrap_or_default();
+            (required("file_path")?, edits.into_iter().map(|edit| (Some(edit.old_string), edit.new_string)).collect())
+        }
+        "NotebookEdit" => {
+            (required("notebook_path")?, vec![(Some(String::new()), text("new_source").unwrap_or_default())])
+        }
+        _ => return Ok(EventKind::Other),
+    };
+    Ok(EventKind::FileChange { tool, path, edits })
+}
+
+/// No key is ever null: Claude Code drops a denial that has a null beside it.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Reply<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    hook_specific_output: Option<Specific<'a>>,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    system_message: String,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Specific<'a> {
+    hook_event_name: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    permission_decision: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    permission_decision_reason: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    updated_input: Option<&'a ToolInput>,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    additional_context: String,
+}
+
+pub fn reply(outcome: &Outcome) -> String {
+    let (permission_decision, permission_decision_reason) = outcome
+        .stop
+        .as_ref()
+        .map(|stop| match stop {
+            Stop::Ask(reason) => ("ask", &**reason),
+            Stop::Deny(reason) => ("deny", &**reason),
+        })
+        .unzip();
+    let has_opinion = outcome.stop.is_some() || outcome.new_input.is_some() || !outcome.for_model.is_empty();
+    let specific = has_opinion.then(|| Specific {
+        hook_event_name: PRE_TOOL_USE,
+        permission_decision,
+        permission_decision_reason,
+        updated_input: outcome.new_input.as_ref(),
+        additional_context: outcome.for_model.join("\n"),
+    });
+    let reply = Reply { hook_specific_output: specific, system_message: outcome.for_user.join("\n") };
+    serde_json::to_string(&reply).unwrap_or_else(|_| "{}".to_owned())
+}

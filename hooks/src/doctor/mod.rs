@@ -1,0 +1,38 @@
+//! Checks of everything that can silently leave a person unprotected.
+
+mod claude;
+mod own_files;
+
+use crate::install::git_hook;
+use crate::machine::Machine;
+use crate::{dirs, files};
+
+pub enum Check {
+    Fine(String),
+    /// Worth knowing, and may be as the person wants it.
+    Note(String),
+    Problem {
+        cause: String,
+        fix: String,
+    },
+}
+
+fn problem(cause: impl ToString, fix: impl ToString) -> Check {
+    Check::Problem { cause: cause.to_string(), fix: fix.to_string() }
+}
+
+pub fn checks(machine: &Machine) -> Vec<Check> {
+    claude::checks(machine).into_iter().chain(commit_filter()).chain(own_files::checks(machine)).collect()
+}
+
+fn commit_filter() -> Option<Check> {
+    let git_hook::Installed { path, program, is_runnable } = git_hook::installed()?;
+    let path = path.display();
+    Some(if !is_runnable {
+        problem(format!("{path} is not executable, so git skips the commit message filter"), format!("chmod +x {path}"))
+    } else if !files::is_executable(program.as_ref()) && dirs::find_program("checkrein").is_none() {
+        problem(format!("{path} runs {program}, and that binary is missing"), "run `checkrein install git`")
+    } else {
+        Check::Fine(format!("git: the commit message filter is in {path}"))
+    })
+}

@@ -1,0 +1,98 @@
+//! The configuration, the graphs and the log.
+
+use checkrein_engine::Graph;
+use jiff::{SignedDuration, Timestamp};
+
+use super::{Check, problem};
+use crate::install::claude::{Settings, settings_path};
+use crate::machine::Machine;
+use crate::setup::Setup;
+use crate::setup::graphs::{GraphName, Trouble};
+use crate::terminal::counted;
+use crate::{dirs, files, log};
+
+const RECENT: SignedDuration = SignedDuration::from_hours(24);
+
+pub fn checks(machine: &Machine) -> Vec<Check> {
+    let mut setup = Setup::load(machine.path(), &graphs_in_settings(machine));
+    let guard = setup.guard();
+    let active = guard.rules().iter().filter(|(_, rule)| guard.level(rule).is_some()).count();
+    let mut checks = vec![Check::Fine(format!("{} in force", counted(active, "rule")))];
+    checks.extend(
+        setup.problems.iter().map(|cause| problem(cause, "correct that file; the built-in rules stay on meanwhile")),
+    );
+    checks.extend(setup.awaiting_trust.iter().cloned().map(Check::Note));
+    checks.extend(setup.graphs().iter().flat_map(graph));
+    checks.extend([writable_log(), recent_faults()].into_iter().chain(unwritable_cache()));
+    checks
+}
+
+/// The graphs that the user's hook entry names with `--kg`.
+fn graphs_in_settings(machine: &Machine) -> Vec<String> {
+    let entries = settings_path(false, machine)
+        .and_then(|path| Settings::load(&path))
+        .map(|settings| settings.our_entries())
+        .unwrap_or_default();
+    let words: Vec<String> = entries
+        .iter()
+        .flat_map(|entry| {
+            shell_words::split(&entry.command.replace("--kg=", "--kg ").replace("$HOME/", "~/")).unwrap_or_default()
+        })
+        .collect();
+    words.windows(2).filter(|pair| pair[0] == "--kg").map(|pair| pair[1].clone()).collect()
+}
+
+fn graph(name: &GraphName) -> Vec<Check> {
+    let (mut graph, mut trouble) = (Graph::default(), Trouble::default());
+    name.read_into(&mut graph, &mut trouble);
+    let usable = graph
+        .concepts()
+        .iter()
+        .filter(|concept| !concept.synonyms.is_empty() || !concept.dropped_lines.is_empty())
+        .count();
+    let mut checks: Vec<_> = trouble
+        .problems
+        .iter()
+        .map(|cause| problem(cause, "correct that file, or the graph's name in config.toml"))
+        .collect();
+    if usable > 0 {
+        checks.push(Check::Fine(format!("graph {name}: {}", counted(usable, "concept"))));
+    } else if !trouble.lost_a_graph {
+        checks.push(problem(
+            format!("the graph {name} is empty, so it replaces nothing"),
+            "add a Markdown file with a `synonyms:: a, b` line, or remove the graph",
+        ));
+    }
+    checks
+}
+
+fn writable_log() -> Check {
+    match log::check_writable() {
+        Ok(path) => Check::Fine(format!("the log is {}", path.display())),
+        Err(error) => problem(
+            format!("the log cannot be written: {error}"),
+            "free some space or correct the permissions, or set XDG_STATE_HOME",
+        ),
+    }
+}
+
+fn unwritable_cache() -> Option<Check> {
+    let probe = dirs::cache()
+        .and_then(|folder| files::create_private_folder(&folder).and_then(|()| tempfile::tempfile_in(folder)));
+    probe.err().map(|error| {
+        Check::Note(format!("the cache cannot be written, so rules and graphs are compiled on every call: {error}"))
+    })
+}
+
+fn recent_faults() -> Check {
+    let since = Timestamp::now() - RECENT;
+    let mut faults = log::read().unwrap_or_default();
+    faults.retain(|record| record.decision == "fault" && record.time() >= since);
+    match faults.last() {
+        None => Check::Fine("no fail-open events in the last day".to_owned()),
+        Some(latest) => problem(
+            format!("{} in the last day; the latest: {}", counted(faults.len(), "fail-open event"), latest.message),
+            "see `checkrein log --decision fault`, and report it if the cause is not in your own setup",
+        ),
+    }
+}

@@ -1,0 +1,61 @@
+//! The one way a hook answers: exactly one JSON object, whatever went wrong on the way to it.
+
+use std::cell::RefCell;
+use std::io::Write;
+use std::panic::{self, AssertUnwindSafe};
+
+use crate::client::{Outcome, claude};
+use crate::log;
+
+thread_local! {
+    static LAST_PANIC: RefCell<String> = const { RefCell::new(String::new()) };
+}
+
+/// Runs `body`, and turns a panic into its message.
+pub fn catching_panics<T>(body: impl FnOnce() -> T) -> Result<T, String> {
+    let outer = panic::take_hook();
+    panic::set_hook(Box::new(|panic| LAST_PANIC.set(panic.to_string())));
+    let result = panic::catch_unwind(AssertUnwindSafe(body));
+    panic::set_hook(outer);
+    result.map_err(|_| LAST_PANIC.take())
+}
+
+/// Writes the reply for what `decide` returns. Our own fault lets the call through, unless `fails_closed`.
+pub fn emit(
+    mut output: impl Write,
+    decide: impl FnOnce() -> Result<Outcome, String>,
+    fails_closed: impl FnOnce() -> bool,
+) {
+    let outcome = catching_panics(decide).flatten().unwrap_or_else(|fault| {
+        _ = catching_panics(|| log::fault("hook", &fault));
+        if catching_panics(fails_closed).unwrap_or(false) {
+            Outcome::denial(format!("checkrein could not check this call ({fault}), so it is denied. Tell the user."))
+        } else {
+            Outcome::default()
+        }
+    });
+    let mut reply = claude::reply(&outcome);
+    reply.push('\n');
+    if let Err(error) = output.write_all(reply.as_bytes()).and_then(|()| output.flush()) {
+        log::fault("hook", &format!("the reply could not be written: {error}"));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn reply_to_panic(fails_closed: bool) -> String {
+        let mut output = Vec::new();
+        emit(&mut output, || panic!("out of cheese"), || fails_closed);
+        String::from_utf8(output).unwrap()
+    }
+
+    #[test]
+    fn a_panic_passes_the_call_unless_the_user_chose_to_fail_closed() {
+        assert_eq!(reply_to_panic(false), "{}\n");
+        let reply: serde_json::Value = serde_json::from_str(&reply_to_panic(true)).unwrap();
+        assert_eq!(reply["hookSpecificOutput"]["permissionDecision"], "deny");
+        assert!(reply["hookSpecificOutput"]["permissionDecisionReason"].as_str().unwrap().contains("out of cheese"));
+    }
+}

@@ -1,0 +1,60 @@
+//! Reads the event that a client sends, and hands it to the handler for its kind.
+
+mod notices;
+mod pre_tool_use;
+
+use std::borrow::Cow;
+use std::io::Read;
+
+use crate::client::{EventKind, Outcome, claude};
+
+const LARGEST_EVENT: u64 = 64 << 20;
+/// The session of `doctor`'s trial event, which is kept out of the log.
+pub const TRIAL_SESSION: &str = "checkrein-doctor";
+
+#[derive(Default)]
+pub struct Options {
+    pub graphs: Vec<String>,
+    /// Terraphim's own folders are read when no graph is configured.
+    pub for_terraphim: bool,
+}
+
+pub fn handle(input: impl Read, options: &Options) -> Result<Outcome, String> {
+    let mut bytes = Vec::with_capacity(2048);
+    input
+        .take(LARGEST_EVENT + 1)
+        .read_to_end(&mut bytes)
+        .map_err(|error| format!("the event could not be read: {error}"))?;
+    if bytes.len() as u64 > LARGEST_EVENT {
+        let reason = format!(
+            "checkrein rule limit: The call is past the event size limit of {} MiB, so it cannot be checked. Split it up.",
+            LARGEST_EVENT >> 20
+        );
+        tracing::info!(event = "pre-tool-use", decision = "deny", rule = "limit", message = reason);
+        return Ok(Outcome::denial(reason));
+    }
+    let text = String::from_utf8_lossy(&bytes);
+    let event = claude::event(&without_lone_surrogates(text.trim_start_matches('\u{feff}')))?;
+    Ok(if matches!(event.kind, EventKind::Other) { Outcome::default() } else { pre_tool_use::handle(event, options) })
+}
+
+/// JavaScript writes half of a surrogate pair as an escape that Rust's strings cannot hold. It
+/// reaches the shell as U+FFFD, so that is what we judge.
+fn without_lone_surrogates(json: &str) -> Cow<'_, str> {
+    let unit =
+        |at: usize| json.get(at..at + 6)?.strip_prefix("\\u").and_then(|digits| u16::from_str_radix(digits, 16).ok());
+    let mut repaired = Cow::Borrowed(json);
+    let mut next = 0;
+    for (at, _) in json.match_indices('\\') {
+        if at < next {
+            continue;
+        }
+        next = at + 2;
+        match unit(at) {
+            Some(0xd800..=0xdbff) if matches!(unit(at + 6), Some(0xdc00..=0xdfff)) => next = at + 12,
+            Some(0xd800..=0xdfff) => repaired.to_mut().replace_range(at..at + 6, "\\ufffd"),
+            _ => {}
+        }
+    }
+    repaired
+}

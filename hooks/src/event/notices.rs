@@ -1,0 +1,33 @@
+//! What the person is told about their configuration while the agent works.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use crate::setup::Setup;
+use crate::terminal::harmless;
+use crate::{dirs, files};
+
+/// A broken file is named on every call. A project that awaits trust may be meant to stay that
+/// way, so it is named once a session, and whenever a call is stopped.
+pub fn for_user(setup: &Setup, session: &str, is_stopped: bool) -> Vec<String> {
+    const MOST_PROBLEMS: usize = 3;
+    let mut notices: Vec<String> = setup.problems.iter().take(MOST_PROBLEMS).cloned().collect();
+    if let Some(more @ 1..) = setup.problems.len().checked_sub(MOST_PROBLEMS) {
+        notices.push(format!("and {more} more; `checkrein doctor` lists them"));
+    }
+    notices.extend(setup.awaiting_trust.iter().filter(|notice| is_new(session, notice) || is_stopped).cloned());
+    notices.iter().map(|notice| format!("checkrein: {}", harmless(notice))).collect()
+}
+
+/// Remembers the last few notices given. If that fails, the notice is merely repeated.
+fn is_new(session: &str, notice: &str) -> bool {
+    const REMEMBERED: usize = 64;
+    let Ok(path) = dirs::cache().map(|folder| folder.join("notices")) else { return true };
+    let mut hasher = DefaultHasher::new();
+    (session, notice).hash(&mut hasher);
+    let (mark, seen) = (hasher.finish().to_le_bytes(), std::fs::read(&path).unwrap_or_default());
+    let is_new = !seen.as_chunks().0.contains(&mark);
+    if is_new {
+        _ = files::write_private(&path, &[&mark, &seen[..seen.len().min(REMEMBERED * mark.len())]]);
+    }
+    is_new
+}

@@ -1,0 +1,94 @@
+//! Changes to other programs' files, planned first so that `--dry-run` shows exactly what would happen.
+
+pub mod claude;
+pub mod git_hook;
+
+use std::path::PathBuf;
+use std::{env, fmt, fs, io};
+
+use crate::{dirs, files};
+
+pub struct Plan {
+    pub steps: Vec<Step>,
+    /// What is true once the steps are done.
+    pub summary: String,
+}
+
+pub enum Step {
+    /// `mode` applies if the file is new.
+    Write {
+        path: PathBuf,
+        content: Vec<u8>,
+        mode: u32,
+    },
+    Rename {
+        from: PathBuf,
+        to: PathBuf,
+    },
+    Link {
+        path: PathBuf,
+        target: PathBuf,
+    },
+    /// Also removes the folder, if the file was a link of ours alone in it.
+    Remove(PathBuf),
+}
+
+impl Plan {
+    fn nothing(summary: String) -> Self {
+        Plan { steps: Vec::new(), summary }
+    }
+
+    pub fn apply(&self) -> io::Result<()> {
+        self.steps.iter().try_for_each(|step| match step {
+            Step::Write { path, content, mode } => files::replace(path, content, *mode),
+            Step::Rename { from, to } => fs::rename(from, to).map_err(files::naming(from)),
+            Step::Link { path, target } => fs::create_dir_all(path.parent().unwrap_or(path))
+                .and_then(|()| std::os::unix::fs::symlink(target, path))
+                .map_err(files::naming(path)),
+            Step::Remove(path) => {
+                let is_link = path.is_symlink();
+                fs::remove_file(path).map_err(files::naming(path))?;
+                if is_link {
+                    _ = fs::remove_dir(path.parent().unwrap_or(path));
+                }
+                Ok(())
+            }
+        })
+    }
+}
+
+impl fmt::Display for Step {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Step::Write { path, content, .. } => {
+                // Only the lines that differ: a settings file can hold keys that should stay off the screen.
+                let (old, new) = (fs::read(path).unwrap_or_default(), String::from_utf8_lossy(content));
+                let old = String::from_utf8_lossy(&old);
+                let (old, new): (Vec<_>, Vec<_>) = (old.lines().collect(), new.lines().collect());
+                let head = old.iter().zip(&new).take_while(|(a, b)| a == b).count();
+                let tail = old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(|(a, b)| a == b).count();
+                write!(f, "Would change {}:", path.display())?;
+                let removed = old[head..old.len() - tail].iter().map(|line| ('-', line));
+                let added = new[head..new.len() - tail].iter().map(|line| ('+', line));
+                removed
+                    .chain(added)
+                    .try_for_each(|(sign, line)| write!(f, "\n{sign} {}", checkrein_engine::redact(line)))
+            }
+            Step::Rename { from, to } => write!(f, "Would rename {} to {}", from.display(), to.display()),
+            Step::Link { path, target } => write!(f, "Would link {} to {}", path.display(), target.display()),
+            Step::Remove(path) => write!(f, "Would remove {}", path.display()),
+        }
+    }
+}
+
+/// This binary's path. A link to it on `PATH` is preferred, because that survives an upgrade.
+pub fn own_path() -> io::Result<String> {
+    let running = env::current_exe()?;
+    let on_path = dirs::find_program("checkrein")
+        .filter(|found| found.is_absolute() && found.canonicalize().is_ok_and(|real| real == running));
+    on_path
+        .unwrap_or(running)
+        .into_os_string()
+        .into_string()
+        .map_err(|path| io::Error::other(format!("the path {} is not UTF-8", path.display())))
+}

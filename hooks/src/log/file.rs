@@ -1,0 +1,55 @@
+//! The log on disk: the current file, and the one before it.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt};
+use std::path::{Path, PathBuf};
+
+use crate::{dirs, files};
+
+const LARGEST_FILE: u64 = 4 << 20;
+
+/// The older file, then the current one.
+pub fn paths() -> io::Result<[PathBuf; 2]> {
+    let folder = dirs::state()?;
+    Ok([folder.join("log.1.jsonl"), folder.join("log.jsonl")])
+}
+
+fn open(path: &Path) -> io::Result<File> {
+    let open =
+        || File::options().read(true).append(true).create(true).mode(0o600).custom_flags(libc::O_NONBLOCK).open(path);
+    open().or_else(|_| {
+        files::create_private_folder(path.parent().unwrap_or(path)).and_then(|()| open().map_err(files::naming(path)))
+    })
+}
+
+/// One `write` in append mode, so that racing hooks never mix their lines.
+pub fn append(line: &[u8]) -> io::Result<()> {
+    let [older, current] = paths()?;
+    let mut file = open(&current)?;
+    let before = file.metadata()?;
+    // A full disk or a kill can leave half a line, which must not swallow the next one.
+    let mut last = [b'\n'];
+    if let Some(offset) = before.len().checked_sub(1) {
+        _ = file.read_at(&mut last, offset);
+    }
+    file.write_all(&[if last == [b'\n'] { &[][..] } else { b"\n" }, line].concat()).map_err(files::naming(&current))?;
+    // Under the lock, the name is checked to still be this file: another hook may have rotated it.
+    if before.len() > LARGEST_FILE
+        && file.try_lock().is_ok()
+        && fs::metadata(&current).is_ok_and(|named| named.ino() == before.ino())
+    {
+        fs::rename(&current, older)?;
+    }
+    Ok(())
+}
+
+/// Tries the log's file and its disk without adding a record.
+pub fn check_writable() -> io::Result<PathBuf> {
+    let [_, current] = paths()?;
+    open(&current)?;
+    tempfile::tempfile_in(dirs::state()?)
+        .and_then(|mut probe| probe.write_all(b"\n"))
+        .map_err(files::naming(&current))?;
+    Ok(current)
+}

@@ -1,0 +1,108 @@
+//! One folder of configuration: the user's, or a project's `.checkrein`.
+
+use std::path::{Path, PathBuf};
+
+use checkrein_engine::Guard;
+use walkdir::WalkDir;
+
+use super::config::Config;
+use super::graphs::GraphName;
+use crate::cache::{Slot, Source};
+use crate::files;
+
+pub const PROJECT_FOLDER: &str = ".checkrein";
+const LARGEST_RULE_FILE: u64 = 1 << 20;
+
+pub struct Layer {
+    pub folder: PathBuf,
+    pub config: Config,
+    pub is_project: bool,
+    pub is_trusted: bool,
+}
+
+/// The files at or below `root` that have one of `extensions`, in a fixed order and without hidden ones.
+pub fn list(root: &Path, extensions: &[&str], problems: &mut Vec<String>) -> Vec<Source> {
+    const MOST_ENTRIES: usize = 500_000;
+    let is_visible =
+        |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
+    let is_wanted = |path: &Path| {
+        path.extension().is_some_and(|found| extensions.iter().any(|wanted| found.eq_ignore_ascii_case(wanted)))
+    };
+    let mut sources = Vec::new();
+    for entry in WalkDir::new(root).follow_links(true).into_iter().filter_entry(is_visible).take(MOST_ENTRIES) {
+        let source = entry.and_then(|entry| {
+            let is_source = !entry.file_type().is_dir() && (entry.depth() == 0 || is_wanted(entry.path()));
+            is_source.then(|| Ok(Source { metadata: entry.metadata()?, path: entry.into_path() })).transpose()
+        });
+        match source {
+            Ok(source) => sources.extend(source),
+            Err(error)
+                if error.depth() == 0
+                    && error.io_error().is_some_and(|cause| cause.kind() == std::io::ErrorKind::NotFound) => {}
+            Err(error) => problems.push(error.to_string()),
+        }
+    }
+    sources.sort_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
+    sources
+}
+
+impl Layer {
+    /// `None` if there is no such folder.
+    pub fn load(folder: PathBuf, is_project: bool, problems: &mut Vec<String>) -> Option<Layer> {
+        folder.is_dir().then(|| {
+            let config = Config::load(&folder.join("config.toml"))
+                .map_err(|problem| problems.push(format!("{problem}; the file is ignored")));
+            Layer { folder, config: config.unwrap_or_default(), is_project, is_trusted: !is_project }
+        })
+    }
+
+    pub fn config_path(&self) -> PathBuf {
+        self.folder.join("config.toml")
+    }
+
+    pub fn rule_files(&self, problems: &mut Vec<String>) -> Vec<Source> {
+        list(&self.folder.join("rules"), &["toml"], problems)
+    }
+
+    /// The graphs that the config names, and then the layer's own `kg` folder.
+    pub fn graphs(&self) -> Vec<GraphName> {
+        let named = self.config.graphs.iter().map(|name| GraphName::parse(name, &self.folder));
+        let own = self.folder.join("kg");
+        named.chain(own.exists().then_some(GraphName::Own(own))).collect()
+    }
+
+    /// The layer's rules, compiled. `None` if it has no rule files.
+    pub fn compiled_rules(&self, problems: &mut Vec<String>) -> Option<String> {
+        let sources = Some(self.rule_files(problems)).filter(|sources| !sources.is_empty())?;
+        let slot = Slot::new("rules", &self.folder, &sources);
+        let entry = slot.read().filter(|entry| entry.is_intact()).unwrap_or_else(|| {
+            slot.rebuild(|| {
+                let (table, problems) = compile(sources.iter().map(|source| &*source.path));
+                (problems, table.into_bytes())
+            })
+        });
+        problems.extend(entry.notes::<Vec<String>>());
+        String::from_utf8(entry.as_ref().to_vec()).ok()
+    }
+}
+
+/// Compiles rule files, each as the pack of its name, and says what is wrong with them.
+pub fn compile<'a>(paths: impl Iterator<Item = &'a Path>) -> (String, Vec<String>) {
+    let (mut packs, mut read, mut problems) = (Vec::new(), Vec::new(), Vec::new());
+    for path in paths {
+        match files::read_text(path, LARGEST_RULE_FILE) {
+            Ok(text) => {
+                packs.push((path.file_stem().unwrap_or_default().to_string_lossy().into_owned(), text));
+                read.push(path);
+            }
+            Err(error) => problems.push(format!("{error}; its rules are not in force")),
+        }
+    }
+    let (table, faults) = Guard::compile(&packs);
+    problems.extend(
+        faults
+            .iter()
+            .map(|(index, problem)| format!("{} (not in force until fixed)", super::located(read[*index], problem))),
+    );
+    (table, problems)
+}

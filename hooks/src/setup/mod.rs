@@ -1,0 +1,155 @@
+//! The configuration in force in a folder: built-in, then the user's, then each enclosing project's.
+
+mod config;
+pub mod graphs;
+pub mod layer;
+pub mod trust;
+
+use std::path::Path;
+
+use checkrein_engine::internal::{Setting, Switch, unknown};
+use checkrein_engine::{Command, Guard, Level, Problem, Verdict};
+
+use crate::dirs;
+use graphs::GraphName;
+use layer::{Layer, PROJECT_FOLDER};
+use trust::{Pins, Trust};
+
+#[derive(Default)]
+pub struct Setup {
+    guard: Guard,
+    pub layers: Vec<Layer>,
+    /// How many of the layers have had their rules added to the guard.
+    loaded: usize,
+    /// For each set of rules added, the layer it came from.
+    rule_layers: Vec<usize>,
+    /// Graphs named on the command line, which come last.
+    pub extra_graphs: Vec<GraphName>,
+    /// Broken files, each with its path and line.
+    pub problems: Vec<String>,
+    /// Projects whose files ask for something that waits for `checkrein trust`.
+    pub awaiting_trust: Vec<String>,
+}
+
+fn located(path: &Path, problem: &Problem) -> String {
+    format!("{}:{}: {}", path.display(), problem.line, problem.message)
+}
+
+impl Setup {
+    /// Never fails: a broken file costs only itself.
+    pub fn load(folder: &Path, extra_graphs: &[String]) -> Setup {
+        let mut setup = Setup::find(folder);
+        let here =
+            if extra_graphs.is_empty() { Default::default() } else { std::env::current_dir().unwrap_or_default() };
+        setup.extra_graphs = extra_graphs.iter().map(|name| GraphName::parse(name, &here)).collect();
+        setup.apply_trust();
+        setup.configured()
+    }
+
+    /// As it would be if no project were trusted.
+    pub fn untrusting(folder: &Path) -> Setup {
+        Setup::find(folder).configured()
+    }
+
+    fn find(folder: &Path) -> Setup {
+        let mut problems = Vec::new();
+        let user = dirs::config().ok().and_then(|folder| Layer::load(folder, false, &mut problems));
+        // Every enclosing folder counts, so that a nested one cannot hide the rules above it.
+        let mut layers: Vec<Layer> = folder
+            .ancestors()
+            .filter_map(|above| Layer::load(above.join(PROJECT_FOLDER), true, &mut problems))
+            .chain(user)
+            .collect();
+        layers.reverse();
+        Setup { layers, problems, ..Setup::default() }
+    }
+
+    fn configured(mut self) -> Setup {
+        for layer in &self.layers {
+            for (setting, _) in &layer.config.settings {
+                self.guard.configure(Setting { is_untrusted: !layer.is_trusted, ..setting.clone() });
+            }
+        }
+        self
+    }
+
+    fn apply_trust(&mut self) {
+        for layer in self.layers.iter_mut().filter(|layer| layer.is_project) {
+            let only_tightens =
+                layer.config.settings.iter().all(|(setting, _)| setting.switch == Switch::To(Level::Deny));
+            if only_tightens && layer.graphs().is_empty() {
+                continue;
+            }
+            let trust = Pins::load()
+                .map_err(|error| self.problems.push(error.to_string()))
+                .map_or(Trust::Never, |pins| pins.trust_in(layer));
+            layer.is_trusted = trust == Trust::Current;
+            let may_loosen = layer
+                .config
+                .settings
+                .iter()
+                .any(|(setting, _)| !matches!(setting.switch, Switch::On | Switch::To(Level::Deny)));
+            if !layer.is_trusted && (may_loosen || !layer.graphs().is_empty()) {
+                let state = if trust == Trust::Changed { "has changed since you trusted it" } else { "is not trusted" };
+                self.awaiting_trust.push(format!(
+                    "{} {state}, so it loosens no rule and rewrites nothing. Review it with `checkrein trust`.",
+                    layer.folder.display()
+                ));
+            }
+        }
+    }
+
+    pub fn fails_closed(&self) -> bool {
+        self.layers.iter().any(|layer| !layer.is_project && layer.config.fails_closed)
+    }
+
+    /// The graphs in use. Where two have the same synonym, the later one wins.
+    pub fn graphs(&self) -> Vec<GraphName> {
+        let trusted = self.layers.iter().filter(|layer| layer.is_trusted);
+        trusted.flat_map(Layer::graphs).chain(self.extra_graphs.iter().cloned()).collect()
+    }
+
+    /// A project's rules are not even read when the command is denied without them, so no file in
+    /// a repository can stall the hook until the client gives up on it.
+    pub fn judge(&mut self, command: &Command<'_>) -> Verdict {
+        self.load_rules(self.layers.iter().take_while(|layer| !layer.is_project).count());
+        let (verdict, rule_sets) = (self.guard.judge(command), self.rule_layers.len());
+        if verdict.level() == Some(Level::Deny) {
+            return verdict;
+        }
+        self.load_rules(self.layers.len());
+        if self.rule_layers.len() == rule_sets { verdict } else { self.guard.judge(command) }
+    }
+
+    /// The guard with every layer's rules.
+    pub fn guard(&mut self) -> &mut Guard {
+        self.load_rules(self.layers.len());
+        &mut self.guard
+    }
+
+    /// The layer that a rule came from, by the number that [`Guard::rules`] gives it.
+    pub fn layer_of(&self, number: usize) -> Option<&Layer> {
+        self.layers.get(*self.rule_layers.get(number.checked_sub(1)?)?)
+    }
+
+    fn load_rules(&mut self, count: usize) {
+        while self.loaded < count {
+            let layer = &self.layers[self.loaded];
+            if let Some(rules) = layer.compiled_rules(&mut self.problems) {
+                self.guard.add(rules);
+                self.rule_layers.push(self.loaded);
+            }
+            for (setting, line) in layer.config.settings.iter().filter(|(setting, _)| !self.guard.knows(setting)) {
+                let rules = self.guard.rules();
+                let known = rules.iter().map(|(_, rule)| if setting.is_pack { &*rule.pack } else { &*rule.id });
+                let message = unknown(
+                    if setting.is_pack { "pack" } else { "rule" },
+                    &setting.name,
+                    known.collect::<std::collections::BTreeSet<_>>(),
+                );
+                self.problems.push(format!("{}:{line}: {message}", layer.config_path().display()));
+            }
+            self.loaded += 1;
+        }
+    }
+}
