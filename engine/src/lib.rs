@@ -47,6 +47,7 @@ pub use thesaurus::{Graph, Replaced, Rewrite, Thesaurus};
 pub mod internal {
     pub use crate::guard::{About, Setting, Switch};
     pub use crate::problem::unknown;
+    pub use crate::shell::outline;
     pub use crate::thesaurus::{Concept, Scope, Style};
 
     /// Differs between any two builds whose compiled rules or graphs could.

@@ -9,43 +9,101 @@ const MASK: &str = "[redacted]";
 
 /// A kind of secret. The last group of `expression` that takes part in a match is masked.
 struct Secret {
-    /// The expression is compiled only for a text that holds one of these, in any case.
-    hints: &'static [&'static str],
+    /// A quick look at the text in lower case. Compiling an expression would double the hook's time.
+    is_possible: fn(&str) -> bool,
     expression: &'static str,
 }
 
 const SECRETS: [Secret; 8] = [
     Secret {
-        hints: &["private key"],
+        is_possible: |text| text.contains("private key"),
         expression: r"(?s)(-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z ]*-----|\z))",
     },
-    Secret { hints: &["://"], expression: r#"://[^/\s:@'"]*:([^/\s'"]+)@|://([A-Za-z0-9_-]{20,})@"# },
     Secret {
-        hints: &[
-            "sk-", "k_live_", "k_test_", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "_pat_", "glpat-", "xox", "akia",
-            "asia", "aiza", "npm_", "pypi-", "hf_", "eyj",
-        ],
+        is_possible: |text| text.contains("://") && text.contains('@'),
+        expression: r#"://[^/\s:@'"]*:([^/\s'"]+)@|://([A-Za-z0-9_-]{20,})@"#,
+    },
+    Secret {
+        is_possible: |text| {
+            let starts = [
+                "sk-",
+                "sk_",
+                "rk_",
+                "gh",
+                "github_pat_",
+                "glpat-",
+                "xox",
+                "akia",
+                "asia",
+                "aiza",
+                "npm_",
+                "pypi-",
+                "hf_",
+                "eyj",
+            ];
+            let words = text
+                .split(|character: char| !character.is_ascii_alphanumeric() && !matches!(character, '_' | '-' | '.'));
+            words.filter(|word| word.len() >= 15).any(|word| {
+                starts
+                    .iter()
+                    .any(|start| word.match_indices(start).any(|(at, _)| !word[..at].ends_with(char::is_alphanumeric)))
+            })
+        },
         expression: r"\b(sk-[\w-]{16,}|[sr]k_(?:live|test)_\w{10,}|gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{16,}|xox[a-z]-[\w-]{10,}|A[KS]IA[A-Z0-9]{16}|AIza[\w-]{30,}|npm_[A-Za-z0-9]{30,}|pypi-[\w-]{30,}|hf_[A-Za-z0-9]{30,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)",
     },
     Secret {
-        hints: &["authorization", "bearer ", "cookie:"],
+        is_possible: |text| has_any(text, &["authorization", "bearer ", "cookie:"]),
         expression: r#"(?i)authorization\\?["']?\s*[:=]\s*\\?["']?(?:(?:bearer|basic|token)\s+)?([^\s"'\\]+)|\bbearer +([\w.~+/=-]{12,})|cookie: *([^\r\n"']+)"#,
     },
     // A name that ends in such a word. `max_tokens=5` and `token_count` do not.
     Secret {
-        hints: &["pass", "pwd", "secret", "token", "key", "credential"],
+        is_possible: |text| {
+            let mut names =
+                text.match_indices(['=', ':']).map(|(at, _)| text[..at].trim_end_matches([' ', '\t', '"', '\'', '\\']));
+            names.any(|name| {
+                [
+                    "password",
+                    "passwd",
+                    "passphrase",
+                    "_pass",
+                    "_pwd",
+                    "secret",
+                    "token",
+                    "key",
+                    "credential",
+                    "credentials",
+                ]
+                .iter()
+                .any(|end| name.ends_with(end))
+            })
+        },
         expression: r#"(?i)(?:password|passwd|passphrase|_pass|_pwd|secret|token|api-?key|[_-]key|credentials?)\\?["']?(?:=|\s*:[ \t]*|[ \t]+=[ \t]+)(?:\\?"([^"]+?)\\?"|'([^']+)'|([^\s"'&;|,)}$=:][^\s"'&;|,)}]*))"#,
     },
     Secret {
-        hints: &["--pass", "--token", "-token ", "secret ", "-key ", "_key "],
+        is_possible: |text| {
+            let mut options =
+                text.split_ascii_whitespace().filter(|word| word.contains("--") || word.contains("_secret_"));
+            options.any(|option| {
+                ["password", "passphrase", "secret", "token", "key"].iter().any(|end| option.ends_with(end))
+            })
+        },
         expression: r#"(?i)(?:--[\w-]*(?:password|passphrase|secret|token|api-key|access-key)|\b\w+_secret_access_key)[ \t]+(?:"([^"]+)"|'([^']+)'|([^\s"'&;|$-][^\s"'&;|]*))"#,
     },
-    Secret { hints: &["curl "], expression: r#"\s(?:-u|--user)[ =]*["']?[^\s:"']+:([^\s"']+)"# },
     Secret {
-        hints: &["mysql", "mariadb", "sshpass", " login ", "redis-cli"],
+        is_possible: |text| text.contains("curl ") && has_any(text, &[" -u", " --user"]),
+        expression: r#"\s(?:-u|--user)[ =]*["']?[^\s:"']+:([^\s"']+)"#,
+    },
+    Secret {
+        is_possible: |text| {
+            has_any(text, &[" -p", " -a "]) && has_any(text, &["mysql", "mariadb", "sshpass", " login ", "redis-cli"])
+        },
         expression: r#"(?:(?:mysql|mariadb)\w*\s[^\n;|&]*?-p|(?:sshpass|login)\s(?:[^\n;|&]*?\s)?-p\s*|redis-cli\s(?:[^\n;|&]*?\s)?-a\s+)(?:"([^"]+)"|'([^']+)'|([^\s"']+))"#,
     },
 ];
+
+fn has_any(text: &str, hints: &[&str]) -> bool {
+    hints.iter().any(|hint| text.contains(hint))
+}
 
 static COMPILED: [OnceLock<Regex>; SECRETS.len()] = [const { OnceLock::new() }; SECRETS.len()];
 
@@ -54,7 +112,7 @@ pub fn redact(text: &str) -> Cow<'_, str> {
     let lower = text.to_ascii_lowercase();
     let mut redacted = Cow::Borrowed(text);
     for (secret, compiled) in SECRETS.iter().zip(&COMPILED) {
-        if !secret.hints.iter().any(|hint| lower.contains(hint)) {
+        if !(secret.is_possible)(&lower) {
             continue;
         }
         let regex = compiled.get_or_init(|| {

@@ -3,28 +3,49 @@
 //! The hook starts afresh for every command, so it cannot afford to load its rules. In this form
 //! nothing is loaded: a lookup bisects the text and only the lines it finds are decoded.
 
+use memchr::{memchr, memrchr};
+
 /// Lays out `rows` for [`find`]. Rows with one key keep their order.
 pub fn build(mut rows: Vec<(String, String)>) -> String {
     rows.sort_by(|a, b| a.0.cmp(&b.0));
     rows.iter().flat_map(|(key, json)| [key, "\t", json, "\n"]).collect()
 }
 
-/// The rows from the first whose key is not before `key`.
-pub fn rows_from<'a>(table: &'a str, key: &str) -> impl Iterator<Item = (&'a str, &'a str)> + use<'a> {
+/// The offset of the first row whose key is not before `key`.
+fn bisect(table: &[u8], key: &str) -> usize {
     let (mut low, mut high) = (0, table.len());
     while low < high {
         let middle = low + (high - low) / 2;
-        let start = memchr::memrchr(b'\n', &table.as_bytes()[low..middle]).map_or(low, |at| low + at + 1);
-        let line = &table[start..];
-        if line.split('\t').next().is_some_and(|found| found < key) {
-            low = line.find('\n').map_or(table.len(), |at| start + at + 1);
+        let start = memrchr(b'\n', &table[low..middle]).map_or(low, |at| low + at + 1);
+        if table[start..].iter().take_while(|byte| **byte != b'\t').lt(key.as_bytes()) {
+            low = memchr(b'\n', &table[middle..]).map_or(table.len(), |at| middle + at + 1);
         } else {
             high = start;
         }
     }
-    table[low..].lines().filter_map(|line| line.split_once('\t'))
+    low
 }
 
-pub fn find<'a>(table: &'a str, key: &str) -> impl Iterator<Item = &'a str> {
-    rows_from(table, key).take_while(move |(found, _)| *found == key).map(|(_, json)| json)
+/// The rows whose key starts with `prefix`. The table is bytes, so that only these rows are checked to be text.
+pub fn rows_under<'a>(table: &'a [u8], prefix: &str) -> impl Iterator<Item = (&'a str, &'a str)> {
+    rows(table, prefix, move |rest| rest.starts_with(prefix.as_bytes()))
+}
+
+pub fn find<'a>(table: &'a [u8], key: &str) -> impl Iterator<Item = &'a str> {
+    let has_key = move |rest: &[u8]| rest.strip_prefix(key.as_bytes()).is_some_and(|after| after.starts_with(b"\t"));
+    rows(table, key, has_key).map(|(_, json)| json)
+}
+
+fn rows<'a, F: Fn(&[u8]) -> bool>(
+    table: &'a [u8],
+    from: &str,
+    is_wanted: F,
+) -> impl Iterator<Item = (&'a str, &'a str)> + use<'a, F> {
+    let mut rest = &table[bisect(table, from)..];
+    std::iter::from_fn(move || {
+        let end = is_wanted(rest).then(|| memchr(b'\n', rest))??;
+        let line = std::str::from_utf8(&rest[..end]).ok()?;
+        rest = &rest[end + 1..];
+        line.split_once('\t')
+    })
 }

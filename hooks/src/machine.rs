@@ -38,6 +38,14 @@ impl Machine {
         Path::new(&self.folder)
     }
 
+    /// Where writing to `path` would really write, if a link leads it elsewhere.
+    pub fn behind_links(&self, path: &str) -> Option<String> {
+        let path = self.path().join(path);
+        let (existing, real) = path.ancestors().find_map(|above| Some((above, above.canonicalize().ok()?)))?;
+        let real = real.join(path.strip_prefix(existing).ok()?).components().collect::<PathBuf>();
+        (real != path).then(|| real.to_string_lossy().into_owned())
+    }
+
     fn find_project(&self) -> PathBuf {
         let marked = |marker| self.path().ancestors().find(|folder| folder.join(marker).symlink_metadata().is_ok());
         let nearest = marked(".git").or_else(|| marked(".checkrein"));

@@ -1,5 +1,7 @@
 //! The `checkrein` binary: all of the input and output around `checkrein-engine`.
 
+#![cfg_attr(not(test), no_main)]
+
 mod cache;
 mod cli;
 mod client;
@@ -15,20 +17,21 @@ mod log;
 mod machine;
 mod review;
 mod setup;
+mod start;
 mod terminal;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
-fn main() -> ExitCode {
+fn run(arguments: Vec<OsString>) -> ExitCode {
     log::start();
-    let mut arguments = std::env::args_os().skip(1);
     // The hook bypasses clap, which costs start-up time and exits 2 on a bad flag. Clients read that as a denial.
-    if arguments.next().is_some_and(|subcommand| subcommand == "hook") {
-        let flags: Vec<String> = arguments.map(|flag| flag.to_string_lossy().into_owned()).collect();
-        if !matches!(&flags[..], [only] if only == "--help" || only == "-h") {
-            cli::hook::run(&flags);
-            return ExitCode::SUCCESS;
-        }
+    if let [_, subcommand, flags @ ..] = &arguments[..]
+        && subcommand == "hook"
+        && !matches!(flags, [only] if only == "--help" || only == "-h")
+    {
+        cli::hook::run(&flags.iter().map(|flag| flag.to_string_lossy().into_owned()).collect::<Vec<_>>());
+        return ExitCode::SUCCESS;
     }
-    cli::run()
+    cli::run(arguments)
 }

@@ -22,7 +22,7 @@ pub struct Judge<'a> {
 
 impl<'a> Judge<'a> {
     pub fn new(host: &'a dyn Host, line: &'a [Rc<Invocation>]) -> Self {
-        Judge { host, line: Line::new(line, host), places: Places::new(host, line), patterns: Patterns::default() }
+        Judge { host, line: Line::new(line, host), places: Places::new(host), patterns: Patterns::default() }
     }
 
     /// If `condition` holds for the invocation at `index`, a sentence naming what is at stake, or an empty one.
@@ -56,7 +56,7 @@ impl<'a> Judge<'a> {
             targets.iter().filter(|target| condition.concerns_files() && self.is_affected(condition, target)).collect();
         let holds = (!condition.concerns_files() || !affected.is_empty())
             && (condition.text.is_empty() || texts(invocation).any(|text| patterns.any(&condition.text, text)))
-            && condition.check.is_none_or(|check| checks::holds(check, invocation, self.host));
+            && condition.check.is_none_or(|check| checks::holds(check, &self.line, index));
         match (condition.loss, affected.first()) {
             _ if !holds => None,
             (Some(loss), _) => evidence::at_stake(loss, &self.line, index, &affected),
@@ -77,13 +77,22 @@ impl<'a> Judge<'a> {
         subcommands.iter().find_map(|subcommand| {
             let mut given = arguments.positional().take(before_dashes);
             let mut wanted = subcommand.split_whitespace();
-            wanted.try_fold(0, |length, word| self.patterns.matches(word, given.next()?).then_some(length + 1))
+            // A word after an option that we do not know may be that option's value.
+            let first = wanted.next()?;
+            let skipped = given
+                .by_ref()
+                .take(arguments.doubtful_operands + 1)
+                .position(|word| self.patterns.matches(first, word))?;
+            wanted
+                .try_fold(skipped + 1, |length, word| self.patterns.matches(word, given.next()?).then_some(length + 1))
         })
     }
 
     fn has_flag(&self, arguments: &Arguments, flag: &str) -> bool {
         match flag.split_once('=') {
-            Some((name, wanted)) => arguments.values(name).any(|value| self.patterns.matches(wanted, &value.text)),
+            Some((name, wanted)) => {
+                arguments.values_or_next(name).any(|value| self.patterns.matches(wanted, &value.text))
+            }
             None => arguments.find(flag).is_some(),
         }
     }
@@ -114,7 +123,7 @@ impl<'a> Judge<'a> {
             && (effect.is_empty() || effect.contains(&target.effect))
             && is_named()
             && !condition.unless_path.iter().any(|pattern| self.places.covers(pattern, target))
-            && !condition.unless_in.iter().any(|area| self.places.is_in(*area, target))
+            && !condition.unless_in.iter().any(|area| self.places.is_in(*area, target, &self.line))
     }
 }
 

@@ -4,7 +4,7 @@ use super::rule::Effect;
 use crate::host::{FileKind, Host};
 use crate::options::Files;
 use crate::paths;
-use crate::shell::{Invocation, MAYBE_EMPTY, Value, is_known};
+use crate::shell::{Invocation, MAYBE_EMPTY, UNKNOWN, Value, is_known};
 
 #[derive(Clone, Debug)]
 pub struct Target {
@@ -99,10 +99,14 @@ impl Collector<'_> {
             }
             Files::Sync => {
                 let is_local = |path: &Value| !path.text.split('/').next().is_some_and(|first| first.contains(':'));
-                let Some((destination, sources)) =
-                    operands.split_last().filter(|(destination, _)| is_local(destination))
-                else {
+                let Some((destination, sources)) = operands.split_last() else {
                     return;
+                };
+                // On another machine, only the path says anything.
+                let destination = &match destination.text.split_once(':').filter(|_| !is_local(destination)) {
+                    Some((_, path)) if path.starts_with('/') => path.into(),
+                    Some((_, path)) => format!("/home/{UNKNOWN}/{}", path.trim_start_matches('~')).into(),
+                    None => destination.clone(),
                 };
                 // A source that ends in a slash means its contents.
                 let named: Vec<_> =
@@ -145,6 +149,9 @@ impl Collector<'_> {
             || self.kind(&destination.text) == Some(FileKind::Folder);
         if !is_folder {
             self.add(Effect::Write, destination);
+            if matches!(self.kind(&destination.text), Some(FileKind::File | FileKind::Missing)) {
+                return;
+            }
         }
         for source in sources {
             self.add(
@@ -190,7 +197,7 @@ impl Collector<'_> {
             return;
         }
         let absolute = paths::absolute(folder, path);
-        let mut path = absolute.as_str();
+        let (mut path, mut route) = (absolute.as_str(), self.route);
         // To remove everything in a folder is to lose the folder.
         while is_glob
             && matches!(effect, Effect::Remove | Effect::RemoveTree | Effect::Move | Effect::PermissionsTree)
@@ -198,10 +205,10 @@ impl Collector<'_> {
         {
             path = paths::parent(path);
             if effect == Effect::Remove {
-                effect = Effect::RemoveTree;
+                (effect, route) = (Effect::RemoveTree, Route::Recursion);
             }
         }
-        self.targets.push(Target { effect, path: path.to_owned(), is_glob, if_empty, route: self.route });
+        self.targets.push(Target { effect, path: path.to_owned(), is_glob, if_empty, route });
     }
 }
 

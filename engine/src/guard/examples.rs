@@ -35,9 +35,12 @@ impl Host for ExampleHost {
 /// A shell command, or a file tool's call written as `Write(path)` or `Edit(path)`.
 fn example(text: &str) -> Command<'static> {
     match text.strip_suffix(')').and_then(|call| call.split_once('(')) {
-        Some((tool @ ("Write" | "Edit"), path)) => {
-            Command::file_change(tool, path, vec![((tool == "Edit").then(String::new), String::new())], &ExampleHost)
-        }
+        Some((tool @ ("Write" | "Edit"), path)) => Command::file_change(
+            tool,
+            &[path.to_owned()],
+            &[((tool == "Edit").then(String::new), String::new())],
+            &ExampleHost,
+        ),
         _ => Command::new(text, &ExampleHost),
     }
 }

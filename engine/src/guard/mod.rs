@@ -13,6 +13,8 @@ mod settings;
 mod validate;
 mod verdict;
 
+use std::sync::Arc;
+
 use serde_json::value::RawValue;
 
 use crate::command::Command;
@@ -25,12 +27,12 @@ pub use rule::{About, Level};
 pub use settings::{Setting, Switch};
 pub use verdict::{Finding, Verdict};
 
-static BUILT_IN: &str = include_str!(concat!(env!("OUT_DIR"), "/rules.table"));
+static BUILT_IN: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/rules.table"));
 
 /// A set of rules. The default holds the built-in packs.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Guard {
-    added: Vec<String>,
+    added: Vec<Arc<dyn AsRef<[u8]> + Send + Sync>>,
     settings: Vec<Setting>,
 }
 
@@ -72,8 +74,8 @@ impl Guard {
         verdict
     }
 
-    fn tables(&self) -> impl Iterator<Item = &str> {
-        [BUILT_IN].into_iter().chain(self.added.iter().map(String::as_str))
+    fn tables(&self) -> impl Iterator<Item = &[u8]> {
+        [BUILT_IN].into_iter().chain(self.added.iter().map(|table| (**table).as_ref()))
     }
 }
 
@@ -102,8 +104,8 @@ impl Guard {
         (table::build(rows), problems)
     }
 
-    pub fn add(&mut self, compiled: String) {
-        self.added.push(compiled);
+    pub fn add(&mut self, compiled: impl AsRef<[u8]> + Send + Sync + 'static) {
+        self.added.push(Arc::new(compiled));
     }
 
     /// Later settings override earlier ones.
@@ -113,11 +115,7 @@ impl Guard {
 
     /// Every rule, with the number of the [`add`](Self::add) that brought it, or 0 if it is built in.
     pub fn rules(&self) -> Vec<(usize, About)> {
-        let described = |table| {
-            table::rows_from(table, ABOUT)
-                .take_while(|(key, _)| key.starts_with(ABOUT))
-                .filter_map(|(_, json)| serde_json::from_str(json).ok())
-        };
+        let described = |table| table::rows_under(table, ABOUT).filter_map(|(_, json)| serde_json::from_str(json).ok());
         self.tables()
             .enumerate()
             .flat_map(|(number, table)| described(table).map(move |about| (number, about)))
@@ -129,7 +127,7 @@ impl Guard {
         let pack = format!("\"pack\":\"{}\"", setting.name);
         self.tables().any(|table| {
             if setting.is_pack {
-                memchr::memmem::find(table.as_bytes(), pack.as_bytes()).is_some()
+                memchr::memmem::find(table, pack.as_bytes()).is_some()
             } else {
                 about(table, &setting.name).is_some()
             }
@@ -145,7 +143,7 @@ impl Guard {
     pub fn conditions(&self, id: &str) -> Vec<String> {
         let rows = self
             .tables()
-            .flat_map(|table| table::rows_from(table, ""))
+            .flat_map(|table| table::rows_under(table, ""))
             .filter_map(|(_, json)| serde_json::from_str::<Row<'_, &RawValue>>(json).ok());
         let mut conditions: Vec<String> =
             rows.filter(|row| row.rule == id).map(|row| row.when.get().to_owned()).collect();
@@ -155,7 +153,7 @@ impl Guard {
     }
 }
 
-fn about(table: &str, id: &str) -> Option<About> {
+fn about(table: &[u8], id: &str) -> Option<About> {
     table::find(table, &format!("{ABOUT}{id}")).find_map(|json| serde_json::from_str(json).ok())
 }
 

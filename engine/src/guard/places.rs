@@ -1,13 +1,12 @@
 //! Path patterns in rules, matched against targets that may be patterns themselves.
 
 use std::cell::OnceCell;
-use std::rc::Rc;
 
 use super::effects::Target;
+use super::evidence::Line;
 use super::rule::Area;
 use crate::host::{self, FileKind, Host};
 use crate::paths::{self, is_within};
-use crate::shell::Invocation;
 use crate::wildcard::{has_wildcard, matches};
 
 const TEMP_FOLDERS: [&str; 6] =
@@ -23,10 +22,8 @@ pub const NAMED: [(&str, &str, &str, &str); 4] = [
 
 pub struct Places<'a> {
     host: &'a dyn Host,
-    line: &'a [Rc<Invocation>],
     home: String,
     named: [OnceCell<String>; NAMED.len()],
-    fresh_clones: OnceCell<Vec<String>>,
 }
 
 /// One component of a path pattern.
@@ -44,14 +41,8 @@ fn components(path: &str) -> impl Iterator<Item = &str> {
 }
 
 impl<'a> Places<'a> {
-    pub fn new(host: &'a dyn Host, line: &'a [Rc<Invocation>]) -> Self {
-        Places {
-            host,
-            line,
-            home: paths::absolute("/", &host::home(host)),
-            named: Default::default(),
-            fresh_clones: OnceCell::new(),
-        }
+    pub fn new(host: &'a dyn Host) -> Self {
+        Places { host, home: paths::absolute("/", &host::home(host)), named: Default::default() }
     }
 
     /// Whether something that `target` stands for is at `pattern`.
@@ -97,7 +88,7 @@ impl<'a> Places<'a> {
         })
     }
 
-    pub fn is_in(&self, area: Area, target: &Target) -> bool {
+    pub fn is_in(&self, area: Area, target: &Target, line: &Line<'_>) -> bool {
         let (path, project) = (&*target.path, self.host.project());
         match area {
             // A repository of dotfiles, or of /etc, does not make all that is under it a project's to delete.
@@ -113,32 +104,9 @@ impl<'a> Places<'a> {
                 let is_temporary =
                     TEMP_FOLDERS.into_iter().chain(named.as_deref()).any(|folder| is_within(path, folder));
                 (is_temporary && !is_within(path, project) && !is_within(path, &self.home))
-                    || self.fresh_clones().iter().any(|clone| is_within(path, clone))
+                    || line.creates_repository_around(path)
             }
         }
-    }
-
-    /// The folders that this same line clones a repository into, and that hold none yet.
-    fn fresh_clones(&self) -> &[String] {
-        let destination = |git: &Rc<Invocation>| {
-            let name = match &git.arguments.operands[..] {
-                [source] => paths::file_name(&source.text).trim_end_matches(".git"),
-                [_, folder] => &folder.text,
-                _ => return None,
-            };
-            Some(paths::absolute(&git.folder, name))
-        };
-        let is_fresh = |folder: &String| {
-            !is_within(self.host.project(), folder)
-                && matches!(self.host.file_kind(&format!("{folder}/.git")), None | Some(FileKind::Missing))
-        };
-        self.fresh_clones.get_or_init(|| {
-            let clones = self
-                .line
-                .iter()
-                .filter(|invocation| invocation.program == "git" && invocation.arguments.subcommand() == "clone");
-            clones.filter_map(destination).filter(is_fresh).collect()
-        })
     }
 }
 

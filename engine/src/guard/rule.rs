@@ -121,6 +121,7 @@ pub enum Area {
 #[serde(rename_all = "kebab-case")]
 pub enum Check {
     ChangesHooks,
+    CleansUnforced,
     DestructiveSql,
     ForksItself,
     HasInput,
@@ -128,6 +129,7 @@ pub enum Check {
     NamesPaths,
     Prints,
     ReplacesBranch,
+    RevertsWorkingTree,
     RunsDownload,
     UnhookedCommit,
 }
@@ -138,6 +140,7 @@ pub enum Check {
 pub enum Loss {
     Changes,
     ChangesAndCommits,
+    ChangesOutsideConflicts,
     ChangesToPaths,
     DeletedBranches,
     ReplacedBranch,

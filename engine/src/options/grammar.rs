@@ -2,9 +2,10 @@
 
 use serde::Deserialize;
 
+use super::items;
 use crate::table;
 
-static PROGRAMS: &str = include_str!(concat!(env!("OUT_DIR"), "/programs.table"));
+static PROGRAMS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/programs.table"));
 
 /// Lists are space-separated text, so that decoding a grammar allocates nothing.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -24,6 +25,7 @@ pub struct Grammar {
     pub assignments: bool,
     pub idle_with: &'static str,
     pub script_option: &'static str,
+    pub rest_option: &'static str,
     pub split_option: &'static str,
     pub folder_option: &'static str,
     pub set_option: &'static str,
@@ -31,6 +33,7 @@ pub struct Grammar {
     pub clear_option: &'static str,
     pub own_path: bool,
     pub remote: bool,
+    pub roams: bool,
     pub language: Option<Language>,
 
     pub files: Option<Files>,
@@ -79,7 +82,7 @@ pub enum Language {
 pub enum Files {
     Remove,
     RemoveTree,
-    /// Removes only what git can bring back.
+    /// Removes them, but keeps their content elsewhere.
     Untrack,
     Write,
     /// Changes its operands in place.
@@ -134,7 +137,7 @@ impl Grammar {
     }
 
     pub fn declared(&self) -> impl Iterator<Item = Declared> + use<> {
-        self.options.split(' ').map(|entry| {
+        items(self.options, b' ').map(|entry| {
             if let Some(spellings) = entry.strip_suffix("[=]") {
                 Declared { spellings, takes: Takes::AttachedValue }
             } else if let Some(spellings) = entry.strip_suffix('=') {
@@ -146,7 +149,7 @@ impl Grammar {
     }
 
     pub fn has_builtin(&self, name: &str) -> bool {
-        self.builtins.split(' ').any(|builtin| builtin == name)
+        items(self.builtins, b' ').any(|builtin| builtin == name)
     }
 }
 
@@ -156,7 +159,7 @@ mod tests {
 
     #[test]
     fn every_built_in_grammar_decodes() {
-        for (name, json) in table::rows_from(PROGRAMS, "") {
+        for (name, json) in table::rows_under(PROGRAMS, "") {
             serde_json::from_str::<Grammar>(json).unwrap_or_else(|error| panic!("{name}: {error}"));
             assert_eq!(table::find(PROGRAMS, name).count(), 1, "{name} is described twice");
         }

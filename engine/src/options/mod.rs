@@ -19,6 +19,8 @@ pub struct Arguments {
     pub operands: Vec<Value>,
     /// How many operands came before `--`, if it was given.
     pub before_dashes: Option<usize>,
+    /// How many leading operands each follow an option that the grammar does not have.
+    pub doubtful_operands: usize,
     /// The index among the arguments of the first subcommand.
     pub subcommand_at: usize,
 }
@@ -30,13 +32,14 @@ pub struct Given {
     spellings: String,
     negated: bool,
     pub value: Option<Value>,
+    /// For an option that the grammar does not have, the index of the operand right after it.
+    next_operand: Option<usize>,
 }
 
 impl Given {
     /// `Some(true)` if this turns `flag` on, `Some(false)` if it turns it off.
     fn sets(&self, flag: &str) -> Option<bool> {
-        self.spellings
-            .split('|')
+        items(&self.spellings, b'|')
             .find_map(|spelling| {
                 if spelling == flag {
                     Some(!self.negated)
@@ -44,13 +47,23 @@ impl Given {
                     (self.negated && are_opposites(spelling, flag)).then_some(true)
                 }
             })
-            .or_else(|| self.spellings.split('|').any(|spelling| are_opposites(spelling, flag)).then_some(false))
+            .or_else(|| items(&self.spellings, b'|').any(|spelling| are_opposites(spelling, flag)).then_some(false))
     }
 
     /// Whether this is one of the space-separated `flags`.
     pub fn is_any(&self, flags: &str) -> bool {
-        flags.split(' ').any(|flag| self.sets(flag) == Some(true))
+        items(flags, b' ').any(|flag| self.sets(flag) == Some(true))
     }
+}
+
+/// The pieces of a short list. `str::split` takes longer to set up than these take to read.
+fn items(mut list: &str, separator: u8) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let end = (!list.is_empty()).then(|| list.bytes().position(|byte| byte == separator).unwrap_or(list.len()))?;
+        let item = &list[..end];
+        list = list.get(end + 1..).unwrap_or("");
+        Some(item)
+    })
 }
 
 fn are_opposites(a: &str, b: &str) -> bool {
@@ -62,19 +75,25 @@ impl Arguments {
     /// The option that leaves `flag` in force, after later negations and rival modes.
     pub fn find(&self, flag: &str) -> Option<&Given> {
         let modes = self.grammar.exclusive;
-        let is_mode = modes.split(' ').any(|mode| mode == flag);
+        let is_mode = items(modes, b' ').any(|mode| mode == flag);
         let last = self.options.iter().rfind(|given| given.sets(flag).is_some() || (is_mode && given.is_any(modes)))?;
         (last.sets(flag) == Some(true)).then_some(last)
     }
 
     /// Whether any of the space-separated `flags` is in force.
     pub fn has(&self, flags: &str) -> bool {
-        flags.split(' ').any(|flag| self.find(flag).is_some())
+        items(flags, b' ').any(|flag| self.find(flag).is_some())
     }
 
     /// The values given to any of the space-separated `flags`, in order.
     pub fn values<'a>(&'a self, flags: &'a str) -> impl DoubleEndedIterator<Item = &'a Value> {
         self.options.iter().filter(|given| given.is_any(flags)).filter_map(|given| given.value.as_ref())
+    }
+
+    /// Like [`values`](Self::values), but an option of unknown grammar is taken to own the word after it.
+    pub fn values_or_next<'a>(&'a self, flags: &'a str) -> impl Iterator<Item = &'a Value> {
+        let given = self.options.iter().filter(|given| given.is_any(flags));
+        given.filter_map(|given| given.value.as_ref().or_else(|| self.operands.get(given.next_operand?)))
     }
 
     pub fn value<'a>(&'a self, flags: &'a str) -> Option<&'a Value> {

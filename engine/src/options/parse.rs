@@ -4,7 +4,7 @@ use std::rc::Rc;
 use std::slice::Iter;
 
 use super::grammar::{Declared, Takes};
-use super::{Arguments, Given, Grammar, Runs, are_opposites};
+use super::{Arguments, Given, Grammar, Runs, are_opposites, items};
 use crate::shell::{MAYBE_EMPTY, Value};
 
 impl Arguments {
@@ -22,6 +22,17 @@ impl Arguments {
                 break;
             } else if text.len() > 1 && (text.starts_with('-') || (is_shell && text.starts_with('+'))) {
                 parsed.read_option(word, text, &mut rest);
+                let precedes_operand = rest.as_slice().first().is_some_and(|next| !next.text.starts_with('-'));
+                let is_unknown = |given: &&mut Given| {
+                    given.value.is_none()
+                        && !parsed.grammar.negation
+                        && parsed.grammar.declared().all(|declared| declared.spellings != given.spellings)
+                };
+                if precedes_operand && let Some(unknown) = parsed.options.last_mut().filter(is_unknown) {
+                    unknown.next_operand = Some(parsed.operands.len());
+                    parsed.doubtful_operands +=
+                        usize::from(parsed.subcommands.is_empty() && parsed.doubtful_operands == parsed.operands.len());
+                }
             } else if text.is_empty() && !word.text.is_empty() && parsed.grammar.subcommands {
                 // `git $OPTIONS reset`: an unset variable is no subcommand.
             } else if parsed.operands.is_empty() && parsed.descend(&mut name, text) {
@@ -69,9 +80,9 @@ impl Arguments {
             Some((declared, negated)) => {
                 let takes_next = declared.takes == Takes::Value && !negated;
                 let value = attached.or_else(|| takes_next.then(|| rest.next().cloned()).flatten());
-                Given { spellings: declared.spellings.to_owned(), negated, value }
+                Given { spellings: declared.spellings.to_owned(), negated, value, next_operand: None }
             }
-            None => Given { spellings: name.to_owned(), negated: false, value: attached },
+            None => Given { spellings: name.to_owned(), negated: false, value: attached, next_operand: None },
         });
     }
 
@@ -81,13 +92,13 @@ impl Arguments {
         let negated = text.starts_with('+');
         if self.grammar.options.is_empty() && text.len() > 2 {
             // With no grammar, `-rf` may be two flags and `-auto-approve` one.
-            self.options.push(Given { spellings: text.to_owned(), negated, value: None });
+            self.options.push(Given { spellings: text.to_owned(), negated, value: None, next_operand: None });
         }
         let letters = text.char_indices().skip(1).take_while(|(_, letter)| letter.is_ascii_alphanumeric());
         for (at, letter) in letters.take(LONGEST) {
             let spelling = format!("-{letter}");
             let Some(declared) = self.exactly(&spelling) else {
-                self.options.push(Given { spellings: spelling, negated, value: None });
+                self.options.push(Given { spellings: spelling, negated, value: None, next_operand: None });
                 continue;
             };
             let attached = || (at + 1 < word.text.len()).then(|| word.tail(at + 1));
@@ -96,7 +107,7 @@ impl Arguments {
                 Takes::Value => attached().or_else(|| rest.next().cloned()),
                 Takes::AttachedValue => attached(),
             };
-            self.options.push(Given { spellings: declared.spellings.to_owned(), negated, value });
+            self.options.push(Given { spellings: declared.spellings.to_owned(), negated, value, next_operand: None });
             if declared.takes != Takes::Nothing {
                 return;
             }
@@ -104,7 +115,7 @@ impl Arguments {
     }
 
     fn exactly(&self, name: &str) -> Option<Declared> {
-        self.grammar.declared().find(|declared| declared.spellings.split('|').any(|spelling| spelling == name))
+        self.grammar.declared().find(|declared| items(declared.spellings, b'|').any(|spelling| spelling == name))
     }
 
     /// The option that `name` means, and whether it is negated. An ambiguous prefix means none.
@@ -118,7 +129,7 @@ impl Arguments {
         };
         let mut candidates = Vec::new();
         for declared in self.grammar.declared() {
-            for spelling in declared.spellings.split('|') {
+            for spelling in items(declared.spellings, b'|') {
                 if negation && are_opposites(spelling, name) {
                     return Some((declared, true));
                 }

@@ -68,12 +68,23 @@ pub struct Resolution {
 impl Resolution {
     /// Where a span of a nested script was typed in the command itself, if it was typed at all.
     pub fn typed_at(&self, source: SourceId, span: Span) -> Option<Span> {
-        if source == 0 {
-            return Some(span);
+        let (start, end) = (self.typed_offset(source, span.start, false)?, self.typed_offset(source, span.end, true)?);
+        (start <= end).then_some(Span::new(start, end))
+    }
+
+    /// Follows an offset outwards, to the nearest typed text after it, or before it for the end of a span.
+    fn typed_offset(&self, mut source: SourceId, mut offset: usize, is_end: bool) -> Option<usize> {
+        while source != 0 {
+            let origins = &self.sources[source].origins;
+            let origin = if is_end {
+                origins[..origins.partition_point(|origin| origin.at < offset)].last()?
+            } else {
+                origins.get(origins.partition_point(|origin| origin.at + origin.length <= offset))?
+            };
+            let inside = offset.saturating_sub(origin.at);
+            (source, offset) =
+                (origin.source, if inside >= origin.length { origin.span.end } else { origin.span.start + inside });
         }
-        let origins = self.sources[source].slice(span.range()).origins;
-        let (first, last) = (origins.first()?, origins.last()?);
-        let (start, end) = (self.typed_at(first.source, first.span)?, self.typed_at(last.source, last.span)?);
-        Some(Span::new(start.start.min(end.start), start.end.max(end.end)))
+        Some(offset)
     }
 }

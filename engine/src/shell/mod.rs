@@ -3,6 +3,7 @@
 mod ast;
 mod escapes;
 mod invocation;
+mod outline;
 mod parse;
 mod resolve;
 mod state;
@@ -10,5 +11,6 @@ mod value;
 
 pub(crate) use ast::{Quoting, Span};
 pub(crate) use invocation::{FileWrite, Invocation, Resolution};
-pub(crate) use resolve::{DOWNLOAD, UNHOOKED_COMMIT, resolve};
+pub use outline::outline;
+pub(crate) use resolve::{DOWNLOAD, TEMPORARY_NAME, UNHOOKED_COMMIT, WORKING_TREE_DIFF, resolve, split_echo_flags};
 pub(crate) use value::{MAYBE_EMPTY, Origin, SourceId, UNKNOWN, Value, is_known, readable};

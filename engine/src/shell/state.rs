@@ -45,6 +45,8 @@ pub struct Shell {
     pub pushed_folders: Vec<String>,
     /// `set -a`
     pub exports_all: bool,
+    /// `set -e`
+    pub stops_on_error: bool,
     /// `set -u`
     pub rejects_unset: bool,
     /// `exec >file`

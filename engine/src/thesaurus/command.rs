@@ -5,7 +5,7 @@ use super::index::{Kind, Terms};
 use super::scan::{Edit, Scanner};
 use super::splice::{Splices, quoted};
 use crate::command::Command;
-use crate::shell::{Invocation, Origin, Quoting, Resolution, Span, Value};
+use crate::shell::{Invocation, Origin, Quoting, Resolution, Span, Value, split_echo_flags};
 
 /// A command after replacement.
 #[non_exhaustive]
@@ -92,7 +92,7 @@ fn messages(invocation: &Invocation, resolution: &Resolution) -> Vec<Value> {
     let (arguments, grammar) = (&invocation.arguments, &invocation.arguments.grammar);
     if grammar.prints_message {
         return (invocation.prints && !invocation.remote)
-            .then(|| printed(&invocation.words[1..], resolution))
+            .then(|| printed(split_echo_flags(&invocation.words[1..]).1, resolution))
             .into_iter()
             .collect();
     }

@@ -8,7 +8,7 @@ use super::concept::{Concept, tidy};
 use crate::problem::Problem;
 use crate::table;
 
-static STARTERS: &str = include_str!(concat!(env!("OUT_DIR"), "/starters.table"));
+static STARTERS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/starters.table"));
 
 /// A collection of concepts, each a replacement with its synonyms.
 #[derive(Clone, Debug, Default)]
@@ -31,7 +31,7 @@ struct JsonThesaurus {
 impl Graph {
     /// The names of the built-in graphs.
     pub fn starters() -> Vec<&'static str> {
-        let mut names: Vec<_> = table::rows_from(STARTERS, "").map(|(name, _)| name).collect();
+        let mut names: Vec<_> = table::rows_under(STARTERS, "").map(|(name, _)| name).collect();
         names.dedup();
         names
     }

@@ -77,10 +77,11 @@ fn carry_out(plans: impl Iterator<Item = io::Result<Plan>>, dry_run: bool) -> io
     let mut succeeded = true;
     for plan in plans {
         match plan.and_then(|plan| if dry_run { Ok(plan) } else { plan.apply().map(|()| plan) }) {
-            Ok(plan) if dry_run && !plan.steps.is_empty() => plan
-                .steps
-                .iter()
-                .try_for_each(|step| -> io::Result<()> { Ok(say!("{}", harmless_block(&step.to_string(), ""))) })?,
+            Ok(plan) if dry_run && !plan.steps.is_empty() => {
+                for step in &plan.steps {
+                    say!("{}", harmless_block(&step.to_string(), ""));
+                }
+            }
             Ok(plan) => say!("{}", harmless_block(&plan.summary, "")),
             Err(error) => {
                 warn(error);

@@ -12,6 +12,7 @@ mod replace;
 mod rules;
 mod trust;
 
+use std::ffi::OsString;
 use std::io;
 use std::process::ExitCode;
 
@@ -80,8 +81,8 @@ fn exit_code(success: bool) -> ExitCode {
 
 const USAGE_ERROR: u8 = 2;
 
-pub fn run() -> ExitCode {
-    let result = match Cli::parse() {
+pub fn run(arguments: Vec<OsString>) -> ExitCode {
+    let result = match Cli::parse_from(arguments) {
         Cli::Install(arguments) => install::install(&arguments),
         Cli::Uninstall(arguments) => install::uninstall(&arguments),
         Cli::Doctor => doctor::run(),

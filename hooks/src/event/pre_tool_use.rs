@@ -20,7 +20,10 @@ pub fn handle(event: Event, options: &Options) -> Outcome {
         EventKind::Shell { command, input, accepts_rewrite } => {
             (Command::new(&command, &machine), accepts_rewrite.then_some(input))
         }
-        EventKind::FileChange { tool, path, edits } => (Command::file_change(&tool, &path, edits, &machine), None),
+        EventKind::FileChange { tool, path, edits } => {
+            let paths: Vec<_> = [Some(path.clone()), machine.behind_links(&path)].into_iter().flatten().collect();
+            (Command::file_change(&tool, &paths, &edits, &machine), None)
+        }
         EventKind::Other => return Outcome::default(),
     };
     let Review { verdict, rewrite, is_on_rewrite } = review::review(&command, &mut setup, input.is_some());

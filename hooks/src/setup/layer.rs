@@ -7,7 +7,7 @@ use walkdir::WalkDir;
 
 use super::config::Config;
 use super::graphs::GraphName;
-use crate::cache::{Slot, Source};
+use crate::cache::{Entry, Slot, Source};
 use crate::files;
 
 pub const PROJECT_FOLDER: &str = ".checkrein";
@@ -72,7 +72,7 @@ impl Layer {
     }
 
     /// The layer's rules, compiled. `None` if it has no rule files.
-    pub fn compiled_rules(&self, problems: &mut Vec<String>) -> Option<String> {
+    pub fn compiled_rules(&self, problems: &mut Vec<String>) -> Option<Entry> {
         let sources = Some(self.rule_files(problems)).filter(|sources| !sources.is_empty())?;
         let slot = Slot::new("rules", &self.folder, &sources);
         let entry = slot.read().filter(|entry| entry.is_intact()).unwrap_or_else(|| {
@@ -82,7 +82,7 @@ impl Layer {
             })
         });
         problems.extend(entry.notes::<Vec<String>>());
-        String::from_utf8(entry.as_ref().to_vec()).ok()
+        Some(entry)
     }
 }
 

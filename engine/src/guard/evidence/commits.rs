@@ -26,7 +26,7 @@ impl Repository<'_> {
 
     pub(super) fn commits_of_replaced_branch(&self) -> Option<Vec<Stake>> {
         let (branch, new_tip) = replaced_branch(self.git, self.host)?;
-        Some(vec![Stake { what: WHAT, items: self.lost(&format!("refs/heads/{branch}"), &[branch], Some(new_tip))? }])
+        Some(vec![Stake { what: WHAT, items: self.lost(&format!("refs/heads/{branch}"), &[branch], new_tip)? }])
     }
 
     /// The commits up to `tip` that are gone once `leaving` no longer hold them and `new_tip` is kept.

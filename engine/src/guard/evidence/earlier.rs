@@ -4,10 +4,10 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use crate::guard::{checks, effects};
-use crate::host::Host;
+use crate::host::{FileKind, Host};
 use crate::options::Changes;
-use crate::paths::is_within;
-use crate::shell::Invocation;
+use crate::paths::{self, is_within};
+use crate::shell::{Invocation, TEMPORARY_NAME, is_known};
 
 #[derive(Clone, Copy, Default)]
 pub struct Changed {
@@ -26,11 +26,37 @@ pub struct Line<'a> {
     pub host: &'a dyn Host,
     /// Each invocation that changes something, by index.
     changers: OnceCell<Vec<(usize, Changed)>>,
+    new_repositories: OnceCell<Vec<String>>,
 }
 
 impl<'a> Line<'a> {
     pub fn new(invocations: &'a [Rc<Invocation>], host: &'a dyn Host) -> Self {
-        Line { invocations, host, changers: OnceCell::new() }
+        Line { invocations, host, changers: OnceCell::new(), new_repositories: OnceCell::new() }
+    }
+
+    /// Whether `path` is in a repository that this line makes in a folder that does not exist yet.
+    pub fn creates_repository_around(&self, path: &str) -> bool {
+        let created = |git: &Rc<Invocation>| {
+            let name = match (&*git.program, git.arguments.subcommand(), &git.arguments.operands[..]) {
+                ("git", "init", []) => ".",
+                ("git", "clone", [source]) => paths::file_name(&source.text).trim_end_matches(".git"),
+                ("git", "init", [folder]) | ("git", "clone", [_, folder]) => &folder.text,
+                _ => return None,
+            };
+            Some(paths::absolute(&git.folder, name)).filter(|_| !git.remote)
+        };
+        let is_new = |folder: &String| {
+            folder.contains(TEMPORARY_NAME)
+                || (is_known(folder)
+                    && !is_within(self.host.project(), folder)
+                    && matches!(self.host.file_kind(folder), None | Some(FileKind::Missing)))
+        };
+        let folders = self.new_repositories.get_or_init(|| {
+            // What is moved in may be the only copy.
+            let moves = self.invocations.iter().any(|invocation| invocation.program == "mv");
+            self.invocations.iter().filter(|_| !moves).filter_map(created).filter(is_new).collect()
+        });
+        folders.iter().any(|folder| is_within(path, folder))
     }
 
     /// The invocations that may run before the one at `index` and change something.

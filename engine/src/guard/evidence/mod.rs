@@ -7,6 +7,9 @@ mod commits;
 mod earlier;
 mod files;
 mod removal;
+mod stashes;
+mod status;
+mod trees;
 
 use super::effects::Target;
 use super::rule::Loss;
@@ -33,6 +36,19 @@ impl Repository<'_> {
         super::checks::ask_git(self.git, self.host, arguments)
     }
 
+    fn stakes(&self, loss: Loss) -> Option<Vec<Stake>> {
+        match loss {
+            Loss::Changes => self.changes(),
+            Loss::ChangesAndCommits => Some(self.changes()?.into_iter().chain(self.commits_reset_away()?).collect()),
+            Loss::ChangesToPaths | Loss::ChangesOutsideConflicts => self.changes_to_paths(),
+            Loss::DeletedBranches => self.commits_of_deleted_branches(),
+            Loss::ReplacedBranch => self.commits_of_replaced_branch(),
+            Loss::Stashes => self.stashes(),
+            Loss::Untracked | Loss::Uncommitted => self.untracked(),
+            Loss::WorkingTree => self.work_in_other_trees(),
+        }
+    }
+
     /// Whether the command is sure to see the repository as our own queries do.
     fn is_plain(&self) -> bool {
         let redirecting = [
@@ -48,7 +64,7 @@ impl Repository<'_> {
         let is_redirecting =
             |name: &String| redirecting.iter().any(|prefix| name.starts_with(prefix)) || name.ends_with("_PATHSPECS");
         let is_cosmetic = |key: &str| {
-            key == "core.pager"
+            matches!(key, "core.pager" | "core.quotepath")
                 || ["alias.", "user.", "color.", "advice.", "clean."].iter().any(|section| key.starts_with(section))
         };
         !self.git.environment.keys().any(is_redirecting)
@@ -68,30 +84,30 @@ pub fn at_stake(loss: Loss, line: &Line<'_>, index: usize, targets: &[&Target]) 
         return removal::at_stake(line, index, targets);
     }
     let earlier = line.changes_before(index);
-    let repository =
-        Repository { git: &line.invocations[index], host: line.host, remotes_are_settled: !earlier.remotes };
+    let mut repository = Repository { git: &line.invocations[index], host: line.host, remotes_are_settled: true };
+    if loss == Loss::ChangesOutsideConflicts {
+        // Taking a side is the routine end of a merge, so only a change that is there now counts against it.
+        return described(&repository.changes_to_paths()?);
+    }
+    if !repository.is_plain() {
+        return Some(String::new());
+    }
+    if line.creates_repository_around(&repository.git.folder) {
+        return None;
+    }
+    let Some(stakes) = repository.stakes(loss) else { return Some(String::new()) };
+    if let Some(found) = described(&stakes) {
+        return Some(found);
+    }
+    repository.remotes_are_settled = false;
     let is_stale = match loss {
         Loss::DeletedBranches => earlier.branches,
         Loss::ReplacedBranch => earlier.branches || earlier.files,
         _ => earlier.files,
     };
-    let stakes = repository.is_plain().then(|| match loss {
-        Loss::Changes => repository.changes(),
-        Loss::ChangesAndCommits => repository
-            .changes()
-            .zip(repository.commits_reset_away())
-            .map(|(files, commits)| files.into_iter().chain(commits).collect()),
-        Loss::ChangesToPaths => repository.changes_to_paths(),
-        Loss::DeletedBranches => repository.commits_of_deleted_branches(),
-        Loss::ReplacedBranch => repository.commits_of_replaced_branch(),
-        Loss::Stashes => repository.stashes(),
-        Loss::Untracked => repository.untracked(),
-        Loss::WorkingTree | Loss::Uncommitted => repository.work_in_other_tree(),
-    });
-    let Some(stakes) = stakes.flatten() else { return Some(String::new()) };
-    let found = described(&stakes);
+    let rests_on_remotes = || repository.stakes(loss).is_none_or(|stakes| described(&stakes).is_some());
     let hint = "An earlier command on this line may change what is at stake; on a line of its own this passes if nothing would be lost.";
-    if found.is_none() && is_stale { Some(hint.to_owned()) } else { found }
+    (is_stale || (earlier.remotes && rests_on_remotes())).then(|| hint.to_owned())
 }
 
 fn described(stakes: &[Stake]) -> Option<String> {

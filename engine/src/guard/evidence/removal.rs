@@ -1,6 +1,7 @@
-//! Uncommitted work in what a recursive removal would delete.
+//! Uncommitted work in the files that a command removes or writes over.
 
-use super::files::{Entry, blind_spots, status};
+use super::status::{Entry, blind_spots, status};
+use super::trees::{work_in_linked_trees, work_in_tree};
 use super::{Line, Stake, described};
 use crate::guard::effects::{self, Route, Target};
 use crate::guard::rule::Effect;
@@ -9,20 +10,28 @@ use crate::paths::{self, is_within};
 use crate::shell::is_known;
 use crate::wildcard::has_wildcard;
 
+/// Folders that tools fill by themselves, whether or not the project ignores them.
+const CACHES: [&str; 8] =
+    ["__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".tox", ".venv", "node_modules", ".DS_Store"];
+
 /// Unlike git's discards, clean-up is routine: outside a repository, or with no known path, it passes.
 pub fn at_stake(line: &Line<'_>, index: usize, targets: &[&Target]) -> Option<String> {
     if line.invocations[index].remote {
         return None;
     }
     let mut items = Vec::new();
-    for target in targets.iter().filter(|target| target.route == Route::Recursion && is_known(&target.path)) {
+    // `rm file` says what it means. A pattern or a folder may hold more than the agent knows.
+    for target in targets.iter().filter(|target| {
+        is_known(&target.path)
+            && (target.effect != Effect::Remove || target.route == Route::Recursion || target.is_glob)
+    }) {
         for path in [target.path.clone()].into_iter().chain(moved_in(line, index, &target.path)) {
-            match work_in(line.host, &path, target.is_glob) {
+            match work_in(line.host, &path, target) {
                 Some(work) => items.extend(work),
                 None => return Some(format!("git could not say in time what {path} holds.")),
             }
         }
-        if items.is_empty() && may_gain_work(line, index, &target.path) {
+        if items.is_empty() && target.effect == Effect::RemoveTree && may_gain_work(line, index, target) {
             return Some(format!("An earlier command on this line may put changes into {}.", target.path));
         }
     }
@@ -30,41 +39,60 @@ pub fn at_stake(line: &Line<'_>, index: usize, targets: &[&Target]) -> Option<St
 }
 
 /// The closest folder to `path` that git can be asked in, if that is inside a working tree.
-fn folder_in_repository<'p>(host: &dyn Host, path: &'p str, is_glob: bool) -> Option<&'p str> {
+fn folder_in_repository<'p>(host: &dyn Host, path: &'p str, target: &Target) -> Option<&'p str> {
     let exists = |path: &str| host.file_kind(path).is_some_and(|kind| kind != FileKind::Missing);
     let ancestors = || std::iter::successors(Some(path), |path| (*path != "/").then(|| paths::parent(path)));
-    let fixed = ancestors().find(|path| !is_glob || !has_wildcard(path)).filter(|path| exists(path))?;
-    let folder = if host.file_kind(fixed) == Some(FileKind::Folder) { fixed } else { paths::parent(fixed) };
+    let fixed = ancestors().find(|path| !target.is_glob || !has_wildcard(path)).filter(|path| exists(path))?;
+    // A link is entered when it is written as `link/` or `link/*`.
+    let is_entered = |kind| {
+        kind == FileKind::Folder || (kind == FileKind::Link && (target.effect == Effect::RemoveTree || fixed != path))
+    };
+    let folder = if host.file_kind(fixed).is_some_and(is_entered) { fixed } else { paths::parent(fixed) };
     let in_tree = ancestors().any(|above| exists(&format!("{above}/.git")))
         && !path.split('/').any(|component| component == ".git");
     in_tree.then_some(folder)
 }
 
-fn work_in(host: &dyn Host, path: &str, is_glob: bool) -> Option<Vec<String>> {
-    let Some(folder) = folder_in_repository(host, path, is_glob) else { return Some(Vec::new()) };
+fn work_in(host: &dyn Host, path: &str, target: &Target) -> Option<Vec<String>> {
+    let Some(folder) = folder_in_repository(host, path, target) else { return Some(Vec::new()) };
+    let is_tree = target.effect == Effect::RemoveTree;
+    let has_own_git =
+        |folder: &str| host.file_kind(&format!("{folder}/.git")).is_some_and(|kind| kind != FileKind::Missing);
+    if is_tree && folder == path && has_own_git(path) {
+        return work_in_tree(host, path);
+    }
     let pathspecs = match path[folder.len()..].trim_start_matches('/') {
+        "" if target.effect == Effect::Write => return Some(Vec::new()),
         "" => vec![".".to_owned()],
-        below if is_glob => vec![format!(":(glob){below}"), format!(":(glob){below}/**")],
+        below if target.is_glob && is_tree => vec![format!(":(glob){below}"), format!(":(glob){below}/**")],
+        below if target.is_glob => vec![format!(":(glob){below}")],
         below => vec![format!(":(literal){below}")],
     };
     let pathspecs: Vec<&str> = pathspecs.iter().map(String::as_str).collect();
+    // Untracked files that are picked out by name, as in `rm *.orig`, are the litter that was meant.
+    let entries = status(host, folder, target.route == Route::Recursion, &pathspecs)?;
+    let is_litter = |path: &String| path.split('/').any(|name| CACHES.contains(&name));
     let mut work: Vec<_> =
-        status(host, folder, true, &pathspecs)?.into_iter().filter(Entry::holds_work).map(|entry| entry.path).collect();
-    let spots = blind_spots(host, folder, &pathspecs)?;
-    work.extend(spots.assumed_unchanged);
-    for submodule in spots.submodules {
-        let inside = paths::absolute(folder, &submodule);
-        if inside != folder && host.file_kind(&format!("{inside}/.git")) != Some(FileKind::Missing) {
-            work.extend(work_in(host, &inside, false)?.into_iter().map(|file| format!("{submodule}/{file}")));
+        entries.into_iter().filter(Entry::holds_work).map(|entry| entry.path).filter(|path| !is_litter(path)).collect();
+    if is_tree {
+        let spots = blind_spots(host, folder, &pathspecs)?;
+        work.extend(spots.assumed_unchanged);
+        for submodule in spots
+            .submodules
+            .iter()
+            .map(|submodule| paths::absolute(folder, submodule))
+            .filter(|submodule| has_own_git(submodule))
+        {
+            work.extend(work_in_tree(host, &submodule)?);
         }
+        work.extend(work_in_linked_trees(host, folder, path)?);
     }
     Some(work)
 }
 
 /// What earlier commands on the line move into `folder`.
 fn moved_in(line: &Line<'_>, index: usize, folder: &str) -> Vec<String> {
-    let movers =
-        line.changers_before(index).map(|(invocation, _)| invocation).filter(|invocation| invocation.program == "mv");
+    let movers = line.changers_before(index).map(|(invocation, _)| invocation);
     let moves = movers.map(|mover| effects::of(mover, line.host));
     let arriving = moves.filter(|targets| {
         targets.iter().any(|target| target.effect == Effect::Write && is_within(&target.path, folder))
@@ -77,7 +105,8 @@ fn moved_in(line: &Line<'_>, index: usize, folder: &str) -> Vec<String> {
 }
 
 /// Whether an earlier command writes into `path`, or applies saved changes, and git tracks files there.
-fn may_gain_work(line: &Line<'_>, index: usize, path: &str) -> bool {
+fn may_gain_work(line: &Line<'_>, index: usize, removed: &Target) -> bool {
+    let path = &*removed.path;
     let mut earlier = line.changers_before(index).map(|(invocation, _)| invocation);
     let adds_work = earlier.any(|invocation| {
         let writes_here = |target: &Target| {
@@ -85,10 +114,12 @@ fn may_gain_work(line: &Line<'_>, index: usize, path: &str) -> bool {
         };
         let words: Vec<_> =
             [&*invocation.program].into_iter().chain(invocation.arguments.positional().take(2)).collect();
-        matches!(words[..], ["git", "stash", "pop" | "apply"] | ["git", "apply", ..] | ["patch", ..])
-            || effects::of(invocation, line.host).iter().any(writes_here)
+        matches!(
+            words[..],
+            ["git", "stash", "pop" | "apply"] | ["git", "apply", ..] | ["git", "reset", _] | ["patch", ..]
+        ) || effects::of(invocation, line.host).iter().any(writes_here)
     });
     let is_tracked =
         |folder: &str| line.host.git(folder, &["ls-files", "--", path]).is_none_or(|files| !files.is_empty());
-    adds_work && folder_in_repository(line.host, path, false).is_some_and(is_tracked)
+    adds_work && folder_in_repository(line.host, path, removed).is_some_and(is_tracked)
 }

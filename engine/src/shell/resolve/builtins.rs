@@ -1,11 +1,14 @@
 //! The builtins that change the shell's own state or run more of its code.
 
+use std::rc::Rc;
+
 use super::launch::Call;
 use super::{Context, Resolved, Resolver, output, test};
 use crate::host::FileKind;
 use crate::options::Arguments;
 use crate::paths;
 use crate::shell::ast::Assignment;
+use crate::shell::invocation::Invocation;
 use crate::shell::state::{Flow, Status, Variable, World};
 use crate::shell::value::{MAYBE_EMPTY, UNKNOWN, Value, is_known};
 
@@ -115,15 +118,17 @@ impl Resolver<'_> {
         };
         let old = world.shell.folder.clone();
         let new = paths::absolute(&old, &target.unwrap_or_else(Value::unknown).text);
-        // After `cd typo; rm -rf *` the shell is still where it was.
-        let nothing_ran = self
-            .resolution
-            .invocations
-            .iter()
-            .rev()
-            .all(|earlier| BUILTINS.contains(&&*earlier.program) || earlier.program == "echo");
-        let is_missing =
-            !context.remote && is_known(&new) && nothing_ran && self.host.file_kind(&new) == Some(FileKind::Missing);
+        // After `cd typo; rm -rf *`, or a clone that failed, the shell is still where it was.
+        let makes_no_folder = |earlier: &Rc<Invocation>| {
+            BUILTINS.contains(&&*earlier.program)
+                || earlier.program == "echo"
+                || earlier.arguments.subcommand() == "clone"
+        };
+        let is_missing = !context.remote
+            && !world.shell.stops_on_error
+            && is_known(&new)
+            && self.resolution.invocations.iter().rev().all(makes_no_folder)
+            && self.host.file_kind(&new) == Some(FileKind::Missing);
         let failed = is_missing.then(|| world.clone().with_status(Status::Failure));
         let shell = self.edit(&mut world);
         shell.set("OLDPWD", vec![old.as_str().into()]);
@@ -225,6 +230,9 @@ impl Resolver<'_> {
             let on = flag.text.starts_with('-');
             if flag.text.contains('a') || named == "allexport" {
                 shell.exports_all = on;
+            }
+            if flag.text.contains('e') || named == "errexit" {
+                shell.stops_on_error = on;
             }
             if flag.text.contains('u') || named == "nounset" {
                 shell.rejects_unset = on;

@@ -13,6 +13,8 @@ const NAMING: [&str; 6] = ["-name", "-iname", "-path", "-ipath", "-wholename", "
 const NARROWING: [&str; 11] =
     ["-regex", "-iregex", "-empty", "-size", "-perm", "-inum", "-samefile", "-lname", "-ilname", "-xtype", "-links"];
 
+const HOOKS: [&str; 4] = ["pre-commit", "commit-msg", "pre-push", "prepare-commit-msg"];
+
 /// What the tests so far have selected.
 #[derive(Default)]
 struct Selection<'a> {
@@ -28,6 +30,7 @@ impl Selection<'_> {
     fn paths(&self, roots: &[Value]) -> Vec<Value> {
         let under = |root: &str, pattern: &str| match pattern.strip_prefix("*/") {
             _ if self.narrowed && matches!(pattern, "" | "*") => format!("{root}/{UNKNOWN}/{UNKNOWN}"),
+            _ if HOOKS.contains(&pattern) && !root.contains(".git") => format!("{root}/.git/hooks/{pattern}"),
             _ if pattern.is_empty() => format!("{root}/*"),
             Some(tail) => format!("{root}/{tail}"),
             None if pattern.starts_with(&format!("{root}/")) => pattern.to_owned(),
@@ -76,7 +79,11 @@ impl Resolver<'_> {
                         rest.split_at(rest.iter().take_while(|word| !matches!(&*word.text, ";" | "+")).count());
                     for path in selection.paths(roots) {
                         let words = self.substituted(command, "{}", &path)?;
-                        self.launch(Call::by(find, words), caller, context)?;
+                        let mut call = Call::by(find, words);
+                        if word.text.ends_with("dir") && !command.iter().any(|word| word.text.contains("{}")) {
+                            call.folder = format!("/{UNKNOWN}");
+                        }
+                        self.launch(call, caller, context)?;
                     }
                     // The command is a test too: only what it accepts goes on.
                     (selection.narrowed, has_action, rest) = (true, true, after);

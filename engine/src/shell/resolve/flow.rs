@@ -33,6 +33,16 @@ fn assume_chain_completed(worlds: &mut Vec<World>) {
     }
 }
 
+/// A chain such as `[ -d x ] && cd x` is meant to break off.
+fn starts_with_test(statement: &Statement, context: &Context) -> bool {
+    match statement.first.commands.last().map(|command| &command.kind) {
+        Some(CommandKind::Simple(simple)) => {
+            simple.words.first().is_some_and(|word| matches!(context.text(word.span), "[" | "test"))
+        }
+        kind => matches!(kind, Some(CommandKind::Test(_))),
+    }
+}
+
 fn resumed(mut worlds: Vec<World>) -> Vec<World> {
     for world in worlds.iter_mut().filter(|world| world.flow == Flow::LeftLoop) {
         world.flow = Flow::Running;
@@ -80,7 +90,7 @@ impl Resolver<'_> {
             worlds.extend(skipped);
             worlds = merged(worlds);
         }
-        if !statement.rest.is_empty() {
+        if !statement.rest.is_empty() && !starts_with_test(statement, context) {
             assume_chain_completed(&mut worlds);
         }
         Ok(worlds)

@@ -79,7 +79,8 @@ impl Resolver<'_> {
         {
             self.stored_git_config.push((key, value.to_owned()));
         }
-        if subcommand.is_empty() || is_builtin(subcommand) {
+        let has_grammar = !arguments.grammar.options.is_empty() || arguments.grammar.changes.is_some();
+        if subcommand.is_empty() || has_grammar || is_builtin(subcommand) {
             return Ok(());
         }
         let key = format!("alias.{}", subcommand.to_lowercase());
@@ -89,7 +90,9 @@ impl Resolver<'_> {
         let expand = |resolver: &mut Self| match alias.strip_prefix('!') {
             Some(script) => {
                 let script = if rest.is_empty() { script.to_owned() } else { format!("{script} \"$@\"") };
-                resolver.run_shell(script.into(), Call::by(git, rest).into_shell(), context)
+                let root = resolver.host.git(&git.folder, &["rev-parse", "--show-toplevel"]).filter(|_| !git.remote);
+                let folder = root.map_or_else(|| git.folder.clone(), |root| root.trim_end_matches('\n').to_owned());
+                resolver.run_shell(script.into(), Call { folder, ..Call::by(git, rest) }.into_shell(), context)
             }
             None => {
                 let expansion = shell_words::split(&alias).unwrap_or_default().into_iter().map(Value::from);

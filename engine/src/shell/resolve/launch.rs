@@ -62,6 +62,7 @@ impl Resolver<'_> {
         let name = name.strip_suffix(".exe").unwrap_or(name);
         let (program, arguments) = match super::git::dashed_subcommand(name) {
             Some(subcommand) => ("git", Arguments::parse("git", &[&[subcommand.into()], &words[1..]].concat())),
+            None if name == "hub" => ("git", Arguments::parse("git", &words[1..])),
             None => (name, Arguments::parse(name, &words[1..])),
         };
         let mut invocation = Invocation {
@@ -199,6 +200,11 @@ fn wrapped_call(wrapper: &Invocation) -> Call {
         grammar.own_operands
     };
     let mut operands = arguments.operands.get(own..).unwrap_or_default();
+    if !grammar.rest_option.is_empty() {
+        let option =
+            wrapper.words.iter().position(|word| grammar.rest_option.split(' ').any(|option| option == word.text));
+        operands = option.map_or(&[], |at| &wrapper.words[at + 1..]);
+    }
     if grammar.own_operands > 0 && operands.first().is_some_and(|first| first.text == "--") {
         operands = &operands[1..];
     }
@@ -209,6 +215,9 @@ fn wrapped_call(wrapper: &Invocation) -> Call {
     }
     if grammar.remote {
         call.folder = format!("/{UNKNOWN}");
+    }
+    if grammar.roams {
+        call.folder = paths::absolute(&call.folder, &format!("./{UNKNOWN}"));
     }
     for folder in arguments.values(grammar.folder_option) {
         call.folder = paths::absolute(&call.folder, &folder.text);

@@ -27,7 +27,7 @@ use super::value::{SourceId, Value};
 use crate::host::Host;
 use crate::limits::{self, Limit};
 use crate::paths;
-pub(crate) use output::{DOWNLOAD, UNHOOKED_COMMIT};
+pub(crate) use output::{DOWNLOAD, TEMPORARY_NAME, UNHOOKED_COMMIT, WORKING_TREE_DIFF, split_echo_flags};
 
 type Resolved<T> = Result<T, Limit>;
 

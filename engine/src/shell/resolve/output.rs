@@ -9,6 +9,10 @@ use crate::shell::value::{UNKNOWN, Value};
 
 /// Stands for the id of a commit made by `git commit-tree`, which runs no hooks.
 pub const UNHOOKED_COMMIT: &str = "\u{FDD0}commit-tree";
+/// Stands for the name of what `mktemp` makes.
+pub const TEMPORARY_NAME: &str = "tmp.\u{FDD0}";
+/// Stands for the patch of the uncommitted changes.
+pub const WORKING_TREE_DIFF: &str = "\u{FDD0}diff";
 /// Stands for whatever curl or wget fetched.
 pub const DOWNLOAD: &str = "\u{FDD0}download";
 
@@ -66,7 +70,9 @@ impl Resolver<'_> {
             "curl" | "wget" => DOWNLOAD.into(),
             "yes" => first.map_or("y".into(), Value::detached),
             "ls" if arguments.operands.is_empty() && !arguments.has("-l") => Value::glob("*".to_owned()),
-            "ls" if arguments.has("-d") => Value::joined(&arguments.operands, "\n").detached(),
+            "ls" if arguments.has("-d") || (first?.is_glob && arguments.options.is_empty()) => {
+                Value::joined(&arguments.operands, "\n").detached()
+            }
             "mktemp" => match arguments
                 .value("-p --tmpdir")
                 .map(|folder| &*folder.text)
@@ -76,9 +82,9 @@ impl Resolver<'_> {
                     if !arguments.has("-t")
                         && (arguments.value("--tmpdir").is_some() || !arguments.has("--tmpdir")) =>
                 {
-                    format!("{folder}/tmp.{UNKNOWN}").into()
+                    format!("{folder}/{TEMPORARY_NAME}").into()
                 }
-                _ => format!("/tmp/tmp.{UNKNOWN}").into(),
+                _ => format!("/tmp/{TEMPORARY_NAME}").into(),
             },
             "git" => return self.git_line(invocation),
             _ => return None,
@@ -102,6 +108,15 @@ impl Resolver<'_> {
             "ls-files" if path.is_empty() && arguments.options.iter().all(|option| option.is_any("-z")) => {
                 Value::glob("./*".to_owned())
             }
+            "ls-files" if arguments.has("-o --others") && !arguments.has("-i --ignored") => {
+                Value::glob(format!("./{path}/[!.]*"))
+            }
+            "diff"
+                if arguments.options.is_empty()
+                    && arguments.operands.iter().all(|operand| !operand.text.contains("..")) =>
+            {
+                WORKING_TREE_DIFF.into()
+            }
             "ls-files" => format!("./{UNKNOWN}").into(),
             "diff" if arguments.has("--name-only") => format!("./{UNKNOWN}").into(),
             _ => return None,
@@ -109,13 +124,18 @@ impl Resolver<'_> {
     }
 }
 
-fn echo(words: &[Value]) -> Value {
+/// The flags of `echo`, and the words that it prints.
+pub fn split_echo_flags(words: &[Value]) -> (&[Value], &[Value]) {
     let is_flag = |word: &&Value| {
         word.text
             .strip_prefix('-')
             .is_some_and(|letters| !letters.is_empty() && letters.chars().all(|letter| "neE".contains(letter)))
     };
-    let (flags, text) = words.split_at(words.iter().take_while(is_flag).count());
+    words.split_at(words.iter().take_while(is_flag).count())
+}
+
+fn echo(words: &[Value]) -> Value {
+    let (flags, text) = split_echo_flags(words);
     let has = |letter| flags.iter().any(|flag| flag.text.contains(letter));
     let mut output = Value::joined(text, " ");
     if has('e') {

@@ -24,6 +24,7 @@ impl Resolver<'_> {
             "@" | "*" => return Some(shell.positional.clone()),
             "0" => shell.script_name.clone().unwrap_or_else(Value::unknown),
             "PWD" => shell.folder.as_str().into(),
+            "SHELL" | "BASH" => "/bin/bash".into(),
             "HOME" => host::home(self.host).into(),
             _ if let Ok(number @ 1..) = name.parse::<usize>() => shell.positional.get(number - 1)?.clone(),
             _ if context.remote || ALWAYS_SET.contains(&name) => Value::unknown(),

@@ -13,6 +13,12 @@ pub(super) enum Action {
     Command(Vec<String>),
 }
 
+#[derive(Default)]
+pub(super) struct Setting {
+    pub folder: Option<String>,
+    pub environment: Vec<(String, String)>,
+}
+
 #[derive(Clone)]
 enum Literal {
     Text(String),
@@ -25,6 +31,7 @@ pub(super) struct Reader<'a> {
     pub home: &'a str,
     /// The program mentions its language's process module, without which `run` and `exec` mean anything.
     pub imports_processes: bool,
+    subprocess_alias: Option<&'a str>,
     variables: BTreeMap<&'a str, Literal>,
 }
 
@@ -33,17 +40,21 @@ const LONGEST_CALL: usize = 256;
 
 impl<'a> Reader<'a> {
     pub fn new(language: Language, tokens: &'a [Token<'a>], home: &'a str, imports_processes: bool) -> Self {
-        Reader { language, tokens, home, imports_processes, variables: BTreeMap::new() }
+        let subprocess_alias = tokens.windows(3).find_map(|words| match words {
+            [Name("subprocess"), Name("as"), Name(alias)] => Some(*alias),
+            _ => None,
+        });
+        Reader { language, tokens, home, imports_processes, subprocess_alias, variables: BTreeMap::new() }
     }
 
-    /// Each action, with the folder it is told to run in.
-    pub fn actions(mut self) -> Vec<(Action, Option<String>)> {
+    /// Each action, with where and how it is told to run.
+    pub fn actions(mut self) -> Vec<(Action, Setting)> {
         let mut actions = Vec::new();
         for at in 0..self.tokens.len() {
             let (before, after) = (&self.tokens[..at], &self.tokens[at + 1..self.tokens.len().min(at + LONGEST_CALL)]);
             match (&self.tokens[at], after) {
-                (Script(script), _) => actions.push((Action::Script(script.clone()), None)),
-                (Name("$"), [Text(script), ..]) => actions.push((Action::Script(script.clone()), None)),
+                (Script(script), _) => actions.push((Action::Script(script.clone()), Setting::default())),
+                (Name("$"), [Text(script), ..]) => actions.push((Action::Script(script.clone()), Setting::default())),
                 (Name(name), [Mark('='), value @ ..]) => match self.literal(value) {
                     Some((literal, _)) => drop(self.variables.insert(name, literal)),
                     None => drop(self.variables.remove(name)),
@@ -58,7 +69,7 @@ impl<'a> Reader<'a> {
         actions
     }
 
-    fn call(&self, name: &str, before: &[Token<'a>], inside: &[Token<'a>]) -> Option<(Action, Option<String>)> {
+    fn call(&self, name: &str, before: &[Token<'a>], inside: &[Token<'a>]) -> Option<(Action, Setting)> {
         let mut depth = 0;
         let length = inside.iter().take_while(|token| {
             depth += i32::from(**token == Mark('(')) - i32::from(**token == Mark(')'));
@@ -106,14 +117,23 @@ impl<'a> Reader<'a> {
             Some((Literal::Text(folder), _)) => folder,
             _ => UNKNOWN.to_string(),
         });
-        Some((action, folder))
+        let variables = inside.iter().position(|token| *token == Name("env")).map_or(&[][..], |at| &inside[at + 1..]);
+        let environment = variables.windows(3).filter_map(|pair| match pair {
+            [Text(name), Mark(':'), Text(value)] => Some((name.clone(), value.clone())),
+            [Name(name), Mark(':' | '='), Text(value)] => Some((name.to_string(), value.clone())),
+            _ => None,
+        });
+        Some((action, Setting { folder, environment: environment.collect() }))
     }
 
     fn starts_process(&self, name: &str, receiver: &str) -> bool {
         match self.language {
             Language::Python => match name {
                 "system" | "popen" | "execvp" | "execv" => true,
-                "run" | "call" => self.imports_processes && matches!(receiver, "" | "subprocess" | "sp"),
+                "run" | "call" => {
+                    self.imports_processes
+                        && (matches!(receiver, "" | "subprocess") || Some(receiver) == self.subprocess_alias)
+                }
                 _ => {
                     self.imports_processes
                         && matches!(name, "check_call" | "check_output" | "Popen" | "getoutput" | "getstatusoutput")

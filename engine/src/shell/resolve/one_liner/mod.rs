@@ -10,7 +10,7 @@ use crate::shell::invocation::Invocation;
 use crate::shell::state::Shell;
 use crate::shell::value::Value;
 use crate::{host, paths};
-use calls::{Action, Reader};
+use calls::{Action, Reader, Setting};
 
 impl Resolver<'_> {
     pub(super) fn follow_one_liner(&mut self, interpreter: &Invocation, context: &Context) -> Resolved<()> {
@@ -33,9 +33,12 @@ impl Resolver<'_> {
         let imports_processes = code.contains("subprocess") || code.contains("child_process");
         let context = &context.without_input().captured();
         let run = |resolver: &mut Self| {
-            for (action, folder) in Reader::new(language, &tokens, &home, imports_processes).actions() {
+            for (action, Setting { folder, environment }) in
+                Reader::new(language, &tokens, &home, imports_processes).actions()
+            {
                 let mut call = Call::by(interpreter, Vec::new());
                 call.folder = paths::absolute(&call.folder, folder.as_deref().unwrap_or("."));
+                std::rc::Rc::make_mut(&mut call.environment).extend(environment);
                 match action {
                     Action::Script(script) => resolver.run_shell(script.into(), call.into_shell(), context)?,
                     Action::Command(words) => {

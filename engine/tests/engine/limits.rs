@@ -1,0 +1,158 @@
+use checkrein_engine::{Command, Guard, Level};
+
+use crate::{Project, jumble, thesaurus};
+
+fn denial(script: &str) -> Option<String> {
+    let verdict = Guard::default().judge(&Command::new(script, &Project));
+    verdict.findings().first().filter(|finding| finding.level == Level::Deny).map(ToString::to_string)
+}
+
+#[test]
+fn a_command_past_a_limit_is_denied_with_the_limit_named() {
+    let nested = |open: &str, close: &str| format!("{}true{}", open.repeat(5000), close.repeat(5000));
+    let doubling: String = (0..40).map(|_| "a=$a$a; ").collect();
+    let calls: String = (0..30).map(|level| format!("f{}() {{ f{level}; f{level}; }}; ", level + 1)).collect();
+    let cases = [
+        (format!("echo {}", "a".repeat(5 << 20)), "size limit of 4 MiB"),
+        (nested("$(", ")"), "nesting limit"),
+        (nested("{ ", "; }"), "nesting limit"),
+        (nested("echo \"${a:-", "}\""), "nesting limit"),
+        (nested("$((", "))"), "nesting limit"),
+        (nested("case a in a) ", ";; esac"), "nesting limit"),
+        (nested("eval ", ""), "nesting limit"),
+        (nested("env ", ""), "nesting limit"),
+        (format!("echo {}", "{a,b}".repeat(40)), "brace expansion limit"),
+        (format!("a=xx; {doubling}"), "expansion limit of 64 MiB"),
+        (format!("{calls} f30"), "limit of 250000 commands"),
+    ];
+    for (script, limit) in cases {
+        assert!(denial(&script).is_some_and(|reason| reason.contains(limit)), "{limit}: {:?}", denial(&script));
+    }
+}
+
+#[test]
+fn large_honest_commands_pass_and_hide_nothing() {
+    let scripts = [
+        format!("cat > big.txt <<'EOF'\n{}EOF", "a line of text, it's (fine)\n".repeat(100_000)),
+        "for a in {1..100000}; do for b in {a..z}; do for c in {a..z}; do for d in {a..z}; do echo $a$b$c$d; done; done; done; done".to_owned(),
+        format!("{}true{}", "case a in a) ".repeat(20), ";; esac".repeat(20)),
+        (0..200).map(|n| format!("test -f f{n} && v{n}=1\n")).collect::<String>() + "true",
+        (0..50).map(|n| format!("if test -f f{n}; then v{n}=1; fi\n")).collect::<String>() + "true",
+        "f() { test -d x && f; }; f".to_owned(),
+    ];
+    for script in scripts {
+        assert_eq!(denial(&script), None, "{:.60}", script);
+        assert!(
+            denial(&format!("{script}\ngit push -f")).is_some_and(|reason| reason.contains("git.force-push")),
+            "{:.60}",
+            script
+        );
+    }
+}
+
+#[test]
+fn no_jumble_of_shell_syntax_panics() {
+    let pieces = [
+        " ",
+        " ",
+        " ",
+        "\n",
+        ";",
+        "&",
+        "|",
+        "(",
+        ")",
+        "{",
+        "}",
+        "$",
+        "$(",
+        "${",
+        "$((",
+        "`",
+        "'",
+        "\"",
+        "\\",
+        "$'",
+        "<<",
+        "<<-",
+        "E",
+        "\t",
+        "<",
+        ">",
+        "#",
+        "=",
+        ",",
+        "..",
+        "[",
+        "]",
+        "[[ ",
+        " ]]",
+        "*",
+        "~",
+        "/",
+        ":",
+        "-",
+        "%",
+        "!",
+        "@",
+        "1",
+        "a",
+        "é",
+        "İ",
+        "\u{fdd0}",
+        "\0",
+        "if ",
+        "then ",
+        "fi",
+        "for ",
+        " in ",
+        "do ",
+        "done",
+        "case ",
+        "esac",
+        "echo ",
+        "printf ",
+        "eval ",
+        "bash -c ",
+        "git ",
+        "commit ",
+        "-m",
+        "rm -rf ",
+        "xargs ",
+        "find ",
+        " -exec ",
+        "python -c ",
+        "perl -e ",
+        "node -e ",
+        "system",
+        "cd ",
+        "env ",
+        "chmod ",
+        "psql -c ",
+        "Claude",
+        "npm ",
+        "checkout ",
+        "-c ",
+        "alias.a=",
+        "export ",
+        "set ",
+        "mv ",
+        "read ",
+    ];
+    let terms = thesaurus(&[
+        ("Bob's $5", "synonyms:: Claude, é\ndrop-line:: a*"),
+        ("bun x", "synonyms:: npm, npm a\nscope:: command"),
+    ]);
+    let mut rng = fastrand::Rng::with_seed(1);
+    let mut judged = 0;
+    for _ in 0..60_000 {
+        let length = rng.usize(1..14);
+        let script = jumble(&mut rng, &pieces, length);
+        let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
+            let command = Command::new(&script, &Project);
+            (Guard::default().judge(&command), terms.rewrite(&command).is_some(), command.runs().count())
+        }));
+        judged += usize::from(outcome.unwrap_or_else(|_| panic!("{script:?}")).2 > 0);
+    }
+    assert!(judged > 10_000, "only {judged} jumbles got past the parser");
+}

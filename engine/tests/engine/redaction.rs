@@ -1,0 +1,47 @@
+use checkrein_engine::redact;
+
+#[test]
+fn secrets_are_masked() {
+    // Assembled here, so that no scanner mistakes this file for a leak.
+    let tokens = ["sk-ant-api03-", "sk_live_", "ghp_", "github_pat_", "glpat-", "xoxb-", "npm_", "hf_", "AIza"]
+        .map(|start| format!("echo {start}SECRET{}", "a1".repeat(15)));
+    let others = [
+        &format!("echo AKIA{}", "SECRET0123456789"),
+        "echo eyJhbGciOiJI.eyJzdWIiSECRET.c2ln",
+        "psql postgres://app:SECRET@db/app",
+        "git clone https://SECRET0123456789abcdef@github.com/a/b",
+        "curl -H 'Authorization: Bearer SECRET' x",
+        "curl -H 'X-Api-Key: SECRET' x",
+        "curl -u me:SECRET x",
+        "curl 'x?access_token=SECRET&page=2'",
+        "PGPASSWORD=SECRET psql",
+        "export AWS_SECRET_ACCESS_KEY='a SECRET b'",
+        "aws configure set aws_secret_access_key SECRET",
+        r#"echo '{"password": "a SECRET"}'"#,
+        r#"echo "{\"api_key\":\"SECRET\"}""#,
+        "tool --password SECRET",
+        "tool --api-key=SECRET",
+        "mysql -uroot -pSECRET app",
+        "docker login -u me -p SECRET",
+        "cat <<E\n-----BEGIN RSA PRIVATE KEY-----\nSECRET\n-----END RSA PRIVATE KEY-----\nE",
+    ];
+    for text in tokens.iter().map(String::as_str).chain(others) {
+        let redacted = redact(text).replace("_SECRET_", "");
+        assert!(!redacted.contains("SECRET") && redacted.contains("[redacted]"), "{redacted}");
+    }
+}
+
+#[test]
+fn ordinary_text_stays() {
+    let texts = [
+        "git show 3f786850e387550fdab836ed7e6dc881de23001b 1ffa11db-560b-4e3d-9fcf-8f01eec32510",
+        "run --max-tokens 500 max_tokens=4096 token_count: 12",
+        "cat /home/dev/.ssh/config src/token/key.rs task-management-dashboard-v2",
+        "TOKEN=$GITHUB_TOKEN curl https://example.com:8080/a@b",
+        "git clone git@github.com:a/b && mkdir -p é/日本",
+        "use token::Kind; if token == other {}",
+    ];
+    for text in texts {
+        assert_eq!(redact(text), text);
+    }
+}

@@ -1,0 +1,106 @@
+use checkrein_engine::{Command, Guard, Level};
+
+use crate::Project;
+
+fn with_rules(toml: &str) -> (Guard, Vec<String>) {
+    let (table, problems) = Guard::compile(&[("mine".to_owned(), toml.to_owned())]);
+    let mut guard = Guard::default();
+    guard.add(table);
+    (guard, problems.into_iter().map(|(_, problem)| problem.to_string()).collect())
+}
+
+#[test]
+fn every_built_in_rule_is_complete_and_its_examples_hold() {
+    let guard = Guard::default();
+    for (_, rule) in guard.rules() {
+        assert!(rule.id.starts_with(&format!("{}.", rule.pack)), "{}", rule.id);
+        assert!(
+            !rule.instead.is_empty() && !rule.must_match.is_empty() && !rule.must_not_match.is_empty(),
+            "{}",
+            rule.id
+        );
+        assert!(
+            !format!("{}{}", rule.reason, rule.instead).contains("checkrein"),
+            "{} tells the agent about the guard",
+            rule.id
+        );
+        assert_eq!(guard.failing_examples(&rule), [""; 0], "{}", rule.id);
+    }
+}
+
+#[test]
+fn each_key_of_a_users_rule_selects_what_it_says() {
+    let cases = [
+        ("program = 'npm'\nsubcommand = 'publish'", "sudo npm --tag next publish", "npm run publish"),
+        ("program = 'git'\nsubcommand = 'commit'\nflags = '--amend'", "git commit --amen", "git commit -m --amend"),
+        ("program = 'git'\nsubcommand = 'add'\nflags = ['-A', '--all']", "git add -vA", "git add a"),
+        ("program = 'tool'\nall_flags = ['-a', '-b']\nunless_flags = '-n'", "tool -ba", "tool -a -b -n"),
+        ("program = 'tool'\nflags = '-auto-approve'", "tool -auto-approve", "tool -auto"),
+        ("program = 'tool'\nflags = '--env=prod*'", "tool --env=production", "tool --env=test"),
+        ("program = 'tool'\nflags = '--env=prod*'", "tool --env production", "tool --env test prod"),
+        (
+            "program = 'git'\nsubcommand = 'push'\noperand = ['main', '*:main']",
+            "git push origin HEAD:main",
+            "git push origin maintenance",
+        ),
+        (
+            "program = 'python*'\noperand = 're:^manage\\.py$'\nunless_operand = 'test'",
+            "python3 manage.py flush",
+            "python3 manage.py test",
+        ),
+        ("env = { NODE_ENV = 'prod*' }", "export NODE_ENV=production; node a", "NODE_ENV=test node a"),
+        ("redirect = '.env'", "echo A=1 >> web/.env", "cat .env > out"),
+        ("file = 'migrations/**'", "Edit(migrations/1.sql)", "Write(src/migrations/1.sql)"),
+        ("file = '*.lock'", "Write(/home/dev/code/project/a/Cargo.lock)", "rm Cargo.lock"),
+        ("path = 'vendor/'", "sed -i s/a/b/ vendor/x/y.go", "cat vendor/x/y.go"),
+    ];
+    for (keys, hit, miss) in cases {
+        let (guard, problems) =
+            with_rules(&format!("[[rule]]\nid = 'mine'\nmatch = [{hit:?}]\nnot_match = [{miss:?}]\n{keys}"));
+        assert_eq!(problems, [""; 0], "{keys}");
+        assert_eq!(guard.failing_examples(&guard.rules().last().unwrap().1), [""; 0], "{keys}");
+    }
+}
+
+#[test]
+fn a_typo_is_named_with_its_line_and_costs_only_its_rule() {
+    let cases = [
+        ("progam = 'npm'", "line 3: unknown key `progam`; did you mean `program`?"),
+        ("level = 'dney'\nprogram = 'x'", "line 3: unknown value `dney`; did you mean `deny`?"),
+        ("program = 5", "line 3: invalid type: integer `5`, expected text in quotes"),
+        ("program = []", "line 3: `program` is an empty list"),
+        ("program = 'npm publish'", "line 3: `npm publish` is not a program's bare name"),
+        ("flags = 'force'", "line 3: `force` is not one option"),
+        (
+            "flags = '--froce'\nprogram = 'git'\nsubcommand = 'push'",
+            "line 3: unknown option `--froce`; did you mean `--force`?",
+        ),
+        ("subcommand = 'comit'\nprogram = 'git'", "line 3: unknown git command `comit`; did you mean `commit`?"),
+        ("operand = 're:('", "line 3: `(` is not a valid regular expression"),
+        ("operand = '^main$'", "did you mean `re:^main$`?"),
+        ("file = '{projcet}/x'", "did you mean `{project}`?"),
+        ("reason = 'why'", "would stop every command"),
+    ];
+    for (keys, expected) in cases {
+        let (guard, problems) =
+            with_rules(&format!("[[rule]]\nid = 'broken'\n{keys}\n\n[[rule]]\nid = 'sound'\nprogram = 'halt'"));
+        assert!(matches!(&problems[..], [only] if only.contains(expected)), "{keys}: {problems:?}");
+        assert_eq!(guard.judge(&Command::new("halt", &Project)).level(), Some(Level::Deny));
+    }
+    for (toml, expected) in [
+        ("[[rules]]\nid = 'a'", "did you mean `rule`?"),
+        ("[rule]\nid = 'a'", "[[rule]]"),
+        ("version = 2", "version 2"),
+        ("[[rule]]\nid = 'git.clean'\nprogram = 'x'", "already has the id"),
+    ] {
+        assert!(with_rules(toml).1.concat().contains(expected), "{toml}");
+    }
+}
+
+#[test]
+fn the_strictest_finding_comes_first() {
+    let (guard, _) = with_rules("[[rule]]\nid = 'w'\nlevel = 'warn'\nprogram = 'make'");
+    let verdict = guard.judge(&Command::new("make; terraform destroy; git push -f", &Project));
+    let rules: Vec<_> = verdict.findings().iter().map(|finding| &*finding.rule).collect();
+    assert_eq!(rules, ["git.force-push", "cloud.terraform", "w"]);
+}

@@ -1,0 +1,70 @@
+//! The parts of the documentation that must follow the code.
+
+use std::collections::BTreeSet;
+use std::fmt::Write;
+use std::fs;
+
+use checkrein_engine::Guard;
+use serde_json::Value;
+
+use crate::sandbox::{Sandbox, assert_has, in_checkout};
+
+fn rule_reference() -> String {
+    let cell = |text: &str| text.replace('|', "\\|").replace('<', "&lt;");
+    let code = |text: &str| format!("`` {} ``", text.replace('|', "\\|"));
+    let mut page = "# Built-in rules\n\nGenerated from `rules/packs/` by `UPDATE_DOCS=1 cargo test docs`. `checkrein rules show ID` gives a rule's conditions and all of its examples.\n".to_owned();
+    for pack in Guard::default().rules().chunk_by(|(_, a), (_, b)| a.pack == b.pack) {
+        let first = &pack[0].1;
+        let state = if first.on_by_default { "On" } else { "Off" };
+        write!(page, "\n## {}\n\n{}. {state} by default.\n\n| Rule | Level | Why | Instead | Stops | Passes |\n|---|---|---|---|---|---|\n", first.pack, first.pack_description).unwrap();
+        for (_, rule) in pack {
+            let cells =
+                [cell(&rule.reason), cell(&rule.instead), code(&rule.must_match[0]), code(&rule.must_not_match[0])];
+            writeln!(page, "| `{}` | {} | {} |", rule.id, rule.level, cells.join(" | ")).unwrap();
+        }
+    }
+    page
+}
+
+#[test]
+fn the_rule_reference_is_current() {
+    let path = in_checkout("docs/rule-reference.md");
+    if std::env::var_os("UPDATE_DOCS").is_some() {
+        fs::write(&path, rule_reference()).unwrap();
+    }
+    assert!(fs::read_to_string(path).unwrap() == rule_reference(), "run `UPDATE_DOCS=1 cargo test docs`");
+}
+
+#[test]
+fn the_schema_and_the_manual_have_every_key_of_the_built_in_rules() {
+    let schema: Value = serde_json::from_str(&Sandbox::new().run(&["rules", "schema"]).stdout).unwrap();
+    let (keys, manual) =
+        (&schema["definitions"]["keys"]["properties"], fs::read_to_string(in_checkout("docs/rules.md")).unwrap());
+    let guard = Guard::default();
+    let conditions = guard.rules().into_iter().flat_map(|(_, rule)| guard.conditions(&rule.id));
+    let mut used = BTreeSet::from(["file".to_owned(), "redirect".to_owned()]);
+    for (key, value) in conditions.flat_map(|json| serde_json::from_str::<serde_json::Map<_, _>>(&json).unwrap()) {
+        assert_has(&manual, &format!("`{key}`"));
+        if let Some(name) = value.as_str() {
+            assert!(keys[&key]["enum"].as_array().unwrap().contains(&value), "{name}");
+            assert_has(&manual, &format!("`{name}`"));
+        }
+        used.insert(key);
+    }
+    assert_eq!(used, keys.as_object().unwrap().keys().cloned().collect());
+}
+
+#[test]
+fn the_toml_in_the_manual_loads() {
+    let sandbox = Sandbox::new();
+    for (page, file) in
+        [("README.md", "config.toml"), ("docs/configuration.md", "config.toml"), ("docs/rules.md", "rules/a.toml")]
+    {
+        let text = fs::read_to_string(in_checkout(page)).unwrap();
+        for block in text.split("```toml\n").skip(1).filter_map(|rest| rest.split("```").next()) {
+            sandbox.write(&format!(".config/checkrein/{file}"), block);
+            let output = sandbox.run(&["rules", "test"]);
+            assert_eq!(output.code, 0, "{page}: {output:?}");
+        }
+    }
+}

@@ -1,0 +1,73 @@
+use crate::sandbox::{BINARY, Sandbox, assert_has};
+
+fn installed() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.run(&["install", "claude"]);
+    sandbox
+}
+
+#[test]
+fn a_fresh_install_is_healthy_and_the_trial_leaves_no_record() {
+    let sandbox = installed();
+    let output = sandbox.run(&["doctor"]);
+    assert_eq!(output.code, 0, "{}", output.stdout);
+    assert_has(&output.stdout, "denied a trial command");
+    assert!(sandbox.log().is_empty());
+}
+
+#[test]
+fn each_fault_is_named_with_its_fix() {
+    let replace = |old: &str, new: &str| format!("sed -i.old 's|{old}|{new}|' ~/.claude/settings.json");
+    let faults = [
+        ("rm ~/.claude/settings.json".to_owned(), "not registered", "checkrein install claude"),
+        (replace(BINARY, "/gone/checkrein"), "binary is missing", "checkrein install claude"),
+        (
+            format!(
+                "mkdir ~/x; printf '#!/bin/sh\\necho {{}}' > ~/x/checkrein; chmod +x ~/x/checkrein; {}",
+                replace(BINARY, "~/x/checkrein")
+            ),
+            "did not deny",
+            "install",
+        ),
+        (format!("{BINARY} install claude --project"), "registered twice", "checkrein uninstall claude"),
+        (
+            "mkdir .claude; echo '{\"disableAllHooks\": true}' > .claude/settings.local.json".to_owned(),
+            "switched off",
+            "remove that setting",
+        ),
+        (replace("\"timeout\": 10", "\"timeout\": \"10\""), "wrong type", "without quotes"),
+        (replace("\"timeout\": 10", "\"async\": true"), "async", "install"),
+        (replace("Bash", "Read"), "leaves out Bash", "install"),
+        (
+            "mkdir -p ~/.config/checkrein; echo 'kg = 1' > ~/.config/checkrein/config.toml".to_owned(),
+            "config.toml:1:",
+            "correct that file",
+        ),
+        ("mkdir -p ~/.config/checkrein/kg".to_owned(), "is empty", "synonyms::"),
+        (replace(" hook", " hook --kg /gone"), "/gone does not exist", "graph's name"),
+        (format!("echo nonsense | {BINARY} hook"), "1 fail-open event", "checkrein log --decision fault"),
+        ("mkdir -p ~/.local/state/checkrein/log.jsonl".to_owned(), "log cannot be written", "XDG_STATE_HOME"),
+        (format!("{BINARY} install git; chmod -x .git/hooks/commit-msg"), "not executable", "chmod +x"),
+    ];
+    for (damage, cause, fix) in faults {
+        let sandbox = installed();
+        sandbox.shell(&damage);
+        let output = sandbox.run(&["doctor"]);
+        assert_eq!(output.code, 1, "{damage}");
+        assert_has(&output.stdout, cause);
+        assert_has(&output.stdout, fix);
+    }
+}
+
+#[test]
+fn a_command_from_a_projects_settings_is_not_run() {
+    let sandbox = Sandbox::new();
+    let command = format!("{BINARY} hook ; touch ran");
+    sandbox.write(
+        "repo/.claude/settings.json",
+        serde_json::json!({ "hooks": { "PreToolUse": [{ "hooks": [{ "type": "command", "command": command }] }] } })
+            .to_string(),
+    );
+    assert_has(&sandbox.run(&["doctor"]).stdout, "was not tried");
+    assert!(!sandbox.folder.join("ran").exists());
+}

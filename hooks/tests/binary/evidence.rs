@@ -1,0 +1,237 @@
+//! Only real loss is stopped, and the denial names it.
+
+use crate::sandbox::{Sandbox, assert_has};
+
+/// Each case is a command, and what its denial must name; an empty name means that it passes.
+#[track_caller]
+fn after(setup: &str, cases: &[(&str, &str)]) {
+    let sandbox = Sandbox::new();
+    sandbox.shell(setup);
+    for (command, named) in cases {
+        let reply = sandbox.bash(command);
+        assert_eq!(reply.decision() == "pass", named.is_empty(), "{command}: {}", reply.reason());
+        assert!(reply.reason().contains(named), "{command}: {}", reply.reason());
+    }
+}
+
+const FEATURE: &str = "git switch -qc feature; save src/app.py one; save new.txt two; git switch -q main;";
+const EARLIER: &str = "An earlier command";
+
+#[test]
+fn on_a_clean_tree_discards_pass() {
+    let commands = [
+        "git reset --hard",
+        "git checkout -- .",
+        "git restore src",
+        "git checkout -f",
+        "git clean -fdx",
+        "git stash clear",
+        "git rm -f README.md",
+        "rm -rf src dist",
+    ];
+    after("true", &commands.map(|command| (command, "")));
+    after(
+        "true",
+        &[
+            ("git status && cd src && git reset --hard 2>&1 | tail -1 && git clean -fd", ""),
+            ("git fetch && timeout 5 git checkout -- README.md", ""),
+        ],
+    );
+}
+
+#[test]
+fn a_denial_lists_the_files_at_stake() {
+    after(
+        "echo s >> src/app.py; git add src; echo u >> src/util.py; echo n > notes.txt; rm docs/guide.md",
+        &[
+            ("git reset --hard", "changes to src/app.py, src/util.py."),
+            ("cd docs && git checkout -f", "src/util.py"),
+            ("git -C src checkout -- util.py", "changes to src/util.py."),
+            ("git checkout HEAD -- src/app.py", "src/app.py"),
+            ("git checkout --theirs src", "src/util.py"),
+            ("git show HEAD:src/util.py > src/util.py", "src/util.py"),
+            ("git clean -f", "notes.txt"),
+            ("git checkout -- src/app.py README.md docs", ""),
+            ("git clean -fd src; git clean -f -e notes.txt", ""),
+            ("git show HEAD:src/util.py > old.py", ""),
+        ],
+    );
+}
+
+#[test]
+fn work_that_git_status_does_not_show_counts_too() {
+    after("git update-index --assume-unchanged README.md; echo x >> README.md", &[("git reset --hard", "README.md")]);
+    after(
+        &format!("{FEATURE} echo mine > new.txt"),
+        &[("git reset --hard feature", "new.txt"), ("git reset --hard", "")],
+    );
+    after(
+        "git worktree add -q .worktrees/a; git worktree add -q ../b; git worktree add -q --detach ../c; echo x > .worktrees/a/work; (cd ../c; save x)",
+        &[
+            ("rm -rf .worktrees", "a/work"),
+            ("git clean -ffdx", "a/work"),
+            ("git worktree remove -f a", "a/work"),
+            ("git worktree remove -f ../c", "unpushed commit"),
+            ("git worktree remove -f ../b", ""),
+        ],
+    );
+    after(
+        "git submodule add -q ../remote.git vendor/lib; git commit -qm lib; echo x >> vendor/lib/README.md",
+        &[
+            ("rm -rf vendor", "lib/README.md"),
+            ("git submodule update --force", "lib/README.md"),
+            ("git submodule foreach git reset --hard", "git.reset-hard"),
+            ("git reset --hard --recurse-submodules", "vendor/lib"),
+            ("git reset --hard", ""),
+        ],
+    );
+}
+
+#[test]
+fn a_branch_may_go_once_its_work_is_elsewhere() {
+    after(
+        FEATURE,
+        &[
+            ("git branch -D feature", "(edit new.txt)"),
+            ("git checkout -B feature", "(edit new.txt)"),
+            ("git branch -f feature main", "(edit src/app.py)"),
+        ],
+    );
+    let ways = [
+        "git merge -q feature",
+        "git push -q origin feature",
+        "git tag kept feature",
+        "save README.md; git cherry-pick main..feature",
+        "sed -i 1d src/app.py; git commit -qam first; git merge -q --squash feature; git commit -qm squashed; save src/app.py later",
+    ];
+    for way in ways {
+        after(
+            &format!("{FEATURE} {way}"),
+            &[("git branch -D feature", ""), ("git switch main && git branch -D feature", "")],
+        );
+    }
+    after(
+        &format!(
+            "{FEATURE} git merge -q --squash feature; git commit -qm s; git switch -q feature; save late.txt; git switch -q main"
+        ),
+        &[("git branch -D feature", "late.txt")],
+    );
+    after(
+        &format!("{FEATURE} git branch copy feature"),
+        &[("git branch -D feature copy", "new.txt"), ("git branch -D copy; git branch -D feature", EARLIER)],
+    );
+}
+
+#[test]
+fn a_reset_counts_the_commits_that_it_leaves_behind() {
+    after(
+        "save a.txt",
+        &[
+            ("git reset --hard HEAD~1", "(edit a.txt)"),
+            ("git reset --hard origin/main", "(edit a.txt)"),
+            ("git commit -m x && git branch -M main", ""),
+        ],
+    );
+    after("save a.txt; git push -q", &[("git reset --hard HEAD~1", "")]);
+}
+
+#[test]
+fn a_stash_may_go_once_it_is_applied() {
+    after("echo x >> README.md; git stash -qm idea", &[("git stash drop", "stash@{0} (On main: idea)")]);
+    after(
+        "echo x >> README.md; git stash -q; git stash apply -q",
+        &[("git stash drop", ""), ("while git stash drop; do :; done", "stash@{0}")],
+    );
+}
+
+#[test]
+fn taking_a_side_of_a_conflict_passes() {
+    after(
+        &format!("{FEATURE} save src/app.py other; ! git merge feature"),
+        &[("git checkout --theirs src/app.py", ""), ("git checkout -- .", "src/app.py")],
+    );
+}
+
+#[test]
+fn the_denial_stands_when_the_answer_is_unknown_or_may_change() {
+    after(
+        "true",
+        &[
+            ("echo x >> README.md && git reset --hard", EARLIER),
+            ("make && git clean -fd", EARLIER),
+            ("for i in 1 2; do git checkout .; sed -i 1d README.md; done", EARLIER),
+            ("git fetch && git reset --hard origin/main", EARLIER),
+            ("cd \"$(pick)\" && git reset --hard", "git.reset-hard"),
+            ("git checkout -- \"$(pick)\"", "git.discard-files"),
+            ("git --work-tree=.. reset --hard", "git.reset-hard"),
+            ("ssh host git reset --hard", "git.reset-hard"),
+            ("git push --force", "git.force-push"),
+            ("git commit --no-verify", "hooks.no-verify"),
+            ("cd \"$(mktemp -d)\" && git init && touch a && git clean -fd", ""),
+        ],
+    );
+}
+
+#[test]
+fn a_recursive_removal_asks_about_uncommitted_work() {
+    let setup = "mkdir -p notes build/__pycache__; echo x | tee notes/a.md build/__pycache__/a.pyc a.orig >> src/util.py; ln -s src link";
+    after(
+        setup,
+        &[
+            ("rm -rf notes", "notes/a.md"),
+            ("cd src && rm -r ./*.py", "src/util.py"),
+            ("rm -rf link/", "src/util.py"),
+            ("mv notes docs/ && rm -rf docs", "notes/a.md"),
+            ("git stash pop && rm -rf docs", EARLIER),
+            ("make && rm -rf docs dist build missing", ""),
+            ("rm -f *.orig; rm src/util.py", ""),
+        ],
+    );
+    let sandbox = Sandbox::dirty();
+    assert_eq!(sandbox.bash("rm -rf src").decision(), "ask");
+}
+
+#[test]
+fn configured_aliases_are_resolved() {
+    after(
+        "git config --global alias.ci 'commit -n'; git config alias.undo '!git checkout .'; git config alias.st status; git config alias.loop loop; echo x >> README.md",
+        &[("git ci -m x", "hooks.no-verify"), ("cd docs && git undo", "README.md"), ("git st; git loop", "")],
+    );
+}
+
+#[test]
+fn looking_runs_none_of_the_repositorys_programs_and_writes_nothing() {
+    let sandbox = Sandbox::new();
+    sandbox.write_program("trap", "#!/bin/sh\necho \"$@\" >> \"$HOME/sprung\"; cat\n");
+    sandbox.shell(&format!(
+        "{FEATURE} save src/app.py; git submodule add -q ../remote.git lib; git commit -qm lib; echo y > README.md; git stash -q; git stash apply -q
+         for repository in . lib; do
+           for key in core.fsmonitor core.pager filter.a=b.clean filter.a=b.process diff.a.textconv diff.external gpg.program; do git -C $repository config $key ~/trap; done
+           git -C $repository config log.showSignature true; echo '* filter=a=b diff=a' > $repository/.gitattributes; touch -d tomorrow $repository/src/*
+         done; cp ~/trap .git/hooks/post-index-change"
+    ));
+    let listing = || sandbox.shell("find . -type f -printf '%p %T@ %s\\n' | sort");
+    let before = listing();
+    for command in [
+        "git reset --hard feature",
+        "git branch -D feature",
+        "git clean -ffd",
+        "git submodule update -f",
+        "rm -rf lib src",
+    ] {
+        assert_has(sandbox.bash(command).reason(), "At stake");
+    }
+    assert_eq!(sandbox.bash("git stash drop").decision(), "pass");
+    assert!(!sandbox.home.join("sprung").exists(), "{}", sandbox.read("sprung"));
+    assert_eq!(listing(), before);
+}
+
+#[test]
+fn git_is_asked_only_after_a_rule_fires_and_is_not_waited_for() {
+    let sandbox = Sandbox::new();
+    sandbox.write_program("bin/git", "#!/bin/sh\ntouch \"$HOME/asked\"; exec sleep 600\n");
+    assert_eq!(sandbox.bash("git status && git commit -m x && git checkout main && git push").decision(), "pass");
+    assert!(!sandbox.home.join("asked").exists());
+    assert_eq!(sandbox.bash("git reset --hard").decision(), "deny");
+    assert!(sandbox.home.join("asked").exists());
+}
