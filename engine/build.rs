@@ -13,6 +13,7 @@ mod problem;
 mod table;
 #[path = "src/guard"]
 mod guard {
+    pub mod clues;
     pub mod pack;
     pub mod rule;
 }

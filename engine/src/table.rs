@@ -1,4 +1,4 @@
-//! Sorted `key<TAB>json` lines, searched in place.
+//! Sorted `key<TAB>value` lines, searched in place.
 //!
 //! The hook starts afresh for every command, so it cannot afford to load its rules. In this form
 //! nothing is loaded: a lookup bisects the text and only the lines it finds are decoded.

@@ -5,10 +5,10 @@
 //! nothing has written to it since its last check, and [`Entry::is_intact`] checks it before
 //! anything made from it is used.
 
-use std::fs::{self, Metadata};
+use std::fs::{self, File, Metadata};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Read};
-use std::os::unix::fs::MetadataExt;
+use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
@@ -19,13 +19,20 @@ use crate::{dirs, files};
 
 /// The fingerprint of the sources, the checksum of the rest, and the length of the notes.
 const HEADER: usize = 8 + 4 + 4;
+const CHECKED_FROM: usize = 8 + 4;
 const LARGEST_UNMAPPED: u64 = 16 << 10;
 const MOST_FILES: usize = 256;
 
 /// A file as it stood when it was listed.
 pub struct Source {
     pub path: PathBuf,
-    pub metadata: Metadata,
+    stamp: [i64; 6],
+}
+
+impl Source {
+    pub fn new(path: PathBuf, metadata: &Metadata) -> Self {
+        Source { path, stamp: stamp(metadata) }
+    }
 }
 
 /// What changes whenever a file does. The change time cannot be set back, as the modification time can.
@@ -42,7 +49,8 @@ fn hashed(value: impl Hash) -> u64 {
 #[derive(Clone)]
 pub struct Entry {
     bytes: Arc<dyn AsRef<[u8]> + Send + Sync>,
-    is_checked: bool,
+    /// The file behind a mapping that has not been checked.
+    unchecked: Option<Arc<File>>,
 }
 
 impl Entry {
@@ -64,8 +72,19 @@ impl Entry {
     }
 
     pub fn is_intact(&self) -> bool {
-        self.is_checked || self.number(8) == self.whole().get(12..).map(crc32fast::hash)
+        self.unchecked.as_deref().is_none_or(|file| checksum(file, self.whole().len()) == self.number(8))
     }
+}
+
+/// Reads in pieces instead of through the mapping, which would make the whole file resident.
+fn checksum(file: &File, length: usize) -> Option<u32> {
+    let (mut hasher, mut piece) = (crc32fast::Hasher::new(), [0; 8 << 10]);
+    for at in (CHECKED_FROM..length).step_by(piece.len()) {
+        let piece = &mut piece[..(length - at).min(8 << 10)];
+        file.read_exact_at(piece, at as u64).ok()?;
+        hasher.update(piece);
+    }
+    Some(hasher.finalize())
 }
 
 impl AsRef<[u8]> for Entry {
@@ -83,7 +102,7 @@ pub struct Slot<'a> {
 impl<'a> Slot<'a> {
     /// The place for what is compiled from `sources`. `name` tells it from other things compiled from them.
     pub fn new(kind: &str, name: impl Hash, sources: &'a [Source]) -> Self {
-        let stamps: Vec<_> = sources.iter().map(|source| (source.path.as_os_str(), stamp(&source.metadata))).collect();
+        let stamps: Vec<_> = sources.iter().map(|source| (source.path.as_os_str(), &source.stamp)).collect();
         let path = dirs::cache().ok().map(|folder| folder.join(format!("{kind}-{:016x}", hashed(&name))));
         Slot { path, fingerprint: hashed((BUILD, env!("CARGO_PKG_VERSION"), name, stamps)), sources }
     }
@@ -91,24 +110,20 @@ impl<'a> Slot<'a> {
     pub fn read(&self) -> Option<Entry> {
         let path = self.path.as_deref()?;
         let (mut file, metadata) = files::open(path).ok()?;
-        let is_small = metadata.len() <= LARGEST_UNMAPPED;
-        let mut entry = if is_small {
+        let is_current =
+            |entry: &Entry| entry.whole().len() >= HEADER && entry.whole().starts_with(&self.fingerprint.to_le_bytes());
+        if metadata.len() <= LARGEST_UNMAPPED {
             let mut bytes = vec![0; metadata.len() as usize];
             file.read_exact(&mut bytes).ok()?;
-            Entry { bytes: Arc::new(bytes), is_checked: false }
-        } else {
-            #[expect(unsafe_code, reason = "entries are replaced by renaming, never changed in place")]
-            let map = unsafe { memmap2::Mmap::map(&file) }.ok()?;
-            Entry { bytes: Arc::new(map), is_checked: false }
-        };
-        if !entry.whole().starts_with(&self.fingerprint.to_le_bytes()) {
-            return None;
+            let entry = Some(Entry { bytes: Arc::new(bytes), unchecked: None }).filter(is_current);
+            return entry.filter(|entry| entry.number(8) == Some(crc32fast::hash(&entry.whole()[CHECKED_FROM..])));
         }
-        if is_small || !is_sealed(path, &metadata) {
-            entry.is_checked = entry.is_intact().then_some(true)?;
-            if !is_small {
-                _ = files::write_private(&path.with_extension("seal"), &[&seal(&metadata)]);
-            }
+        #[expect(unsafe_code, reason = "entries are replaced by renaming, never changed in place")]
+        let map = unsafe { memmap2::Mmap::map(&file) }.ok()?;
+        let mut entry = Some(Entry { bytes: Arc::new(map), unchecked: Some(Arc::new(file)) }).filter(is_current)?;
+        if !is_sealed(path, &metadata) {
+            entry.unchecked = entry.is_intact().then_some(None)?;
+            _ = files::write_private(&path.with_extension("seal"), &[&seal(&metadata)]);
         }
         Some(entry)
     }
@@ -121,20 +136,20 @@ impl<'a> Slot<'a> {
         let mut bytes =
             [&self.fingerprint.to_le_bytes()[..], &[0; 4], &(notes.len() as u32).to_le_bytes(), &notes, &payload]
                 .concat();
-        let checksum = crc32fast::hash(&bytes[12..]);
+        let checksum = crc32fast::hash(&bytes[CHECKED_FROM..]);
         bytes[8..12].copy_from_slice(&checksum.to_le_bytes());
         if let Some(path) = self.path.as_deref().filter(|_| is_settled) {
-            _ = files::write_private(path, &[&bytes]).and_then(|()| evict(path));
+            // Written in pieces, the file is cached in small pages, and a lookup maps little more than it reads.
+            _ = files::write_private(path, &bytes.chunks(32 << 10).collect::<Vec<_>>()).and_then(|()| evict(path));
         }
-        Entry { bytes: Arc::new(bytes), is_checked: true }
+        Entry { bytes: Arc::new(bytes), unchecked: None }
     }
 
     /// Waits out the clock tick of the latest edit. A second edit within one tick would leave the
     /// same stamps, and go unseen. Where a tick is whole seconds, it gives up on storing instead.
     fn settle(&self) -> bool {
         const TICK: Duration = Duration::from_millis(12);
-        let Some((seconds, nanoseconds)) =
-            self.sources.iter().map(|source| (source.metadata.ctime(), source.metadata.ctime_nsec())).max()
+        let Some((seconds, nanoseconds)) = self.sources.iter().map(|source| (source.stamp[4], source.stamp[5])).max()
         else {
             return true;
         };

@@ -127,6 +127,16 @@ impl<'a> Judge<'a> {
     }
 }
 
+/// Whether `invocation` has any of the [`clues`](super::clues) of a condition.
+pub fn has_clue(invocation: &Invocation, clues: &str) -> bool {
+    clues.is_empty()
+        || clues.split_ascii_whitespace().any(|clue| match clue.split_at_checked(1) {
+            Some(("$", name)) => invocation.environment.contains_key(name),
+            Some(("=", text)) => invocation.arguments.positional().any(|operand| operand.contains(text)),
+            _ => invocation.arguments.options.iter().any(|given| given.is_any(clue)),
+        })
+}
+
 /// The arguments, the input and whatever is written to a file or taken out of it.
 fn texts(invocation: &Invocation) -> impl Iterator<Item = &str> {
     let values = invocation.words.iter().skip(1).chain(invocation.input.as_deref());

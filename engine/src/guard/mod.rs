@@ -1,6 +1,7 @@
 //! Judges each invocation of a command against the rules that can apply to it.
 
 mod checks;
+mod clues;
 mod condition;
 mod effects;
 mod evidence;
@@ -57,14 +58,16 @@ impl Guard {
                 .filter(|key| !key.starts_with(ABOUT) && ![ANY_EFFECT, ANY_PROGRAM].contains(key))
                 .chain([ANY_PROGRAM])
                 .chain((!targets.is_empty()).then_some(ANY_EFFECT));
-            for (table, json) in self.tables().flat_map(|table| {
-                keys.clone().flat_map(move |key| table::find(table, key).map(move |json| (table, json)))
-            }) {
-                if let Ok(row) = serde_json::from_str::<Row<'_, &RawValue>>(json)
+            let rows = self.tables().flat_map(|table| {
+                keys.clone().flat_map(move |key| table::find(table, key).map(move |row| (table, row)))
+            });
+            for (table, stored) in rows {
+                if let Some((clues, json)) = stored.split_once('\t')
+                    && condition::has_clue(invocation, clues)
+                    && let Ok(row) = serde_json::from_str::<Row<'_, Condition>>(json)
                     && let Some(level) = settings::level(&self.settings, row.rule, row.pack, row.level, row.on)
                     && !verdict.has(row.rule, level, &span)
-                    && let Ok(condition) = serde_json::from_str::<Condition>(row.when.get())
-                    && let Some(detail) = judge.holds(&condition, index, &targets)
+                    && let Some(detail) = judge.holds(&row.when, index, &targets)
                     && let Some(About { id, reason, instead, .. }) = about(table, row.rule)
                 {
                     verdict.add(Finding { rule: id, level, reason, detail, instead, span: span.clone() });
@@ -144,7 +147,7 @@ impl Guard {
         let rows = self
             .tables()
             .flat_map(|table| table::rows_under(table, ""))
-            .filter_map(|(_, json)| serde_json::from_str::<Row<'_, &RawValue>>(json).ok());
+            .filter_map(|(_, stored)| serde_json::from_str::<Row<'_, &RawValue>>(stored.split_once('\t')?.1).ok());
         let mut conditions: Vec<String> =
             rows.filter(|row| row.rule == id).map(|row| row.when.get().to_owned()).collect();
         conditions.sort();

@@ -160,7 +160,7 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// The table rows of `rule`: its description, and each condition under every key that can reach it.
+/// The table rows of `rule`: its description, and each condition with its clues under every key that can reach it.
 pub fn rows(rule: &Rule) -> Vec<(String, String)> {
     let about = &rule.about;
     let mut rows = vec![(format!("{ABOUT}{}", about.id), serde_json::to_string(about).unwrap_or_default())];
@@ -170,8 +170,8 @@ pub fn rows(rule: &Rule) -> Vec<(String, String)> {
             keys.retain(|_, value| !matches!(&*value.to_string(), "[]" | "{}" | "null" | "false"));
         }
         let row = Row { rule: &about.id, pack: &about.pack, level: about.level, on: about.on_by_default, when };
-        let json = serde_json::to_string(&row).unwrap_or_default();
-        rows.extend(keys(condition).into_iter().map(|key| (key, json.clone())));
+        let stored = format!("{}\t{}", super::clues::of(condition), serde_json::to_string(&row).unwrap_or_default());
+        rows.extend(keys(condition).into_iter().map(|key| (key, stored.clone())));
     }
     rows
 }

@@ -22,6 +22,9 @@ pub struct Patterns {
 impl Patterns {
     pub fn matches(&self, pattern: &str, text: &str) -> bool {
         let Some(expression) = pattern.strip_prefix(REGEX_PREFIX) else { return wildcard::matches(pattern, text) };
+        if !text.contains(super::clues::required_text(pattern)) {
+            return false;
+        }
         let mut compiled = self.compiled.borrow_mut();
         let regex = compiled.entry(expression.to_owned()).or_insert_with(|| compile(expression).ok());
         regex.as_ref().is_some_and(|regex| regex.is_match(text))

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use checkrein_engine::internal::unknown;
 use checkrein_engine::{Graph, Thesaurus};
 
-use super::layer::list;
+use super::listing::list;
 use crate::cache::{Entry, Slot, Source};
 use crate::{dirs, emit, files};
 

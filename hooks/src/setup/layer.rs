@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use checkrein_engine::Guard;
-use walkdir::WalkDir;
 
 use super::config::Config;
 use super::graphs::GraphName;
+use super::listing::list;
 use crate::cache::{Entry, Slot, Source};
 use crate::files;
 
@@ -18,32 +18,6 @@ pub struct Layer {
     pub config: Config,
     pub is_project: bool,
     pub is_trusted: bool,
-}
-
-/// The files at or below `root` that have one of `extensions`, in a fixed order and without hidden ones.
-pub fn list(root: &Path, extensions: &[&str], problems: &mut Vec<String>) -> Vec<Source> {
-    const MOST_ENTRIES: usize = 500_000;
-    let is_visible =
-        |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
-    let is_wanted = |path: &Path| {
-        path.extension().is_some_and(|found| extensions.iter().any(|wanted| found.eq_ignore_ascii_case(wanted)))
-    };
-    let mut sources = Vec::new();
-    for entry in WalkDir::new(root).follow_links(true).into_iter().filter_entry(is_visible).take(MOST_ENTRIES) {
-        let source = entry.and_then(|entry| {
-            let is_source = !entry.file_type().is_dir() && (entry.depth() == 0 || is_wanted(entry.path()));
-            is_source.then(|| Ok(Source { metadata: entry.metadata()?, path: entry.into_path() })).transpose()
-        });
-        match source {
-            Ok(source) => sources.extend(source),
-            Err(error)
-                if error.depth() == 0
-                    && error.io_error().is_some_and(|cause| cause.kind() == std::io::ErrorKind::NotFound) => {}
-            Err(error) => problems.push(error.to_string()),
-        }
-    }
-    sources.sort_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
-    sources
 }
 
 impl Layer {

@@ -3,6 +3,7 @@
 mod config;
 pub mod graphs;
 pub mod layer;
+mod listing;
 pub mod trust;
 
 use std::path::Path;

@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::graphs::Trouble;
-use super::layer::{Layer, list};
+use super::layer::Layer;
+use super::listing::list;
 use crate::cache::{Slot, Source};
 use crate::{dirs, files};
 

@@ -1,0 +1,203 @@
+#!/usr/bin/env python3
+"""Time whole processes, each beside its baseline in the same run. Linux only.
+
+    whole_process.py hook       the hook beside `cat`: alone, with 200 rules, with large graphs
+    whole_process.py peers      the same calls through cc-safety-net and block-no-verify, from npm
+    whole_process.py replace    `replace` on 100 MB of prose, beside bare aho_corasick
+
+Everything runs with a scratch HOME, and the peers run in a namespace with no network.
+"""
+
+import itertools
+import json
+import os
+import random
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+CHECKOUT = Path(__file__).resolve().parent.parent
+RELEASE = Path(os.environ.get("CARGO_TARGET_DIR", CHECKOUT / "target")) / "release"
+BINARY = str(RELEASE / "checkrein")
+CALLS = {
+    "plain": "cargo test --workspace 2>&1 | tail -20",
+    "commit": "git add -A && git commit -m \"$(cat <<'EOF'\nDon't skip the hooks (ever)\nEOF\n)\"",
+    "deny": "git push --force origin main",
+}
+PEERS = {"cc-safety-net@2.4.5": ["hook", "--claude-code"], "block-no-verify@1.3.0": []}
+LETTERS = "eeeeeettttaaaaoooiiinnnssshhrrddllcumwfgypbvk"
+
+
+@dataclass
+class Program:
+    argv: list[str]
+    home: Path
+
+    @property
+    def environment(self) -> dict[str, str]:
+        return {"PATH": os.environ["PATH"], "HOME": str(self.home), "LANG": "C.UTF-8"}
+
+    def seconds(self, input_file: Path) -> float:
+        files = [
+            (os.POSIX_SPAWN_OPEN, 0, str(input_file), os.O_RDONLY, 0),
+            (os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0),
+            (os.POSIX_SPAWN_OPEN, 2, os.devnull, os.O_WRONLY, 0),
+        ]
+        environment, start = self.environment, time.perf_counter()
+        os.waitpid(os.posix_spawn(self.argv[0], self.argv, environment, file_actions=files), 0)
+        return time.perf_counter() - start
+
+    def run(self, input_file: Path, *prefix: str) -> subprocess.CompletedProcess[bytes]:
+        with input_file.open("rb") as source:
+            argv = [*prefix, *self.argv]
+            return subprocess.run(argv, stdin=source, env=self.environment, capture_output=True, check=False)
+
+    def megabytes(self, input_file: Path) -> float:
+        """Peak resident size. GNU time measures it, because a child of this process would inherit ours."""
+        return int(self.run(input_file, "/usr/bin/time", "-f", "%M").stderr.split()[-1]) / 1000
+
+
+def medians(programs: list[Program], input_file: Path, rounds: int) -> list[float]:
+    """The programs take turns, so that all see the same load. A first round warms their caches."""
+    times = [[program.seconds(input_file) for program in programs] for _ in range(rounds + 1)]
+    return [statistics.median(column) for column in zip(*times[1:], strict=True)]
+
+
+def vocabulary(count: int) -> list[str]:
+    rng, words = random.Random(1), set[str]()
+    while len(words) < count:
+        words.add("".join(rng.choices(LETTERS, k=rng.randint(2, 11))))
+    return sorted(words, key=lambda word: (len(word) > 4, random.Random(word).random()))
+
+
+def terms(words: list[str], count: int) -> dict[str, str]:
+    """Single words and pairs, four to a concept, from all but the commonest and shortest words."""
+    rng, chosen = random.Random(count), dict[str, str]()
+    pool = [word for word in words if len(word) > 4]
+    while len(chosen) < count:
+        source = pool[: 20 * count]
+        chosen[" ".join(rng.sample(source, rng.choice([1, 2])))] = f"Concept {len(chosen) // 4}"
+    return chosen
+
+
+def write_thesaurus(path: Path, chosen: dict[str, str]) -> str:
+    data = {term: {"id": number, "nterm": concept} for number, (term, concept) in enumerate(chosen.items())}
+    path.write_text(json.dumps({"name": "bench", "data": data}))
+    return str(path)
+
+
+def write_rules(home: Path) -> None:
+    """A fifth each on git, on other programs, with a regular expression, on files and on variables."""
+    shapes = [
+        'program = "git"\nsubcommand = "{verb}"\noperand = "protected{n}*"',
+        'program = "tool{n}"\nflags = ["--force", "-f"]',
+        'program = "{tool}"\nsubcommand = "deploy{n}"\noperand = "re:^prod-{n}-[a-z]+$"',
+        'file = "generated{n}/**"',
+        "env = {{ STAGE{n} = 'prod*' }}",
+    ]
+    verbs, tools = ["push", "commit", "add", "tag"], ["cargo", "npm", "make", "tail"]
+    rules = [
+        f'[[rule]]\nid = "mine.{n}"\nreason = "Rule {n}."\n' + shapes[n % 5].format(n=n, verb=verbs[n % 4], tool=tools[n % 4])
+        for n in range(200)
+    ]
+    (home / ".config/checkrein/rules").mkdir(parents=True)
+    (home / ".config/checkrein/rules/mine.toml").write_text("\n\n".join(rules))
+
+
+def compare_calls(programs: dict[str, Program], root: Path, rounds: int) -> None:
+    project = root / "project"
+    subprocess.run(["git", "init", "-q", project], check=True)
+    os.chdir(project)
+    cat = Program([str(shutil.which("cat"))], root)
+    rows: dict[str, list[str]] = {"cat": [], **{name: [] for name in programs}}
+    for command in CALLS.values():
+        event = root / "event.json"
+        fields = {"session_id": "bench", "cwd": str(project), "hook_event_name": "PreToolUse", "tool_name": "Bash"}
+        event.write_text(json.dumps({**fields, "tool_input": {"command": command}}))
+        base, *others = medians([cat, *programs.values()], event, rounds)
+        rows["cat"].append(f"{base * 1e6:.0f} µs")
+        for (name, program), seconds in zip(programs.items(), others, strict=True):
+            done = program.run(event)
+            denies = done.returncode == 2 or b'"deny"' in done.stdout
+            rows[name].append(f"{seconds / base:.2f}x{' (denies)' if denies else ''}, {program.megabytes(event):.1f} MB")
+    print(f"{'':34}", *(f"{call:28}" for call in CALLS))
+    for name, cells in rows.items():
+        print(f"{name:34}", *(f"{cell:28}" for cell in cells))
+
+
+def hook(root: Path) -> None:
+    chosen = terms(vocabulary(150_000), 100_000)
+    write_rules(root / "ruled")
+    (root / "concepts").mkdir()
+    for number, group in enumerate(zip(*[iter(chosen)] * 1000, strict=True)):
+        (root / f"concepts/Concept {number}.md").write_text(f"synonyms:: {', '.join(group)}\n")
+    graphs = {
+        "starter graph bun": "bun",
+        "100,000 terms in one JSON file": write_thesaurus(root / "terms.json", chosen),
+        "100,000 terms in 100 concept files": str(root / "concepts"),
+    }
+    programs = {"default packs": Program([BINARY, "hook"], root), "200 user rules": Program([BINARY, "hook"], root / "ruled")}
+    programs |= {name: Program([BINARY, "hook", "--kg", graph], root) for name, graph in graphs.items()}
+    compare_calls(programs, root, 500)
+
+
+def peers(root: Path) -> None:
+    if "PEERS" not in os.environ:
+        subprocess.run(["npm", "install", "--silent", "--ignore-scripts", "--prefix", root, *PEERS], check=True)
+        isolated = ["unshare", "-n" if os.geteuid() == 0 else "-rn", sys.executable, __file__, "peers"]
+        subprocess.run(isolated, env={**os.environ, "PEERS": str(root / "node_modules/.bin")}, check=True)
+        return
+    programs = {name: Program([f"{os.environ['PEERS']}/{name.split('@')[0]}", *flags], root) for name, flags in PEERS.items()}
+    compare_calls({"checkrein": Program([BINARY, "hook"], root), **programs}, root, 40)
+
+
+def write_prose(path: Path, words: list[str], megabytes: int) -> None:
+    """Sentences of made-up words with Zipf's frequencies, some accents and some code spans."""
+    rng = random.Random(2)
+    weights = list(itertools.accumulate(1 / rank for rank in range(1, len(words) + 1)))
+    long_first = [*words[:60], *(word for word in words if len(word) > 4)]
+    endings = [". "] * 14 + [".\n", ".\n", ".\n\n", ", café. ", " `code`. "]
+    sentences, size = [], 0
+    while size < 10e6:
+        picked = rng.choices(long_first, cum_weights=weights[: len(long_first)], k=rng.randint(5, 25))
+        sentences.append(" ".join(picked).capitalize() + rng.choice(endings))
+        size += len(sentences[-1])
+    path.write_text("".join(sentences) * (megabytes // 10))
+
+
+def replace(root: Path) -> None:
+    words = vocabulary(150_000)
+    write_prose(root / "100", words, 100)
+    write_prose(root / "200", words, 200)
+    print("terms    checkrein   speed beside bare   beside bare, exact case   200 MB over 100 MB   resident")
+    for count in (10, 1000, 100_000):
+        chosen = terms(words, count)
+        (root / "terms.tsv").write_text("".join(f"{term}\t{concept}\n" for term, concept in chosen.items()))
+        bare = [str(RELEASE / "examples/bare_replace"), str(root / "terms.tsv")]
+        ours = Program([BINARY, "replace", "--kg", write_thesaurus(root / "terms.json", chosen)], root)
+        seconds, blind, exact = medians([ours, Program(bare, root), Program([*bare, "--exact-case"], root)], root / "100", 3)
+        doubled = statistics.median(ours.seconds(root / "200") for _ in range(3)) / seconds
+        figures = f"{100 / seconds:4.0f} MB/s   {blind / seconds:17.0%}   {exact / seconds:23.0%}   {doubled:17.2f}x"
+        print(f"{count:<8} {figures}   {ours.megabytes(root / '200'):5.1f} MB")
+
+
+def main() -> None:
+    modes = {mode.__name__: mode for mode in (hook, peers, replace)}
+    if len(sys.argv) != 2 or sys.argv[1] not in modes:
+        sys.exit(__doc__)
+    if "PEERS" not in os.environ:
+        subprocess.run(["cargo", "build", "-q", "--release"], cwd=CHECKOUT, check=True)
+    if sys.argv[1] == "replace":
+        example = ["cargo", "build", "-q", "--release", "-p", "checkrein-engine", "--example", "bare_replace"]
+        subprocess.run(example, cwd=CHECKOUT, check=True)
+    with tempfile.TemporaryDirectory(prefix="checkrein-bench-") as root:
+        modes[sys.argv[1]](Path(root))
+
+
+if __name__ == "__main__":
+    main()
