@@ -26,26 +26,32 @@ fn bisect(table: &[u8], key: &str) -> usize {
     low
 }
 
-/// The rows whose key starts with `prefix`. The table is bytes, so that only these rows are checked to be text.
+/// The keys and values of the rows whose key starts with `prefix`.
 pub fn rows_under<'a>(table: &'a [u8], prefix: &str) -> impl Iterator<Item = (&'a str, &'a str)> {
     rows(table, prefix, move |rest| rest.starts_with(prefix.as_bytes()))
+        .filter_map(|row| std::str::from_utf8(row).ok()?.split_once('\t'))
 }
 
 pub fn find<'a>(table: &'a [u8], key: &str) -> impl Iterator<Item = &'a str> {
+    find_bytes(table, key).filter_map(|value| std::str::from_utf8(value).ok())
+}
+
+/// For a caller that passes over most values without reading them.
+pub fn find_bytes<'a>(table: &'a [u8], key: &str) -> impl Iterator<Item = &'a [u8]> {
     let has_key = move |rest: &[u8]| rest.strip_prefix(key.as_bytes()).is_some_and(|after| after.starts_with(b"\t"));
-    rows(table, key, has_key).map(|(_, json)| json)
+    rows(table, key, has_key).filter_map(|row| row.get(key.len() + 1..))
 }
 
 fn rows<'a, F: Fn(&[u8]) -> bool>(
     table: &'a [u8],
     from: &str,
     is_wanted: F,
-) -> impl Iterator<Item = (&'a str, &'a str)> + use<'a, F> {
+) -> impl Iterator<Item = &'a [u8]> + use<'a, F> {
     let mut rest = &table[bisect(table, from)..];
     std::iter::from_fn(move || {
         let end = is_wanted(rest).then(|| memchr(b'\n', rest))??;
-        let line = std::str::from_utf8(&rest[..end]).ok()?;
+        let line = &rest[..end];
         rest = &rest[end + 1..];
-        line.split_once('\t')
+        Some(line)
     })
 }

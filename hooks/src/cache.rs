@@ -1,9 +1,8 @@
 //! Compiled forms of the user's files, kept until any of those files changes.
 //!
-//! An entry is a header and a payload. A small one is checked whole on every read. A large one is
-//! mapped, because a call touches a few of its pages: it is trusted while the file system says that
-//! nothing has written to it since its last check, and [`Entry::is_intact`] checks it before
-//! anything made from it is used.
+//! An entry is a header and a payload, and is normally checked whole on every read. A large graph is
+//! not, because a call touches only a few of its pages. A seal beside it records that nothing has
+//! written to it since its last check, and [`Entry::is_intact`] checks it before a result is used.
 
 use std::fs::{self, File, Metadata};
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -20,7 +19,8 @@ use crate::{dirs, files};
 /// The fingerprint of the sources, the checksum of the rest, and the length of the notes.
 const HEADER: usize = 8 + 4 + 4;
 const CHECKED_FROM: usize = 8 + 4;
-const LARGEST_UNMAPPED: u64 = 16 << 10;
+const LARGEST_UNMAPPED: usize = 8 << 10;
+const LARGEST_ALWAYS_CHECKED: usize = 32 << 10;
 const MOST_FILES: usize = 256;
 
 /// A file as it stood when it was listed.
@@ -107,20 +107,35 @@ impl<'a> Slot<'a> {
         Slot { path, fingerprint: hashed((BUILD, env!("CARGO_PKG_VERSION"), name, stamps)), sources }
     }
 
+    /// The entry, if it is current and intact.
     pub fn read(&self) -> Option<Entry> {
+        self.open(false)
+    }
+
+    /// The entry, if it is current and nothing has written to it since it was last found intact.
+    pub fn read_unchecked(&self) -> Option<Entry> {
+        self.open(true)
+    }
+
+    fn open(&self, may_skip_check: bool) -> Option<Entry> {
         let path = self.path.as_deref()?;
         let (mut file, metadata) = files::open(path).ok()?;
         let is_current =
             |entry: &Entry| entry.whole().len() >= HEADER && entry.whole().starts_with(&self.fingerprint.to_le_bytes());
-        if metadata.len() <= LARGEST_UNMAPPED {
-            let mut bytes = vec![0; metadata.len() as usize];
+        let length = metadata.len() as usize;
+        let bytes: Arc<dyn AsRef<[u8]> + Send + Sync> = if length <= LARGEST_UNMAPPED {
+            let mut bytes = vec![0; length];
             file.read_exact(&mut bytes).ok()?;
-            let entry = Some(Entry { bytes: Arc::new(bytes), unchecked: None }).filter(is_current);
-            return entry.filter(|entry| entry.number(8) == Some(crc32fast::hash(&entry.whole()[CHECKED_FROM..])));
+            Arc::new(bytes)
+        } else {
+            #[expect(unsafe_code, reason = "entries are replaced by renaming, never changed in place")]
+            Arc::new(unsafe { memmap2::MmapOptions::new().len(length).map(&file) }.ok()?)
+        };
+        let mut entry = Some(Entry { bytes, unchecked: None }).filter(is_current)?;
+        if !may_skip_check || length <= LARGEST_ALWAYS_CHECKED {
+            return (entry.number(8) == Some(crc32fast::hash(&entry.whole()[CHECKED_FROM..]))).then_some(entry);
         }
-        #[expect(unsafe_code, reason = "entries are replaced by renaming, never changed in place")]
-        let map = unsafe { memmap2::Mmap::map(&file) }.ok()?;
-        let mut entry = Some(Entry { bytes: Arc::new(map), unchecked: Some(Arc::new(file)) }).filter(is_current)?;
+        entry.unchecked = Some(Arc::new(file));
         if !is_sealed(path, &metadata) {
             entry.unchecked = entry.is_intact().then_some(None)?;
             _ = files::write_private(&path.with_extension("seal"), &[&seal(&metadata)]);

@@ -7,7 +7,7 @@ use crate::host::{FileKind, Host};
 const PROJECT: &str = "/home/dev/code/project";
 
 /// The same made-up place for every example: a repository in a home folder, on the branch `main`,
-/// with a second branch `feature` and a folder `src`. What its files hold is not known.
+/// with a second branch `feature`, a folder `src` and Husky's hooks. What its files hold is not known.
 struct ExampleHost;
 
 impl Host for ExampleHost {
@@ -27,6 +27,9 @@ impl Host for ExampleHost {
         match arguments {
             ["symbolic-ref", "HEAD"] => Some("refs/heads/main".to_owned()),
             ["rev-parse", .., "refs/heads/main" | "refs/heads/feature"] => Some(String::new()),
+            ["rev-parse", "--show-toplevel"] => Some(PROJECT.to_owned()),
+            ["config", .., "core.hooksPath"] => Some(".husky/_".to_owned()),
+            ["clean", .., "-x" | "-X", "--"] => Some("Would remove .husky/_/".to_owned()),
             _ => None,
         }
     }

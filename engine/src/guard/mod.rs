@@ -59,12 +59,14 @@ impl Guard {
                 .chain([ANY_PROGRAM])
                 .chain((!targets.is_empty()).then_some(ANY_EFFECT));
             let rows = self.tables().flat_map(|table| {
-                keys.clone().flat_map(move |key| table::find(table, key).map(move |row| (table, row)))
+                keys.clone().flat_map(move |key| table::find_bytes(table, key).map(move |row| (table, row)))
             });
             for (table, stored) in rows {
-                if let Some((clues, json)) = stored.split_once('\t')
+                if let Some((clues, json)) =
+                    stored.iter().position(|byte| *byte == b'\t').map(|tab| stored.split_at(tab))
+                    && let Ok(clues) = std::str::from_utf8(clues)
                     && condition::has_clue(invocation, clues)
-                    && let Ok(row) = serde_json::from_str::<Row<'_, Condition>>(json)
+                    && let Ok(row) = serde_json::from_slice::<Row<'_, Condition>>(json)
                     && let Some(level) = settings::level(&self.settings, row.rule, row.pack, row.level, row.on)
                     && !verdict.has(row.rule, level, &span)
                     && let Some(detail) = judge.holds(&row.when, index, &targets)

@@ -121,6 +121,7 @@ pub enum Area {
 #[serde(rename_all = "kebab-case")]
 pub enum Check {
     ChangesHooks,
+    CleansHooks,
     CleansUnforced,
     DestructiveSql,
     ForksItself,

@@ -80,6 +80,8 @@ pub fn handle(event: Event, options: &Options) -> Outcome {
             digest,
         );
     }
+    // The process is about to end, which unmaps and frees all of this faster than dropping it would.
+    std::mem::forget((setup, command));
     outcome
 }
 

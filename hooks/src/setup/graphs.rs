@@ -126,7 +126,7 @@ fn sources(names: &[GraphName]) -> (Vec<Source>, Vec<String>) {
 pub fn thesaurus(names: &[GraphName]) -> (Thesaurus, Trouble) {
     let (sources, unlisted) = sources(names);
     let slot = Slot::new("kg", (names, unlisted), &sources);
-    let entry = slot.read().filter(Entry::is_intact).unwrap_or_else(|| slot.rebuild(|| compile(names)));
+    let entry = slot.read().unwrap_or_else(|| slot.rebuild(|| compile(names)));
     (open(&entry), entry.notes())
 }
 
@@ -135,7 +135,7 @@ pub fn thesaurus(names: &[GraphName]) -> (Thesaurus, Trouble) {
 pub fn search<T>(names: &[GraphName], search: impl Fn(&Thesaurus) -> Option<T>) -> (Option<T>, Trouble) {
     let (sources, unlisted) = sources(names);
     let slot = Slot::new("kg", (names, unlisted), &sources);
-    if let Some(entry) = slot.read()
+    if let Some(entry) = slot.read_unchecked()
         && let Ok(found) = emit::catching_panics(|| search(&open(&entry)))
         && (found.is_none() || entry.is_intact())
     {

@@ -49,7 +49,7 @@ impl Layer {
     pub fn compiled_rules(&self, problems: &mut Vec<String>) -> Option<Entry> {
         let sources = Some(self.rule_files(problems)).filter(|sources| !sources.is_empty())?;
         let slot = Slot::new("rules", &self.folder, &sources);
-        let entry = slot.read().filter(|entry| entry.is_intact()).unwrap_or_else(|| {
+        let entry = slot.read().unwrap_or_else(|| {
             slot.rebuild(|| {
                 let (table, problems) = compile(sources.iter().map(|source| &*source.path));
                 (problems, table.into_bytes())

@@ -192,6 +192,19 @@ fn a_recursive_removal_asks_about_uncommitted_work() {
 }
 
 #[test]
+fn cleaning_ignored_files_does_not_take_the_hooks_along() {
+    after(
+        "mkdir -p .husky/_; echo '*' > .husky/_/.gitignore; touch .husky/_/pre-commit; save .husky/pre-commit; git config core.hooksPath .husky/_",
+        &[
+            ("git clean -fdx", "hooks.clean"),
+            ("git clean -fdX", "hooks.clean"),
+            ("git clean -fdx -- ':!.husky'", ""),
+            ("cd src; git clean -fdX", ""),
+        ],
+    );
+}
+
+#[test]
 fn configured_aliases_are_resolved() {
     after(
         "git config --global alias.ci 'commit -n'; git config alias.undo '!git checkout .'; git config alias.st status; git config alias.loop loop; echo x >> README.md",

@@ -3,7 +3,7 @@
 use super::status::{blind_spots, status};
 use super::trees::work_in_linked_trees;
 use super::{Repository, Stake};
-use crate::guard::checks::checkout_operands;
+use crate::guard::checks::{self, checkout_operands};
 use crate::host::FileKind;
 use crate::paths;
 use crate::shell::Value;
@@ -105,15 +105,8 @@ impl Repository<'_> {
 
     /// For `git clean`. Ignored files are build output, and not counted as work.
     pub(super) fn untracked(&self) -> Option<Vec<Stake>> {
-        let arguments = &self.git.arguments;
-        let mut query = vec!["clean", "--dry-run", "--force"];
-        query.extend(arguments.has("-d").then_some("-d"));
-        // A second --force also removes other repositories and working trees.
-        let removes_trees = arguments.options.iter().filter(|option| option.is_any("--force")).count() > 1;
-        query.extend(removes_trees.then_some("--force"));
-        query.extend(arguments.values("--exclude").flat_map(|pattern| ["--exclude", &pattern.text]));
-        let listing = self.ask(&[&query[..], &["--"], &texts(&arguments.operands)].concat())?;
-        let items = listing.lines().filter_map(|line| line.strip_prefix("Would remove ")).map(str::to_owned).collect();
+        let items = checks::cleaned(self.git, self.host, None)?;
+        let removes_trees = checks::is_doubly_forced(self.git);
         let in_trees = if removes_trees {
             work_in_linked_trees(self.host, &self.git.folder, &self.git.folder)?
         } else {
