@@ -102,7 +102,8 @@ def write_rules(home: Path) -> None:
     ]
     verbs, tools = ["push", "commit", "add", "tag"], ["cargo", "npm", "make", "tail"]
     rules = [
-        f'[[rule]]\nid = "mine.{n}"\nreason = "Rule {n}."\n' + shapes[n % 5].format(n=n, verb=verbs[n % 4], tool=tools[n % 4])
+        f'[[rule]]\nid = "mine.{n}"\nreason = "Rule {n}."\n'
+        + shapes[n % 5].format(n=n, verb=verbs[n % 4], tool=tools[n % 4])
         for n in range(200)
     ]
     (home / ".config/checkrein/rules").mkdir(parents=True)
@@ -124,7 +125,9 @@ def compare_calls(programs: dict[str, Program], root: Path, rounds: int) -> None
         for (name, program), seconds in zip(programs.items(), others, strict=True):
             done = program.run(event)
             denies = done.returncode == 2 or b'"deny"' in done.stdout
-            rows[name].append(f"{seconds / base:.2f}x{' (denies)' if denies else ''}, {program.megabytes(event):.1f} MB")
+            rows[name].append(
+                f"{seconds / base:.2f}x{' (denies)' if denies else ''}, {program.megabytes(event):.1f} MB"
+            )
     print(f"{'':34}", *(f"{call:28}" for call in CALLS))
     for name, cells in rows.items():
         print(f"{name:34}", *(f"{cell:28}" for cell in cells))
@@ -141,7 +144,10 @@ def hook(root: Path) -> None:
         "100,000 terms in one JSON file": write_thesaurus(root / "terms.json", chosen),
         "100,000 terms in 100 concept files": str(root / "concepts"),
     }
-    programs = {"default packs": Program([BINARY, "hook"], root), "200 user rules": Program([BINARY, "hook"], root / "ruled")}
+    programs = {
+        "default packs": Program([BINARY, "hook"], root),
+        "200 user rules": Program([BINARY, "hook"], root / "ruled"),
+    }
     programs |= {name: Program([BINARY, "hook", "--kg", graph], root) for name, graph in graphs.items()}
     compare_calls(programs, root, 500)
 
@@ -152,7 +158,9 @@ def peers(root: Path) -> None:
         isolated = ["unshare", "-n" if os.geteuid() == 0 else "-rn", sys.executable, __file__, "peers"]
         subprocess.run(isolated, env={**os.environ, "PEERS": str(root / "node_modules/.bin")}, check=True)
         return
-    programs = {name: Program([f"{os.environ['PEERS']}/{name.split('@')[0]}", *flags], root) for name, flags in PEERS.items()}
+    programs = {
+        name: Program([f"{os.environ['PEERS']}/{name.split('@')[0]}", *flags], root) for name, flags in PEERS.items()
+    }
     compare_calls({"checkrein": Program([BINARY, "hook"], root), **programs}, root, 40)
 
 
@@ -180,7 +188,9 @@ def replace(root: Path) -> None:
         (root / "terms.tsv").write_text("".join(f"{term}\t{concept}\n" for term, concept in chosen.items()))
         bare = [str(RELEASE / "examples/bare_replace"), str(root / "terms.tsv")]
         ours = Program([BINARY, "replace", "--kg", write_thesaurus(root / "terms.json", chosen)], root)
-        seconds, blind, exact = medians([ours, Program(bare, root), Program([*bare, "--exact-case"], root)], root / "100", 3)
+        seconds, blind, exact = medians(
+            [ours, Program(bare, root), Program([*bare, "--exact-case"], root)], root / "100", 3
+        )
         doubled = statistics.median(ours.seconds(root / "200") for _ in range(3)) / seconds
         figures = f"{100 / seconds:4.0f} MB/s   {blind / seconds:17.0%}   {exact / seconds:23.0%}   {doubled:17.2f}x"
         print(f"{count:<8} {figures}   {ours.megabytes(root / '200'):5.1f} MB")

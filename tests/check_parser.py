@@ -1,0 +1,98 @@
+#!/usr/bin/env python3
+"""Hold the shell parser to `bash -n` and to `shfmt --to-json`. No command is run.
+
+    check_parser.py FILE.jsonl...     records with a "command" field
+
+Fails if it agrees with either on fewer than 99.9% of the commands.
+"""
+
+import json
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+COMPOUNDS = {
+    "Subshell": "subshell",
+    "Block": "group",
+    "IfClause": "if",
+    "WhileClause": "while",
+    "ForClause": "for",
+    "CaseClause": "case",
+    "FuncDecl": "function",
+    "ArithmCmd": "arithmetic",
+    "TestClause": "test",
+    "CoprocClause": "coprocess",
+}
+
+
+def span(node):
+    return node["Pos"]["Offset"], node["End"]["Offset"]
+
+
+def nodes(node):
+    """shfmt's tree in the terms of our outline."""
+    if isinstance(node, list):
+        for item in node:
+            yield from nodes(item)
+    if not isinstance(node, dict):
+        return
+    kind = node.get("Type")
+    if kind in COMPOUNDS:
+        yield COMPOUNDS[kind], span(node)[0], span(node)[0]
+    elif kind == "CallExpr":
+        yield from (("word", *span(word)) for word in node.get("Args", []))
+        yield from (("assignment", *span(item["Name"])) for item in node.get("Assigns", []))
+    elif kind == "DeclClause":
+        yield "word", *span(node["Variant"])
+        for item in node.get("Args", []):
+            yield ("word", *span(item)) if item.get("Naked") else ("assignment", *span(item["Name"]))
+    elif kind == "ParamExp" and "Dollar" in node:
+        yield "parameter", *span(node)
+    elif kind in ("CmdSubst", "ProcSubst"):
+        yield "substitution", *span(node)
+        if node.get("Backquotes"):
+            return
+    for redirect in node.get("Redirs", []):
+        yield "redirect", span(redirect)[0], span(redirect["Word"])[1]
+    for child in node.values():
+        yield from nodes(child)
+
+
+def references(command):
+    """Whether bash accepts the command, and shfmt's nodes if shfmt does."""
+    source = command.encode()
+    bash = subprocess.run(["bash", "-n"], input=source, capture_output=True, check=False)
+    shfmt = subprocess.run(["shfmt", "-ln=bash", "--to-json"], input=source, capture_output=True, check=False)
+    return bash.returncode == 0, None if shfmt.returncode else set(nodes(json.loads(shfmt.stdout)))
+
+
+def main(paths):
+    commands = [json.loads(line)["command"] for path in paths for line in Path(path).read_bytes().splitlines()]
+    ours = subprocess.run(
+        ["cargo", "run", "-q", "-p", "checkrein-engine", "--example", "outline"],
+        input="".join(json.dumps(command) + "\n" for command in commands),
+        stdout=subprocess.PIPE,
+        text=True,
+        check=True,
+    ).stdout.splitlines()
+    same_verdict = compared = same_tree = 0
+    with ThreadPoolExecutor(2) as pool:
+        for command, line, (is_valid, theirs) in zip(commands, ours, pool.map(references, commands), strict=True):
+            outline = json.loads(line)
+            if is_valid == (outline is not None):
+                same_verdict += 1
+            else:
+                print(f"bash {'accepts' if is_valid else 'rejects'}: {command[:300]!r}")
+            if outline is not None and theirs is not None:
+                compared += 1
+                difference = theirs ^ set(map(tuple, outline))
+                same_tree += not difference
+                if difference:
+                    print(f"shfmt differs at {sorted(difference)[:4]}: {command[:300]!r}")
+    print(f"bash -n: {same_verdict} of {len(commands)} agree; shfmt: {same_tree} of {compared} trees agree")
+    return same_verdict < 0.999 * len(commands) or same_tree < 0.999 * compared
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]) if sys.argv[1:] else __doc__)
