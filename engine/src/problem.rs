@@ -40,7 +40,7 @@ pub fn unknown<'a>(what: &str, word: &str, known: impl IntoIterator<Item = &'a s
     let known: Vec<&str> = known.into_iter().collect();
     let distance = |candidate: &&&str| strsim::damerau_levenshtein(&word.to_lowercase(), candidate);
     match known.iter().min_by_key(distance) {
-        Some(nearest) if distance(&nearest) <= 1 + word.len() / 4 => {
+        Some(nearest) if distance(&nearest) <= 1 + word.len() / 4 || (word.len() > 3 && nearest.starts_with(word)) => {
             format!("unknown {what} `{word}`; did you mean `{nearest}`?")
         }
         Some(_) if known.len() <= MOST_LISTED => {

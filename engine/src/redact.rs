@@ -14,14 +14,14 @@ struct Secret {
     expression: &'static str,
 }
 
-const SECRETS: [Secret; 8] = [
+const SECRETS: [Secret; 11] = [
     Secret {
         is_possible: |text| text.contains("private key"),
         expression: r"(?s)(-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z ]*-----|\z))",
     },
     Secret {
         is_possible: |text| text.contains("://") && text.contains('@'),
-        expression: r#"://[^/\s:@'"]*:([^/\s'"]+)@|://([A-Za-z0-9_-]{20,})@"#,
+        expression: r#"://[^/\s:@'"]*:([^/\s'"]+|[^\s'"\d][^\s'"]*)@|://([A-Za-z0-9_-]{20,})@"#,
     },
     Secret {
         is_possible: |text| {
@@ -40,6 +40,7 @@ const SECRETS: [Secret; 8] = [
                 "pypi-",
                 "hf_",
                 "eyj",
+                "hvs.",
             ];
             let words = text
                 .split(|character: char| !character.is_ascii_alphanumeric() && !matches!(character, '_' | '-' | '.'));
@@ -49,35 +50,38 @@ const SECRETS: [Secret; 8] = [
                     .any(|start| word.match_indices(start).any(|(at, _)| !word[..at].ends_with(char::is_alphanumeric)))
             })
         },
-        expression: r"\b(sk-[\w-]{16,}|[sr]k_(?:live|test)_\w{10,}|gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{16,}|xox[a-z]-[\w-]{10,}|A[KS]IA[A-Z0-9]{16}|AIza[\w-]{30,}|npm_[A-Za-z0-9]{30,}|pypi-[\w-]{30,}|hf_[A-Za-z0-9]{30,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)",
+        expression: r"\b(sk-[\w-]{16,}|[sr]k_(?:live|test)_\w{10,}|gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{16,}|xox[a-z]-[\w-]{10,}|A[KS]IA[A-Z0-9]{16}|AIza[\w-]{30,}|npm_[A-Za-z0-9]{30,}|pypi-[\w-]{30,}|hf_[A-Za-z0-9]{30,}|hvs\.[\w-]{20,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)",
     },
     Secret {
         is_possible: |text| has_any(text, &["authorization", "bearer ", "cookie:"]),
         expression: r#"(?i)authorization\\?["']?\s*[:=]\s*\\?["']?(?:(?:bearer|basic|token)\s+)?([^\s"'\\]+)|\bbearer +([\w.~+/=-]{12,})|cookie: *([^\r\n"']+)"#,
     },
-    // A name that ends in such a word. `max_tokens=5` and `token_count` do not.
+    // A name with such a word at or near its end. `max_tokens=5` and `token_count` do not count.
     Secret {
         is_possible: |text| {
             let mut names =
                 text.match_indices(['=', ':']).map(|(at, _)| text[..at].trim_end_matches([' ', '\t', '"', '\'', '\\']));
+            let ends = [
+                "password",
+                "passwd",
+                "passphrase",
+                "pass",
+                "_pwd",
+                "secret",
+                "token",
+                "key",
+                "key_base",
+                "credential",
+                "credentials",
+                "sig",
+                "signature",
+            ];
             names.any(|name| {
-                [
-                    "password",
-                    "passwd",
-                    "passphrase",
-                    "_pass",
-                    "_pwd",
-                    "secret",
-                    "token",
-                    "key",
-                    "credential",
-                    "credentials",
-                ]
-                .iter()
-                .any(|end| name.ends_with(end))
+                ends.iter()
+                    .any(|end| name.trim_end_matches(|last: char| last.is_ascii_digit() || last == '_').ends_with(end))
             })
         },
-        expression: r#"(?i)(?:password|passwd|passphrase|_pass|_pwd|secret|token|api-?key|[_-]key|credentials?)\\?["']?(?:=|\s*:[ \t]*|[ \t]+=[ \t]+)(?:\\?"([^"]+?)\\?"|'([^']+)'|([^\s"'&;|,)}$=:][^\s"'&;|,)}]*))"#,
+        expression: r#"(?i)(?:password|passwd|passphrase|(?:\b|_)pass|_pwd|secret|token|api-?key|[_?&-]key|key_base|credentials?|[?&-]sig(?:nature)?)(?:_?\d+)?\\?["']?(?:=|\s*:[ \t]*|[ \t]+=[ \t]+)(?:\\?"([^"]+?)\\?"|'([^']+)'|([^\s"'&;|,)}$=:][^\s"'&;|)}]*))"#,
     },
     Secret {
         is_possible: |text| {
@@ -93,11 +97,26 @@ const SECRETS: [Secret; 8] = [
         is_possible: |text| text.contains("curl ") && has_any(text, &[" -u", " --user"]),
         expression: r#"\s(?:-u|--user)[ =]*["']?[^\s:"']+:([^\s"']+)"#,
     },
+    // Programs that take a password in a short option.
     Secret {
         is_possible: |text| {
-            has_any(text, &[" -p", " -a "]) && has_any(text, &["mysql", "mariadb", "sshpass", " login ", "redis-cli"])
+            has_any(text, &[" -p", " -a "])
+                && has_any(text, &["mysql", "mariadb", "sshpass", " login ", "redis-cli", "mongo", "sqlcmd"])
         },
-        expression: r#"(?:(?:mysql|mariadb)\w*\s[^\n;|&]*?-p|(?:sshpass|login)\s(?:[^\n;|&]*?\s)?-p\s*|redis-cli\s(?:[^\n;|&]*?\s)?-a\s+)(?:"([^"]+)"|'([^']+)'|([^\s"']+))"#,
+        expression: r#"(?:(?:mysql|mariadb)\w*\s[^\n;|&]*?-p|(?:sshpass|login|mongo\w*)\s(?:[^\n;|&]*?\s)?-p\s*|sqlcmd\s(?:[^\n;|&]*?\s)?-P\s*|redis-cli\s(?:[^\n;|&]*?\s)?-a\s+)(?:"([^"]+)"|'([^']+)'|([^\s"']+))"#,
+    },
+    // Commands whose purpose is to set or pass on a secret.
+    Secret {
+        is_possible: |text| has_any(text, &["secret set", "_authtoken ", "password '", "identified by"]),
+        expression: r#"(?i)(?:secret set\s[^\n;|&]*?(?:--body|-b)[ =]*|_authToken\s+)(?:"([^"]+)"|'([^']+)'|([^\s"']+))|(?:password|identified by) '([^']+)'"#,
+    },
+    Secret {
+        is_possible: |text| has_any(text, &["--password-stdin", "--with-token", "secret set"]),
+        expression: r#"(?:echo|printf)\s+([^|\n$]+?)\s*\|[^|\n;]*(?:--password-stdin|--with-token|secret set)"#,
+    },
+    Secret {
+        is_possible: |text| has_any(text, &["hooks.slack.com/", "/api/webhooks/"]),
+        expression: r"(?:hooks\.slack\.com/\w+|/api/webhooks)/([\w/-]+)",
     },
 ];
 

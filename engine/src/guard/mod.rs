@@ -51,9 +51,10 @@ impl Guard {
                 continue;
             }
             let (targets, span) = (effects::of(invocation, command.host), invocation.span.range());
-            let with_subcommand =
-                invocation.arguments.positional().next().map(|word| format!("{} {word}", invocation.program));
-            let by_program = [Some(&*invocation.program), with_subcommand.as_deref()].into_iter().flatten();
+            let first_words =
+                invocation.arguments.positional().take(1 + invocation.arguments.doubtful_operands.min(16));
+            let with_subcommand: Vec<_> = first_words.map(|word| format!("{} {word}", invocation.program)).collect();
+            let by_program = [&invocation.program].into_iter().chain(&with_subcommand).map(String::as_str);
             let keys = by_program
                 .filter(|key| !key.starts_with(ABOUT) && ![ANY_EFFECT, ANY_PROGRAM].contains(key))
                 .chain([ANY_PROGRAM])

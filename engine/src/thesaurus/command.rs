@@ -1,11 +1,15 @@
 //! Rewrites a shell command: the leading words of its invocations, and the text of its messages.
 
+use std::collections::BTreeSet;
+
 use super::Thesaurus;
+use super::commit::is_reference;
 use super::index::{Kind, Terms};
 use super::scan::{Edit, Scanner};
 use super::splice::{Splices, quoted};
 use crate::command::Command;
 use crate::shell::{Invocation, Origin, Quoting, Resolution, Span, Value, split_echo_flags};
+use crate::wildcard;
 
 /// A command after replacement.
 #[non_exhaustive]
@@ -43,12 +47,26 @@ fn applied<'h>(splices: Splices<'_>, original: &Command<'h>) -> Option<Rewrite<'
 fn rewrite_messages<'h>(scanner: &Scanner<'_>, command: &Command<'h>) -> Option<Rewrite<'h>> {
     let mut splices = Splices::new(&command.resolution);
     let mut expected = Vec::new();
+    // A function's `echo` may print in one call and feed a file in another.
+    let feeding = command
+        .resolution
+        .invocations
+        .iter()
+        .filter(|invocation| invocation.arguments.grammar.prints_message && !invocation.prints);
+    let feeding: BTreeSet<Span> = feeding.map(|invocation| invocation.span).collect();
     for invocation in &command.resolution.invocations {
         let is_printed = invocation.arguments.grammar.prints_message;
         let messages = messages(invocation, &command.resolution);
         for (index, message) in messages.iter().enumerate() {
             let (mut text, mut copied) = (String::new(), 0);
-            for Edit { range, replacement, .. } in edits(scanner, &message.text, !is_printed) {
+            let kept = match message.text.lines().next() {
+                _ if is_printed && feeding.contains(&invocation.span) => message.text.len(),
+                Some(subject) if invocation.program == "git" && is_reference(subject.as_bytes()) => subject.len(),
+                _ => 0,
+            };
+            for Edit { range, replacement, .. } in
+                edits(scanner, &message.text, !is_printed).into_iter().filter(|edit| edit.range.start >= kept)
+            {
                 let replacement = std::str::from_utf8(replacement).ok()?;
                 let empties_subject = index == 0 && replacement.is_empty() && range.len() == message.text.len();
                 if !empties_subject && splices.in_value(message, range.clone(), replacement, is_printed) {
@@ -155,10 +173,15 @@ fn leading_term<'a>(terms: &Terms<'a>, invocation: &Invocation, command: &Comman
         if record.needs_program && !command.host.has_program(record.command.split(' ').next()?) {
             continue;
         }
-        let is_excluded = |word: &Value| {
-            record.unless_arguments.split_whitespace().any(|excluded| word.text.split('=').next() == Some(excluded))
+        let rest = invocation.words[count..].iter().filter_map(|word| word.text.split('=').next());
+        let is_excluded = |argument: &str| {
+            record.unless_arguments.split_whitespace().any(|pattern| wildcard::matches(pattern, argument))
         };
-        return (!invocation.words[count..].iter().any(is_excluded)).then_some((count, record.command));
+        // What follows `--` belongs to another program.
+        let is_blocked = rest.clone().take_while(|argument| *argument != "--").any(is_excluded)
+            || (record.unless_arguments.split_whitespace().any(|pattern| pattern == "--")
+                && rest.clone().any(|argument| argument == "--"));
+        return (!is_blocked).then_some((count, record.command));
     }
     None
 }

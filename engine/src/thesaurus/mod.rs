@@ -6,6 +6,7 @@
 mod automaton;
 mod code;
 mod command;
+mod commit;
 mod concept;
 mod drops;
 mod fold;
@@ -18,8 +19,6 @@ mod stream;
 mod style;
 
 use std::sync::OnceLock;
-
-use bstr::ByteSlice;
 
 pub use command::Rewrite;
 pub use concept::{Concept, Scope};
@@ -70,32 +69,5 @@ impl Thesaurus {
 
     fn replace_into(&self, text: &[u8], replaced: &mut Replaced) {
         replaced.count += self.replace_window(text, 0..text.len(), text.len(), Style::Plain, &mut replaced.text).1;
-    }
-
-    /// Replaces terms in a commit message file. Lines that start with `comment`, the scissors line
-    /// and the diff below it are left alone.
-    pub fn replace_commit_message(&self, message: &[u8], comment: &str) -> Replaced {
-        const SCISSORS: &[u8] = b" ------------------------ >8 ------------------------";
-        let mut replaced = Replaced::default();
-        let (mut prose_start, mut at) = (0, 0);
-        for line in message.lines_with_terminator() {
-            let is_scissors = line.trim_ascii_end().ends_with(SCISSORS) && !line.starts_with(b" ");
-            let content = if at == 0 { line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line) } else { line };
-            if is_scissors || (!comment.is_empty() && content.starts_with(comment.as_bytes())) {
-                self.replace_into(&message[prose_start..at], &mut replaced);
-                prose_start = if is_scissors { message.len() } else { at + line.len() };
-                replaced.text.extend_from_slice(&message[at..prose_start]);
-                if is_scissors {
-                    break;
-                }
-            }
-            at += line.len();
-        }
-        self.replace_into(&message[prose_start..], &mut replaced);
-        // Git refuses an empty message, and a filter must never cost the commit.
-        let mut lines = replaced.text.lines().take_while(|line| !line.trim_ascii_end().ends_with(SCISSORS));
-        let has_text = lines
-            .any(|line| !line.trim_ascii().is_empty() && (comment.is_empty() || !line.starts_with(comment.as_bytes())));
-        if has_text { replaced } else { Replaced { text: message.to_vec(), count: 0 } }
     }
 }

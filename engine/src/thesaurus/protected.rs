@@ -85,16 +85,23 @@ fn is_joined_by(after: &[u8]) -> bool {
     }
 }
 
-/// Whether `term` lies in a URL or link target that is more than the term itself.
+/// Whether the unbroken text around `term` is a URL, link target, address or path that is more than the term itself.
 fn is_in_link(before: &[u8], term: &[u8], after: &[u8]) -> bool {
-    const LONGEST_URL: usize = 2048;
+    const LONGEST: usize = 2048;
     let has = |text: &[u8], mark: &[u8]| text.windows(mark.len()).any(|window| window == mark);
-    let ends_url = |byte: &u8| byte.is_ascii_whitespace() || matches!(byte, b'<' | b'>' | b'"' | b'[' | b']');
-    if has(term, b"://") && matches!(after, [b'?' | b'#' | b'&', next, ..] if !ends_url(next)) {
-        return true;
-    }
-    let length = before.iter().rev().take(LONGEST_URL).take_while(|byte| !ends_url(byte)).count();
-    let (outside, token) = before.split_at(before.len() - length);
-    let is_link_target = token == b"(" && outside.ends_with(b"]") && !has(term, b"://");
-    is_link_target || has(token, b"://") || has(token, b"www.") || (token.contains(&b'?') && token.contains(&b'/'))
+    let is_part = |byte: &&u8| byte.is_ascii_graphic() && !b"<>\"*|".contains(byte);
+    let link_target = |text: &[u8]| text.windows(2).rposition(|pair| pair == b"](");
+    let head = &before[before.len() - before.iter().rev().take(LONGEST).take_while(is_part).count()..];
+    let head = link_target(head).map_or(head, |at| &head[at + 2..]);
+    let tail = &after[..after.iter().take(LONGEST).take_while(is_part).count()];
+    let tail = &tail[..link_target(tail).unwrap_or(tail.len())];
+    let is_url = has(term, b"://");
+    let has_extension =
+        tail.windows(3).any(|end| b")]}".contains(&end[0]) && end[1] == b'.' && end[2].is_ascii_lowercase());
+    (!is_url && (before.ends_with(b"](") || before.ends_with(b"](<")))
+        || (is_url && matches!(tail, [b'?' | b'#' | b'&', _, ..]))
+        || head.iter().chain(tail).any(|byte| matches!(byte, b'/' | b'@'))
+        || has(head, b"www.")
+        || (head.ends_with(b"mailto:") && !term.contains(&b'@'))
+        || has_extension
 }

@@ -92,8 +92,10 @@ fn only_messages_and_leading_words_change() {
     let untouched = [
         "x=$(echo Claude); { echo Claude; } > f; exec > log; echo Claude",
         "m=Claude; git commit -m \"$m\" --author Claude -- \"$m\"",
-        "ssh host npm i; docker exec c npm i; sudo npm i; ./npm i; NPM i; command -v npm",
+        "ssh host npm i; docker exec c npm i; ./npm i; NPM i; command -v npm",
         "npm() { :; }; npm i",
+        "f() { echo Claude; }; f; f > out; { echo Claude >&2; } 2> log",
+        "git commit -m 'fixup! Add Claude'",
         "echo 'npm i' > s.sh; bash s.sh",
         "python -c \"import os; os.system('npm i')\"",
     ];
@@ -106,6 +108,7 @@ fn only_messages_and_leading_words_change() {
 fn starter_graphs_keep_the_meaning() {
     let cases = [
         ("bun", "npm test", "bun run test"),
+        ("bun", "npm run lint --fix; sudo npm run lint -- --fix", "npm run lint --fix; sudo bun run lint -- --fix"),
         ("bun", "npm ci && npx tsc", "bun install --frozen-lockfile && bunx tsc"),
         (
             "bun",

@@ -33,6 +33,7 @@ fn each_key_of_a_users_rule_selects_what_it_says() {
     let cases = [
         ("program = 'npm'\nsubcommand = 'publish'", "sudo npm --tag next publish", "npm run publish"),
         ("program = 'git'\nsubcommand = 'commit'\nflags = '--amend'", "git commit --amen", "git commit -m --amend"),
+        ("program = 'make'\nsubcommand = 'deploy'", "make -C api deploy", "make test deploy-docs"),
         ("program = 'git'\nsubcommand = 'add'\nflags = ['-A', '--all']", "git add -vA", "git add a"),
         ("program = 'tool'\nall_flags = ['-a', '-b']\nunless_flags = '-n'", "tool -ba", "tool -a -b -n"),
         ("program = 'tool'\nflags = '-auto-approve'", "tool -auto-approve", "tool -auto"),

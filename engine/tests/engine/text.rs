@@ -37,6 +37,7 @@ fn names_and_code_are_left_alone() {
     let texts = [
         "claude_code $CLAUDE ${CLAUDE} --claude .claude claude::run claude() model=claude @claude claude+x@a.org C:\\claude",
         "https://a.org/?a=1&claude www.a.org/(claude) [text](claude) Claude Code-based claude\u{301}",
+        "app/(claude)/a.ts app/[claude] src/{claude,b}.rs claude[bot]@a.org claude(1).txt git@host:claude mailto:claude [x](<claude>)",
         "```sh\nClaude\n\nClaude\n```\n~~~\nClaude\n~~~\n`a\nClaude`",
     ];
     for text in texts {
@@ -116,6 +117,14 @@ fn a_commit_message_keeps_its_comments_diff_and_bytes() {
         [b"caf\xe9 Acme \xff\r\n\n", &below[..]].concat()
     );
     assert_eq!(attribution().replace_commit_message(b"#1 Claude\n; Claude\n", ";").text, b"#1 Acme\n; Claude\n");
+}
+
+#[test]
+fn a_subject_that_names_a_commit_or_branch_is_kept() {
+    for subject in ["fixup! Add Claude", "Merge branch 'claude'", "Revert \"Add Claude\""] {
+        let replaced = acme().replace_commit_message(format!("{subject}\n\nClaude\n").as_bytes(), "#");
+        assert_eq!(replaced.text, format!("{subject}\n\nAcme\n").as_bytes());
+    }
 }
 
 #[test]

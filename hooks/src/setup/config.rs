@@ -50,6 +50,13 @@ impl Config {
         }
     }
 
+    /// What is kept of a file with a mistake: only the choice to fail closed, which a typo must not undo.
+    pub fn salvaged(path: &Path) -> Config {
+        let text = files::read_text(path, LARGEST).unwrap_or_default();
+        let fails_closed = text.lines().any(|line| Config::parse(line).is_ok_and(|alone| alone.fails_closed));
+        Config { fails_closed, ..Config::default() }
+    }
+
     fn parse(text: &str) -> Result<Config, Problem> {
         let problem = |error| Problem::from_toml(text, &error);
         let document = DeTable::parse(text).map_err(problem)?;

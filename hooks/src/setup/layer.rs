@@ -24,9 +24,12 @@ impl Layer {
     /// `None` if there is no such folder.
     pub fn load(folder: PathBuf, is_project: bool, problems: &mut Vec<String>) -> Option<Layer> {
         folder.is_dir().then(|| {
-            let config = Config::load(&folder.join("config.toml"))
-                .map_err(|problem| problems.push(format!("{problem}; the file is ignored")));
-            Layer { folder, config: config.unwrap_or_default(), is_project, is_trusted: !is_project }
+            let path = folder.join("config.toml");
+            let config = Config::load(&path).unwrap_or_else(|problem| {
+                problems.push(format!("{problem} (the file is ignored until fixed)"));
+                Config::salvaged(&path)
+            });
+            Layer { folder, config, is_project, is_trusted: !is_project }
         })
     }
 

@@ -82,6 +82,8 @@ fn an_unreadable_event_passes_and_is_logged_unless_the_user_fails_closed() {
     sandbox.configure("fail = 'closed'");
     assert_eq!(sandbox.hook_bytes(&[], b"{").decision(), "deny");
     assert_eq!(sandbox.bash("ls").0, json!({}));
+    sandbox.configure("fail = 'closed'\nkgg = [");
+    assert_eq!(sandbox.hook_bytes(&[], b"{").decision(), "deny");
 }
 
 #[test]

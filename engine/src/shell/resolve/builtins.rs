@@ -55,7 +55,9 @@ impl Resolver<'_> {
     ) -> Resolved<Vec<World>> {
         let Some(name) = BUILTINS.into_iter().find(|name| *name == call.words[0].text) else {
             match &call.words[..] {
-                [exec] if exec.text == "exec" => self.edit(&mut world).output_redirected |= !context.prints,
+                [exec] if exec.text == "exec" => {
+                    self.edit(&mut world).output_redirected |= !context.prints || context.hides_errors
+                }
                 [printf, flag, name, rest @ ..] if printf.text == "printf" && flag.text == "-v" => {
                     self.edit(&mut world).set(&name.text, vec![output::printf(rest).detached()]);
                 }

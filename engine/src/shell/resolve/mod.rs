@@ -81,6 +81,8 @@ struct Context {
     anchor: Span,
     input: Option<Rc<Value>>,
     prints: bool,
+    /// Standard error no longer goes to the terminal.
+    hides_errors: bool,
     remote: bool,
     replaceable: bool,
     is_unordered: bool,

@@ -82,8 +82,10 @@ impl Resolver<'_> {
                 let is_descriptor = matches!(redirect.kind, RedirectKind::CopyOutput(_))
                     && path.text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-');
                 let is_file = !is_descriptor && !matches!(&*path.text, "/dev/null" | "/dev/stderr" | "/dev/stdout");
+                context.hides_errors |= redirect.descriptor == Some(2) && !is_descriptor;
                 if redirect.descriptor.unwrap_or(1) == 1 {
-                    context.prints &= matches!((is_descriptor, &*path.text), (true, "2") | (false, "/dev/stderr"));
+                    context.prints &= !context.hides_errors
+                        && matches!((is_descriptor, &*path.text), (true, "2") | (false, "/dev/stderr"));
                     outputs.diverted = true;
                     outputs.receiver = is_file.then_some(outputs.writes.len());
                 }
