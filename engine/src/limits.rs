@@ -5,6 +5,7 @@ use std::fmt;
 pub(crate) const COMMAND_BYTES: usize = 4 << 20;
 pub(crate) const NESTING: usize = 100;
 pub(crate) const STEPS: usize = 250_000;
+pub(crate) const STEPS_PER_PATH: usize = 10;
 pub(crate) const EXPANDED_BYTES: usize = 64 << 20;
 pub(crate) const BRACE_WORDS: usize = 65_536;
 
@@ -23,7 +24,7 @@ impl fmt::Display for Limit {
         match self {
             Limit::Size => write!(f, "the size limit of {} MiB", COMMAND_BYTES >> 20),
             Limit::Nesting => write!(f, "the nesting limit of {NESTING} levels"),
-            Limit::Steps => write!(f, "the limit of {STEPS} commands"),
+            Limit::Steps => write!(f, "the work limit of {STEPS} steps"),
             Limit::Expansion => write!(f, "the expansion limit of {} MiB", EXPANDED_BYTES >> 20),
             Limit::BraceWords => write!(f, "the brace expansion limit of {BRACE_WORDS} words"),
         }

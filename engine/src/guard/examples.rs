@@ -20,7 +20,7 @@ impl Host for ExampleHost {
     }
 
     fn file_kind(&self, path: &str) -> Option<FileKind> {
-        matches!(path.strip_prefix(PROJECT), Some("/.git" | "/src")).then_some(FileKind::Folder)
+        matches!(path.strip_prefix(PROJECT), Some("/.git" | "/.git/HEAD" | "/src")).then_some(FileKind::Folder)
     }
 
     fn git(&self, _folder: &str, arguments: &[&str]) -> Option<String> {

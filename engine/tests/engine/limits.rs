@@ -23,7 +23,7 @@ fn a_command_past_a_limit_is_denied_with_the_limit_named() {
         (nested("env ", ""), "nesting limit"),
         (format!("echo {}", "{a,b}".repeat(40)), "brace expansion limit"),
         (format!("a=xx; {doubling}"), "expansion limit of 64 MiB"),
-        (format!("{calls} f30"), "limit of 250000 commands"),
+        (format!("{calls} f30"), "limit of 250000 steps"),
     ];
     for (script, limit) in cases {
         assert!(denial(&script).is_some_and(|reason| reason.contains(limit)), "{limit}: {:?}", denial(&script));

@@ -42,7 +42,7 @@ pub fn holds(check: Check, line: &Line<'_>, index: usize) -> bool {
         Check::ReplacesBranch => replaced_branch(invocation, host).is_some_and(|(branch, new_tip)| {
             let is_switched = || {
                 line.changers_before(index)
-                    .any(|(earlier, _)| matches!(earlier.arguments.subcommand(), "checkout" | "switch"))
+                    .any(|earlier| matches!(earlier.invocation.arguments.subcommand(), "checkout" | "switch"))
             };
             let is_current = || {
                 ask_git(invocation, host, &["symbolic-ref", "HEAD"])

@@ -3,13 +3,16 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use crate::guard::{checks, effects};
+use crate::guard::checks;
+use crate::guard::effects::{self, Target};
 use crate::host::{FileKind, Host};
 use crate::options::Changes;
 use crate::paths::{self, is_within};
 use crate::shell::{Invocation, TEMPORARY_NAME, is_known};
 
-#[derive(Clone, Copy, Default)]
+const NEAREST: usize = 256;
+
+#[derive(Clone, Copy, PartialEq)]
 pub struct Changed {
     /// The working tree, the index, the stash or which commit is checked out.
     pub files: bool,
@@ -21,11 +24,18 @@ const NOTHING: Changed = Changed { files: false, branches: false, remotes: false
 const FILES: Changed = Changed { files: true, ..NOTHING };
 const ANYTHING: Changed = Changed { files: true, branches: true, remotes: true };
 
+/// An invocation that changes something.
+pub struct Changer {
+    index: usize,
+    pub invocation: Rc<Invocation>,
+    pub targets: Vec<Target>,
+    changed: Changed,
+}
+
 pub struct Line<'a> {
     pub invocations: &'a [Rc<Invocation>],
     pub host: &'a dyn Host,
-    /// Each invocation that changes something, by index.
-    changers: OnceCell<Vec<(usize, Changed)>>,
+    changers: OnceCell<Vec<Changer>>,
     new_repositories: OnceCell<Vec<String>>,
 }
 
@@ -59,27 +69,39 @@ impl<'a> Line<'a> {
         folders.iter().any(|folder| is_within(path, folder))
     }
 
-    /// The invocations that may run before the one at `index` and change something.
-    pub fn changers_before(&self, index: usize) -> impl Iterator<Item = (&Invocation, Changed)> {
+    /// The invocations that may run before the one at `index` and change something. On a very long
+    /// line these are the nearest few hundred, which keeps judging it linear.
+    pub fn changers_before(&self, index: usize) -> impl Iterator<Item = &Changer> {
+        self.all_changers_before(index).iter().rev().filter(move |changer| changer.index != index).take(NEAREST)
+    }
+
+    fn all_changers_before(&self, index: usize) -> &[Changer] {
         let changers = self.changers.get_or_init(|| {
-            let all = self.invocations.iter().map(|invocation| self.changed_by(invocation)).enumerate();
-            all.filter(|(_, changed)| changed.files || changed.branches || changed.remotes).collect()
+            let changer = |(index, invocation): (usize, &Rc<Invocation>)| {
+                let targets = effects::of(invocation, self.host);
+                Changer {
+                    index,
+                    changed: self.changed_by(invocation, &targets),
+                    invocation: Rc::clone(invocation),
+                    targets,
+                }
+            };
+            self.invocations.iter().enumerate().map(changer).filter(|changer| changer.changed != NOTHING).collect()
         });
         let end = if self.invocations[index].is_unordered { usize::MAX } else { index };
-        let before =
-            changers.iter().take_while(move |(other, _)| *other < end).filter(move |(other, _)| *other != index);
-        before.map(|(other, changed)| (&*self.invocations[*other], *changed))
+        &changers[..changers.partition_point(|changer| changer.index < end)]
     }
 
     pub fn changes_before(&self, index: usize) -> Changed {
-        self.changers_before(index).fold(NOTHING, |sum, (_, one)| Changed {
-            files: sum.files || one.files,
-            branches: sum.branches || one.branches,
-            remotes: sum.remotes || one.remotes,
+        let start = if self.all_changers_before(index).len() > NEAREST { ANYTHING } else { NOTHING };
+        self.changers_before(index).fold(start, |sum, Changer { changed, .. }| Changed {
+            files: sum.files || changed.files,
+            branches: sum.branches || changed.branches,
+            remotes: sum.remotes || changed.remotes,
         })
     }
 
-    fn changed_by(&self, invocation: &Invocation) -> Changed {
+    fn changed_by(&self, invocation: &Invocation, targets: &[Target]) -> Changed {
         let grammar = &invocation.arguments.grammar;
         let by_program = match grammar.changes {
             _ if invocation.is_wrapper || invocation.words.is_empty() => NOTHING,
@@ -104,7 +126,6 @@ impl<'a> Line<'a> {
                 && !worked_in(&invocation.folder)
                 && !worked_in(self.host.project())
         };
-        let targets = effects::of(invocation, self.host);
         if targets.iter().any(|target| target.path.split('/').any(|component| component == ".git")) {
             return ANYTHING;
         }

@@ -1,9 +1,10 @@
 //! Uncommitted work in the files that a command removes or writes over.
 
+use super::earlier::Changer;
 use super::status::{Entry, blind_spots, status};
 use super::trees::{work_in_linked_trees, work_in_tree};
 use super::{Line, Stake, described};
-use crate::guard::effects::{self, Route, Target};
+use crate::guard::effects::{Route, Target};
 use crate::guard::rule::Effect;
 use crate::host::{FileKind, Host};
 use crate::paths::{self, is_within};
@@ -28,7 +29,7 @@ pub fn at_stake(line: &Line<'_>, index: usize, targets: &[&Target]) -> Option<St
         for path in [target.path.clone()].into_iter().chain(moved_in(line, index, &target.path)) {
             match work_in(line.host, &path, target) {
                 Some(work) => items.extend(work),
-                None => return Some(format!("git could not say in time what {path} holds.")),
+                None => return Some(format!("Git failed, or took too long, to say what {path} holds.")),
             }
         }
         if items.is_empty() && target.effect == Effect::RemoveTree && may_gain_work(line, index, target) {
@@ -48,7 +49,8 @@ fn folder_in_repository<'p>(host: &dyn Host, path: &'p str, target: &Target) -> 
         kind == FileKind::Folder || (kind == FileKind::Link && (target.effect == Effect::RemoveTree || fixed != path))
     };
     let folder = if host.file_kind(fixed).is_some_and(is_entered) { fixed } else { paths::parent(fixed) };
-    let in_tree = ancestors().any(|above| exists(&format!("{above}/.git")))
+    let is_repository = |git: &str| host.file_kind(git) == Some(FileKind::File) || exists(&format!("{git}/HEAD"));
+    let in_tree = ancestors().any(|above| is_repository(&format!("{above}/.git")))
         && !path.split('/').any(|component| component == ".git");
     in_tree.then_some(folder)
 }
@@ -92,23 +94,21 @@ fn work_in(host: &dyn Host, path: &str, target: &Target) -> Option<Vec<String>> 
 
 /// What earlier commands on the line move into `folder`.
 fn moved_in(line: &Line<'_>, index: usize, folder: &str) -> Vec<String> {
-    let movers = line.changers_before(index).map(|(invocation, _)| invocation);
-    let moves = movers.map(|mover| effects::of(mover, line.host));
+    let moves = line.changers_before(index).map(|changer| &changer.targets);
     let arriving = moves.filter(|targets| {
         targets.iter().any(|target| target.effect == Effect::Write && is_within(&target.path, folder))
     });
     arriving
         .flatten()
         .filter(|target| target.effect == Effect::Move && is_known(&target.path))
-        .map(|target| target.path)
+        .map(|target| target.path.clone())
         .collect()
 }
 
 /// Whether an earlier command writes into `path`, or applies saved changes, and git tracks files there.
 fn may_gain_work(line: &Line<'_>, index: usize, removed: &Target) -> bool {
     let path = &*removed.path;
-    let mut earlier = line.changers_before(index).map(|(invocation, _)| invocation);
-    let adds_work = earlier.any(|invocation| {
+    let adds_work = line.changers_before(index).any(|Changer { invocation, targets, .. }| {
         let writes_here = |target: &Target| {
             matches!(target.effect, Effect::Write | Effect::Append | Effect::Edit) && is_within(&target.path, path)
         };
@@ -117,7 +117,7 @@ fn may_gain_work(line: &Line<'_>, index: usize, removed: &Target) -> bool {
         matches!(
             words[..],
             ["git", "stash", "pop" | "apply"] | ["git", "apply", ..] | ["git", "reset", _] | ["patch", ..]
-        ) || effects::of(invocation, line.host).iter().any(writes_here)
+        ) || targets.iter().any(writes_here)
     });
     let is_tracked =
         |folder: &str| line.host.git(folder, &["ls-files", "--", path]).is_none_or(|files| !files.is_empty());

@@ -129,6 +129,7 @@ impl Resolver<'_> {
         let is_missing = !context.remote
             && !world.shell.stops_on_error
             && is_known(&new)
+            && self.can_unroll()
             && self.resolution.invocations.iter().rev().all(makes_no_folder)
             && self.host.file_kind(&new) == Some(FileKind::Missing);
         let failed = is_missing.then(|| world.clone().with_status(Status::Failure));

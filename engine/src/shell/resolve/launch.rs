@@ -82,6 +82,11 @@ impl Resolver<'_> {
         if invocation.program == "git" {
             self.apply_git_options(&mut invocation, context);
         }
+        let settings = invocation.git_config.iter().map(|(key, value)| key.len() + value.len() + 64);
+        self.spend_bytes(invocation.folder.len() + settings.sum::<usize>())?;
+        if invocation.arguments.grammar.files.is_some() {
+            self.spend_on_paths(invocation.arguments.operands.len())?;
+        }
         let invocation = Rc::new(invocation);
         self.resolution.invocations.push(Rc::clone(&invocation));
         Ok(invocation)

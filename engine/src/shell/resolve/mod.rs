@@ -209,6 +209,12 @@ impl Resolver<'_> {
         if self.steps > limits::STEPS { Err(Limit::Steps) } else { self.spend_bytes(0) }
     }
 
+    /// Each path that is changed is tried against every rule about files.
+    fn spend_on_paths(&mut self, paths: usize) -> Resolved<()> {
+        self.steps += limits::STEPS_PER_PATH * paths;
+        self.spend_step()
+    }
+
     fn spend_bytes(&mut self, bytes: usize) -> Resolved<()> {
         self.expanded_bytes += bytes;
         if self.expanded_bytes > limits::EXPANDED_BYTES { Err(Limit::Expansion) } else { Ok(()) }

@@ -27,6 +27,7 @@ impl Resolver<'_> {
         for redirect in &command.redirects {
             self.apply(redirect, &mut world, &mut inner, &mut outputs)?;
         }
+        self.spend_on_paths(outputs.writes.len())?;
         let folder = world.shell.folder.clone();
         let (worlds, output) = if outputs.diverted {
             self.capture(|resolver| resolver.bare_command(command, world, &inner))?
