@@ -23,7 +23,7 @@ use crate::limits::Limit;
 use crate::problem::Problem;
 use crate::table;
 use condition::Judge;
-use rule::{ABOUT, ANY_EFFECT, ANY_PROGRAM, Condition, Row};
+use rule::{ABOUT, ANY_EFFECT, ANY_PROGRAM, Condition, Row, VARIABLE};
 pub use rule::{About, Level};
 pub use settings::{Setting, Switch};
 pub use verdict::{Finding, Verdict};
@@ -53,9 +53,11 @@ impl Guard {
             let (targets, span) = (effects::of(invocation, command.host), invocation.span.range());
             let first_words =
                 invocation.arguments.positional().take(1 + invocation.arguments.doubtful_operands.min(16));
-            let with_subcommand: Vec<_> = first_words.map(|word| format!("{} {word}", invocation.program)).collect();
-            let by_program = [&invocation.program].into_iter().chain(&with_subcommand).map(String::as_str);
-            let keys = by_program
+            let variables = invocation.environment.keys().map(|name| format!("{VARIABLE}{name}"));
+            let composed: Vec<_> =
+                first_words.map(|word| format!("{} {word}", invocation.program)).chain(variables).collect();
+            let named = [&invocation.program].into_iter().chain(&composed).map(String::as_str);
+            let keys = named
                 .filter(|key| !key.starts_with(ABOUT) && ![ANY_EFFECT, ANY_PROGRAM].contains(key))
                 .chain([ANY_PROGRAM])
                 .chain((!targets.is_empty()).then_some(ANY_EFFECT));

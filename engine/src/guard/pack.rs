@@ -7,7 +7,7 @@ use serde::de::IgnoredAny;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue, Deserializer};
 
-use super::rule::{ABOUT, ANY_EFFECT, ANY_PROGRAM, About, Condition, Effect, Level, Many, Row, Rule};
+use super::rule::{ABOUT, ANY_EFFECT, ANY_PROGRAM, About, Condition, Effect, Level, Many, Row, Rule, VARIABLE};
 use crate::problem::{Problem, unknown};
 
 const VERSION: u32 = 1;
@@ -180,6 +180,9 @@ fn keys(condition: &Condition) -> Vec<String> {
     let is_literal = |text: &str| is_name(text) && !text.starts_with("re:");
     let by_operand = condition.effect.iter().any(|effect| matches!(effect, Effect::Operand | Effect::LaterOperand));
     if condition.program.is_empty() || !condition.program.iter().all(|program| is_literal(program)) {
+        if !condition.env.is_empty() && condition.env.keys().all(|name| is_literal(name)) {
+            return condition.env.keys().map(|name| format!("{VARIABLE}{name}")).collect();
+        }
         return vec![if condition.concerns_files() && !by_operand { ANY_EFFECT } else { ANY_PROGRAM }.to_owned()];
     }
     let first_words: Vec<&str> = condition.subcommand.iter().filter_map(|words| words.split(' ').next()).collect();

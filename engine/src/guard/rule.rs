@@ -36,14 +36,18 @@ impl fmt::Display for Level {
 pub struct About {
     pub id: String,
     pub pack: String,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
     pub pack_description: String,
     /// Where the rule starts in its file.
     pub line: usize,
     pub level: Level,
     pub on_by_default: bool,
     pub reason: String,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
     pub instead: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub must_match: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub must_not_match: Vec<String>,
 }
 
@@ -207,5 +211,7 @@ pub struct Row<'a, When> {
 pub const ANY_PROGRAM: &str = "*";
 /// The table key of conditions on files, which only an invocation with an effect can meet.
 pub const ANY_EFFECT: &str = "@";
+/// Starts the table key of conditions that any program may meet if it is given that variable.
+pub const VARIABLE: &str = "$";
 /// Starts the table key of a rule's [`About`].
 pub const ABOUT: &str = "#";

@@ -83,7 +83,7 @@ impl Resolver<'_> {
             self.apply_git_options(&mut invocation, context);
         }
         let settings = invocation.git_config.iter().map(|(key, value)| key.len() + value.len() + 64);
-        self.spend_bytes(invocation.folder.len() + settings.sum::<usize>())?;
+        self.spend_bytes(invocation.folder.len() + 16 * invocation.environment.len() + settings.sum::<usize>())?;
         if invocation.arguments.grammar.files.is_some() {
             self.spend_on_paths(invocation.arguments.operands.len())?;
         }
