@@ -78,10 +78,9 @@ def vocabulary(count: int) -> list[str]:
 def terms(words: list[str], count: int) -> dict[str, str]:
     """Single words and pairs, four to a concept, from all but the commonest and shortest words."""
     rng, chosen = random.Random(count), dict[str, str]()
-    pool = [word for word in words if len(word) > 4]
+    pool = [word for word in words if len(word) > 4][: 20 * count]
     while len(chosen) < count:
-        source = pool[: 20 * count]
-        chosen[" ".join(rng.sample(source, rng.choice([1, 2])))] = f"Concept {len(chosen) // 4}"
+        chosen[" ".join(rng.sample(pool, rng.choice([1, 2])))] = f"Concept {len(chosen) // 4}"
     return chosen
 
 
