@@ -40,7 +40,7 @@ fn stamp(file: &Metadata) -> [i64; 6] {
     [file.ino() as i64, file.len() as i64, file.mtime(), file.mtime_nsec(), file.ctime(), file.ctime_nsec()]
 }
 
-fn hashed(value: impl Hash) -> u64 {
+pub fn hashed(value: impl Hash) -> u64 {
     let mut hasher = DefaultHasher::new();
     value.hash(&mut hasher);
     hasher.finish()

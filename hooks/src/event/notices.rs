@@ -1,10 +1,8 @@
 //! What the person is told about their configuration while the agent works.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
-
 use crate::setup::Setup;
 use crate::terminal::harmless;
-use crate::{dirs, files};
+use crate::{cache, dirs, files};
 
 /// A broken file is named on every call. A project that awaits trust may be meant to stay that
 /// way, so it is named once a session, and whenever a call is stopped.
@@ -22,9 +20,7 @@ pub fn for_user(setup: &Setup, session: &str, is_stopped: bool) -> Vec<String> {
 fn is_new(session: &str, notice: &str) -> bool {
     const REMEMBERED: usize = 64;
     let Ok(path) = dirs::cache().map(|folder| folder.join("notices")) else { return true };
-    let mut hasher = DefaultHasher::new();
-    (session, notice).hash(&mut hasher);
-    let (mark, seen) = (hasher.finish().to_le_bytes(), std::fs::read(&path).unwrap_or_default());
+    let (mark, seen) = (cache::hashed((session, notice)).to_le_bytes(), std::fs::read(&path).unwrap_or_default());
     let is_new = !seen.as_chunks().0.contains(&mark);
     if is_new {
         _ = files::write_private(&path, &[&mark, &seen[..seen.len().min(REMEMBERED * mark.len())]]);

@@ -78,7 +78,8 @@ impl Setup {
         for layer in self.layers.iter_mut().filter(|layer| layer.is_project) {
             let only_tightens =
                 layer.config.settings.iter().all(|(setting, _)| setting.switch == Switch::To(Level::Deny));
-            if only_tightens && layer.graphs().is_empty() {
+            let has_graphs = !layer.graphs().is_empty();
+            if only_tightens && !has_graphs {
                 continue;
             }
             let trust = Pins::load()
@@ -90,7 +91,7 @@ impl Setup {
                 .settings
                 .iter()
                 .any(|(setting, _)| !matches!(setting.switch, Switch::On | Switch::To(Level::Deny)));
-            if !layer.is_trusted && (may_loosen || !layer.graphs().is_empty()) {
+            if !layer.is_trusted && (may_loosen || has_graphs) {
                 let state = if trust == Trust::Changed { "has changed since you trusted it" } else { "is not trusted" };
                 self.awaiting_trust.push(format!(
                     "{} {state}, so it loosens no rule and rewrites nothing. Review it with `checkrein trust`.",
