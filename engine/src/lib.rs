@@ -26,6 +26,10 @@
 mod command;
 mod guard;
 mod host;
+#[doc(hidden)]
+pub mod judge;
+#[doc(hidden)]
+pub mod lexicon;
 mod limits;
 mod options;
 mod paths;
@@ -49,6 +53,7 @@ pub mod internal {
     pub use crate::problem::unknown;
     pub use crate::shell::outline;
     pub use crate::thesaurus::{Concept, Scope, Style};
+    pub use crate::{judge, lexicon};
 
     /// Differs between any two builds whose compiled rules or graphs could.
     pub const BUILD: &str = env!("CHECKREIN_BUILD");

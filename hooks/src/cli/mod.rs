@@ -1,6 +1,7 @@
 //! The command line: one file for each subcommand.
 
 mod allow;
+mod completions;
 mod doctor;
 mod explain;
 mod guard;
@@ -8,6 +9,7 @@ pub mod hook;
 mod install;
 mod kg;
 mod log;
+mod reflect;
 mod replace;
 mod rules;
 mod trust;
@@ -50,6 +52,12 @@ enum Cli {
     /// List and check knowledge graphs
     #[command(subcommand)]
     Kg(kg::Action),
+    /// Find the corrections in your history, and try rules against it
+    Reflect(reflect::Arguments),
+    /// Print a completion script for a shell
+    Completions(completions::Arguments),
+    /// Print the manual page
+    Man,
     /// List the names of the concepts, as Terraphim does
     #[command(hide = true)]
     Graph(kg::Names),
@@ -94,6 +102,9 @@ pub fn run(arguments: Vec<OsString>) -> ExitCode {
         Cli::Trust(arguments) => trust::run(&arguments),
         Cli::Rules(action) => rules::run(&action),
         Cli::Kg(action) => kg::run(&action),
+        Cli::Reflect(arguments) => reflect::run(&arguments),
+        Cli::Completions(arguments) => completions::run(&arguments),
+        Cli::Man => completions::man_page(),
         Cli::Graph(arguments) => kg::names(&arguments),
         Cli::Hook(_) => unreachable!("main runs the hook, and leaves only its --help to clap"),
     };

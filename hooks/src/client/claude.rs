@@ -4,7 +4,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use super::{Event, EventKind, Outcome, Stop, ToolInput};
+use super::{Client, Event, EventKind, Outcome, Stop, ToolInput, TurnEnd};
 
 pub const PRE_TOOL_USE: &str = "PreToolUse";
 /// The tools that the hook has an opinion on.
@@ -19,6 +19,12 @@ struct Fields<'a> {
     cwd: Option<&'a RawValue>,
     tool_name: Option<&'a RawValue>,
     tool_input: Option<&'a RawValue>,
+    transcript_path: Option<&'a RawValue>,
+    prompt_id: Option<&'a RawValue>,
+    stop_hook_active: Option<&'a RawValue>,
+    last_assistant_message: Option<&'a RawValue>,
+    background_tasks: Option<&'a RawValue>,
+    session_crons: Option<&'a RawValue>,
 }
 
 #[derive(Deserialize)]
@@ -37,12 +43,34 @@ pub fn event(json: &str) -> Result<Event, String> {
     }
     let fields: Fields<'_> =
         serde_json::from_str(json).map_err(|error| format!("the event is not valid JSON: {error}"))?;
-    let is_tool_call = decoded::<String>(fields.hook_event_name).is_none_or(|name| name == PRE_TOOL_USE);
-    let kind = match decoded::<String>(fields.tool_name) {
-        Some(tool) if is_tool_call => tool_call(tool, decoded(fields.tool_input).unwrap_or_default())?,
+    let name = decoded::<String>(fields.hook_event_name);
+    let kind = match (name.as_deref().unwrap_or(PRE_TOOL_USE), decoded::<String>(fields.tool_name)) {
+        (PRE_TOOL_USE, Some(tool)) => tool_call(tool, decoded(fields.tool_input).unwrap_or_default())?,
+        ("Stop", _) => EventKind::TurnEnd(turn_end(&fields)),
+        ("StopFailure", _) => EventKind::Failure(serde_json::from_str(json).ok()),
         _ => EventKind::Other,
     };
-    Ok(Event { session: decoded(fields.session_id).unwrap_or_default(), folder: decoded(fields.cwd), kind })
+    Ok(Event {
+        client: Client::Claude,
+        session: decoded(fields.session_id).unwrap_or_default(),
+        transcript: decoded(fields.transcript_path),
+        folder: decoded(fields.cwd),
+        kind,
+    })
+}
+
+fn turn_end(fields: &Fields<'_>) -> TurnEnd {
+    let list = |raw| decoded::<Vec<serde_json::Value>>(raw).unwrap_or_default();
+    let is_running = |task: &serde_json::Value| {
+        !matches!(task["status"].as_str(), Some("completed" | "failed" | "killed" | "stopped"))
+    };
+    TurnEnd {
+        final_text: decoded(fields.last_assistant_message),
+        is_continuation: decoded(fields.stop_hook_active),
+        turn: decoded(fields.prompt_id).unwrap_or_default(),
+        has_running_task: list(fields.background_tasks).iter().any(is_running)
+            || !list(fields.session_crons).is_empty(),
+    }
 }
 
 fn tool_call(tool: String, input: ToolInput) -> Result<EventKind, String> {
@@ -55,6 +83,10 @@ fn tool_call(tool: String, input: ToolInput) -> Result<EventKind, String> {
             // A hook that matches only Bash is sent Monitor's calls under that name, and cannot rewrite them.
             let accepts_rewrite = tool == "Monitor" || field("timeout_ms").is_none();
             return Ok(EventKind::Shell { command: required("command")?, input, accepts_rewrite });
+        }
+        "AskUserQuestion" => {
+            let questions = decoded(field("questions"));
+            return Ok(questions.map_or(EventKind::Other, |questions| EventKind::Questions { questions, input }));
         }
         "Write" => (required("file_path")?, vec![(None, text("content").unwrap_or_default())]),
         "Edit" => (
@@ -77,6 +109,10 @@ fn tool_call(tool: String, input: ToolInput) -> Result<EventKind, String> {
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Reply<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    decision: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     hook_specific_output: Option<Specific<'a>>,
     #[serde(skip_serializing_if = "String::is_empty")]
@@ -106,14 +142,20 @@ pub fn reply(outcome: &Outcome) -> String {
             Stop::Deny(reason) => ("deny", &**reason),
         })
         .unzip();
-    let has_opinion = outcome.stop.is_some() || outcome.new_input.is_some() || !outcome.for_model.is_empty();
+    let permission_decision = permission_decision.or(outcome.answered.as_ref().map(|_| "allow"));
+    let has_opinion = permission_decision.is_some() || outcome.new_input.is_some() || !outcome.for_model.is_empty();
     let specific = has_opinion.then(|| Specific {
         hook_event_name: PRE_TOOL_USE,
         permission_decision,
         permission_decision_reason,
-        updated_input: outcome.new_input.as_ref(),
+        updated_input: outcome.new_input.as_ref().or(outcome.answered.as_ref()),
         additional_context: outcome.for_model.join("\n"),
     });
-    let reply = Reply { hook_specific_output: specific, system_message: outcome.for_user.join("\n") };
+    let reply = Reply {
+        decision: outcome.push.as_ref().map(|_| "block"),
+        reason: outcome.push.as_deref(),
+        hook_specific_output: specific,
+        system_message: outcome.for_user.join("\n"),
+    };
     serde_json::to_string(&reply).unwrap_or_else(|_| "{}".to_owned())
 }

@@ -3,14 +3,26 @@
 pub mod claude;
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use serde_json::value::RawValue;
 
 /// A tool's arguments, each exactly as the client wrote it.
 pub type ToolInput = BTreeMap<String, Box<RawValue>>;
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Client {
+    #[default]
+    Claude,
+    Codex,
+    Gemini,
+    Opencode,
+}
+
 pub struct Event {
+    pub client: Client,
     pub session: String,
+    pub transcript: Option<PathBuf>,
     pub folder: Option<String>,
     pub kind: EventKind,
 }
@@ -27,14 +39,53 @@ pub enum EventKind {
         path: String,
         edits: Vec<(Option<String>, String)>,
     },
+    TurnEnd(TurnEnd),
+    /// An API error ended the turn. The payload has an `error` that names its type, and is `None` if it was not valid JSON.
+    Failure(Option<serde_json::Value>),
+    Questions {
+        questions: Vec<Question>,
+        input: ToolInput,
+    },
     Other,
 }
 
-/// The default is no opinion. There is no way to approve a call: that stays with the user's own rules.
+pub struct TurnEnd {
+    /// The agent's last message alone. `None` if the client does not give it, and the transcript must.
+    pub final_text: Option<String>,
+    /// Whether a stop hook has already pushed in this turn. `None` if only the transcript can tell.
+    pub is_continuation: Option<bool>,
+    /// The client's id for the turn, or empty.
+    pub turn: String,
+    /// A background task or a timer will start the next turn by itself.
+    pub has_running_task: bool,
+}
+
+#[derive(serde::Deserialize)]
+pub struct Question {
+    #[serde(rename = "question")]
+    pub text: String,
+    #[serde(default, rename = "multiSelect")]
+    pub allows_several: bool,
+    #[serde(default)]
+    pub options: Vec<Choice>,
+}
+
+#[derive(serde::Deserialize)]
+pub struct Choice {
+    pub label: String,
+    #[serde(default)]
+    pub description: String,
+}
+
+/// The default is no opinion. No call but a question can be approved: that stays with the user's own rules.
 #[derive(Default)]
 pub struct Outcome {
     pub stop: Option<Stop>,
     pub new_input: Option<ToolInput>,
+    /// At the end of a turn, the feedback with which the agent goes on.
+    pub push: Option<String>,
+    /// A question tool's input with the answers added, which stands in for asking the person.
+    pub answered: Option<ToolInput>,
     pub for_model: Vec<String>,
     pub for_user: Vec<String>,
 }

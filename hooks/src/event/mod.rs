@@ -2,6 +2,9 @@
 
 mod notices;
 mod pre_tool_use;
+mod question;
+mod stop;
+mod stop_failure;
 
 use std::borrow::Cow;
 use std::io::Read;
@@ -35,7 +38,13 @@ pub fn handle(input: impl Read, options: &Options) -> Result<Outcome, String> {
     }
     let text = String::from_utf8_lossy(&bytes);
     let event = claude::event(&without_lone_surrogates(text.trim_start_matches('\u{feff}')))?;
-    Ok(if matches!(event.kind, EventKind::Other) { Outcome::default() } else { pre_tool_use::handle(event, options) })
+    Ok(match &event.kind {
+        EventKind::Shell { .. } | EventKind::FileChange { .. } => pre_tool_use::handle(event, options),
+        EventKind::TurnEnd(end) => stop::handle(&event, end, options),
+        EventKind::Failure(payload) => stop_failure::handle(&event, payload.as_ref()),
+        EventKind::Questions { questions, input } => question::handle(&event, questions, input),
+        EventKind::Other => Outcome::default(),
+    })
 }
 
 /// JavaScript writes half of a surrogate pair as an escape that Rust's strings cannot hold. It

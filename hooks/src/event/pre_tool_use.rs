@@ -24,7 +24,7 @@ pub fn handle(event: Event, options: &Options) -> Outcome {
             let paths: Vec<_> = [Some(path.clone()), machine.behind_links(&path)].into_iter().flatten().collect();
             (Command::file_change(&tool, &paths, &edits, &machine), None)
         }
-        EventKind::Other => return Outcome::default(),
+        _ => return Outcome::default(),
     };
     let Review { verdict, rewrite, is_on_rewrite } = review::review(&command, &mut setup, input.is_some());
     let digest = (verdict.level() >= Some(Level::Ask)).then(|| grants::digest(machine.folder(), command.text()));

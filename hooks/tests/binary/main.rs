@@ -2,15 +2,21 @@
 
 mod cache;
 mod cases;
+mod clients;
 mod commit_filter;
 mod docs;
 mod doctor;
 mod evidence;
+mod faults;
 mod graphs;
+mod history;
 mod hook;
 mod install;
 mod layers;
 mod log;
+mod packaging;
 mod recovery;
+mod reflect;
 mod sandbox;
+mod saved_files;
 mod self_protection;

@@ -1,0 +1,1 @@
+//! The words by which a person corrects an agent.
