@@ -5,7 +5,8 @@ use std::process::ExitCode;
 
 use clap::ValueEnum;
 
-use crate::install::{self, Plan, claude, git_hook};
+use crate::client::Client;
+use crate::install::{self, Plan, git_hook, hooks, places};
 use crate::machine::Machine;
 use crate::setup::Setup;
 use crate::terminal::{harmless_block, say, warn};
@@ -33,13 +34,15 @@ enum Target {
 
 pub fn install(arguments: &Arguments) -> io::Result<ExitCode> {
     let targets = match &arguments.targets[..] {
-        [] if claude::is_present() => &[Target::Claude],
+        [] if places::is_present(Client::Claude) => &[Target::Claude],
         [] => return Err(io::Error::other("no client was found; name one, as in `checkrein install claude`")),
         named => named,
     };
     let (program, machine) = (install::own_path()?, Machine::at(None));
     let plan = |target| match target {
-        Target::Claude => claude::install(&claude::settings_path(arguments.project, &machine)?, &program),
+        Target::Claude => {
+            hooks::install(Client::Claude, &places::hook_file(Client::Claude, arguments.project, &machine)?, &program)
+        }
         Target::Git => git_hook::install(&program),
     };
     let succeeded = carry_out(targets.iter().map(|target| plan(*target)), arguments.dry_run)?;
@@ -62,7 +65,9 @@ pub fn install(arguments: &Arguments) -> io::Result<ExitCode> {
 pub fn uninstall(arguments: &Arguments) -> io::Result<ExitCode> {
     let targets = if arguments.targets.is_empty() { &[Target::Claude][..] } else { &arguments.targets };
     let plan = |target| match target {
-        Target::Claude => claude::uninstall(&claude::settings_path(arguments.project, &Machine::at(None))?),
+        Target::Claude => {
+            hooks::uninstall(Client::Claude, &places::hook_file(Client::Claude, arguments.project, &Machine::at(None))?)
+        }
         Target::Git => git_hook::uninstall(),
     };
     let succeeded = carry_out(targets.iter().map(|target| plan(*target)), arguments.dry_run)?;

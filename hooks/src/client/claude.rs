@@ -7,8 +7,6 @@ use serde_json::value::RawValue;
 use super::{Client, Event, EventKind, Outcome, Stop, ToolInput, TurnEnd};
 
 pub const PRE_TOOL_USE: &str = "PreToolUse";
-/// The tools that the hook has an opinion on.
-pub const MATCHER: &str = "Bash|Monitor|Write|Edit|MultiEdit|NotebookEdit";
 
 /// Every field is raw, so that one of an unexpected type costs only itself.
 #[derive(Deserialize)]

@@ -19,6 +19,19 @@ pub enum Client {
     Opencode,
 }
 
+impl Client {
+    pub const ALL: [Client; 4] = [Client::Claude, Client::Codex, Client::Gemini, Client::Opencode];
+
+    /// Its name on our command line, which is also its program's.
+    pub fn name(self) -> &'static str {
+        ["claude", "codex", "gemini", "opencode"][self as usize]
+    }
+
+    pub fn title(self) -> &'static str {
+        ["Claude Code", "Codex CLI", "Gemini CLI", "opencode"][self as usize]
+    }
+}
+
 pub struct Event {
     pub client: Client,
     pub session: String,

@@ -2,11 +2,14 @@
 
 mod claude;
 mod own_files;
+mod registration;
+mod trial;
 
 use crate::install::git_hook;
 use crate::machine::Machine;
 use crate::{dirs, files};
 
+#[derive(PartialEq)]
 pub enum Check {
     Fine(String),
     /// Worth knowing, and may be as the person wants it.

@@ -1,10 +1,14 @@
 //! The configuration, the graphs and the log.
 
+use std::collections::BTreeSet;
+
 use checkrein_engine::Graph;
 use jiff::{SignedDuration, Timestamp};
 
 use super::{Check, problem};
-use crate::install::claude::{Settings, settings_path};
+use crate::client::Client;
+use crate::install::places;
+use crate::install::settings::Settings;
 use crate::machine::Machine;
 use crate::setup::Setup;
 use crate::setup::graphs::{GraphName, Trouble};
@@ -27,19 +31,12 @@ pub fn checks(machine: &Machine) -> Vec<Check> {
     checks
 }
 
-/// The graphs that the user's hook entry names with `--kg`.
+/// The graphs that the user's hook entries name with `--kg`.
 fn graphs_in_settings(machine: &Machine) -> Vec<String> {
-    let entries = settings_path(false, machine)
-        .and_then(|path| Settings::load(&path))
-        .map(|settings| settings.our_entries())
-        .unwrap_or_default();
-    let words: Vec<String> = entries
-        .iter()
-        .flat_map(|entry| {
-            shell_words::split(&entry.command.replace("--kg=", "--kg ").replace("$HOME/", "~/")).unwrap_or_default()
-        })
-        .collect();
-    words.windows(2).filter(|pair| pair[0] == "--kg").map(|pair| pair[1].clone()).collect()
+    let settings = |client| Settings::load(client, &places::hook_file(client, false, machine).ok()?).ok();
+    let entries = Client::ALL.into_iter().filter_map(settings).flat_map(|settings| settings.our_entries());
+    let names: BTreeSet<_> = entries.flat_map(|entry| entry.values("--kg")).collect();
+    names.iter().map(|name| name.replace("$HOME/", "~/")).collect()
 }
 
 fn graph(name: &GraphName) -> Vec<Check> {

@@ -1,7 +1,12 @@
 //! Changes to other programs' files, planned first so that `--dry-run` shows exactly what would happen.
 
-pub mod claude;
+mod edit;
+pub mod entry;
 pub mod git_hook;
+pub mod hooks;
+pub mod places;
+pub mod settings;
+pub mod slots;
 
 use std::path::PathBuf;
 use std::{env, fmt, fs, io};

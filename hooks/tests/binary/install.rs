@@ -1,4 +1,4 @@
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::sandbox::{BINARY, Sandbox, assert_has};
 
@@ -14,9 +14,16 @@ fn commands(sandbox: &Sandbox, path: &str) -> Vec<String> {
 
 #[test]
 fn install_repeats_and_uninstall_restores_every_byte() {
-    for existing in
-        [EXISTING, &EXISTING.replace('\n', "\r\n"), "{\n  \"model\": \"a\"\n}\n", &format!("\u{feff}{EXISTING}")]
-    {
+    for existing in [
+        EXISTING,
+        &EXISTING.replace('\n', "\r\n"),
+        &EXISTING.replace(['\n', '\t'], ""),
+        &EXISTING.replace(['\n', '\t'], " "),
+        "{\n  \"model\": \"a\"\n}\n",
+        r#"{"model":"a"}"#,
+        "{\n  \"hooks\": {\n    \"Stop\": [{ \"hooks\": [] }]\n  }\n}\n",
+        &format!("\u{feff}{EXISTING}"),
+    ] {
         let sandbox = Sandbox::new();
         sandbox.write(SETTINGS, existing);
         assert_has(&sandbox.run(&["install", "--dry-run"]).stdout, "Would change");
@@ -53,7 +60,8 @@ fn a_stale_or_doubled_entry_becomes_one_and_keeps_its_flags() {
     let entry = r#"{"type": "command", "command": "/gone/checkrein hook --kg bun"}"#;
     sandbox.write(SETTINGS, format!(r#"{{"hooks": {{"PreToolUse": [{{"hooks": [{entry}, {{"type": "command", "command": "other"}}]}}, {{"hooks": [{entry}]}}]}}}}"#));
     sandbox.run(&["install", "claude"]);
-    assert_eq!(commands(&sandbox, SETTINGS), ["other".to_owned(), format!("{BINARY} hook --kg bun")]);
+    let ours = format!("{BINARY} hook --kg bun");
+    assert_eq!(commands(&sandbox, SETTINGS), ["other", &ours, &ours]);
 }
 
 #[test]
@@ -62,7 +70,7 @@ fn a_linked_private_settings_file_stays_linked_and_private() {
     sandbox
         .shell("cd; mkdir .claude; echo {} > real.json; chmod 600 real.json; ln -s ../real.json .claude/settings.json");
     sandbox.run(&["install", "claude"]);
-    assert_eq!(commands(&sandbox, "real.json").len(), 1);
+    assert_eq!(commands(&sandbox, "real.json").len(), 2);
     sandbox.shell("test -L ~/.claude/settings.json; test -n \"$(find ~/real.json -perm 600)\"");
 }
 
@@ -76,4 +84,33 @@ fn a_project_install_goes_to_the_projects_root_from_any_path() {
     let command = &commands(&sandbox, "repo/.claude/settings.json")[0];
     assert_eq!(sandbox.shell(&format!("echo {{}} | {command}")), "{}\n");
     assert!(!sandbox.home.join(SETTINGS).exists());
+}
+
+#[test]
+fn an_installation_with_the_guard_alone_gains_the_other_events_and_keeps_what_the_user_added() {
+    let sandbox = Sandbox::new();
+    let command = format!("CHECKREIN_IDENTITY=web {BINARY} hook --kg bun");
+    let guard = json!({
+        "matcher": "Bash|Monitor|Write|Edit|MultiEdit|NotebookEdit",
+        "hooks": [{ "type": "command", "command": format!("{command} || exit 2"), "timeout": 7, "onFailure": "block" }],
+    });
+    sandbox.write(SETTINGS, json!({ "hooks": { "PreToolUse": [guard] } }).to_string());
+    let before = sandbox.run(&["doctor"]);
+    assert_eq!(before.code, 1);
+    for event in ["Stop", "StopFailure", "AskUserQuestion"] {
+        assert_has(&before.stdout, &format!("the {event} hook is not registered"));
+    }
+    sandbox.run(&["install", "claude"]);
+    let hooks = |timeout| json!([{ "type": "command", "command": command, "timeout": timeout }]);
+    assert_eq!(
+        serde_json::from_str::<Value>(&sandbox.read(SETTINGS)).unwrap()["hooks"],
+        json!({
+            "PreToolUse": [guard, { "matcher": "AskUserQuestion", "hooks": hooks(60) }],
+            "Stop": [{ "hooks": hooks(60) }],
+            "StopFailure": [{ "hooks": hooks(30) }],
+        })
+    );
+    assert_eq!(sandbox.run(&["doctor"]).code, 0);
+    sandbox.run(&["uninstall", "claude"]);
+    assert_eq!(sandbox.read(SETTINGS), "{}");
 }

@@ -1,0 +1,81 @@
+//! Edits to the text of a settings file that keep all of its other bytes.
+
+use jsonc_parser::common::Ranged;
+use jsonc_parser::cst::{CstInputValue, CstNode, CstRootNode};
+use jsonc_parser::errors::ParseError;
+use serde_json::{Value, json};
+
+use super::entry::Entry;
+
+pub fn with_group(text: &str, event: &str, group: &Value) -> Result<String, ParseError> {
+    if let Some(text) = with_group_on_the_line(text, event, group) {
+        return Ok(text);
+    }
+    let tree = CstRootNode::parse(text, &Default::default())?;
+    tree.object_value_or_set().object_value_or_set("hooks").array_value_or_set(event).append(input(group));
+    Ok(tree.to_string())
+}
+
+/// A list or object that is written on one line stays so. The syntax tree would spread it out for good.
+fn with_group_on_the_line(text: &str, event: &str, group: &Value) -> Option<String> {
+    let document = jsonc_parser::parse_to_ast(text, &Default::default(), &Default::default()).ok()?.value?;
+    let root = document.as_object()?;
+    let hooks = root.get_object("hooks");
+    let (container, last, item) = match (hooks, hooks.and_then(|hooks| hooks.get_array(event))) {
+        (_, Some(groups)) => (groups.range, groups.elements.last()?.range(), group.to_string()),
+        (Some(hooks), _) => (hooks.range, hooks.properties.last()?.range, format!("\"{event}\": [{group}]")),
+        _ => (root.range, root.properties.last()?.range, format!("\"hooks\": {}", json!({ event: [group] }))),
+    };
+    let is_one_line = !text[container.start..last.start].contains('\n');
+    is_one_line.then(|| format!("{}, {item}{}", &text[..last.end], &text[last.end..]))
+}
+
+fn input(value: &Value) -> CstInputValue {
+    match value {
+        Value::Null => CstInputValue::Null,
+        Value::Bool(truth) => CstInputValue::Bool(*truth),
+        Value::Number(number) => CstInputValue::Number(number.to_string()),
+        Value::String(text) => CstInputValue::String(text.clone()),
+        Value::Array(items) => CstInputValue::Array(items.iter().map(input).collect()),
+        Value::Object(keys) => {
+            CstInputValue::Object(keys.iter().map(|(key, item)| (key.clone(), input(item))).collect())
+        }
+    }
+}
+
+/// `entries` are in the file's order.
+pub fn without(text: &str, entries: &[&Entry]) -> Result<String, ParseError> {
+    let tree = CstRootNode::parse(text, &Default::default())?;
+    entries.iter().rev().for_each(|entry| _ = remove_entry(&tree, entry));
+    Ok(tree.to_string())
+}
+
+/// Takes `entry` out, and with it each container that this leaves empty.
+fn remove_entry(tree: &CstRootNode, entry: &Entry) -> Option<()> {
+    let root = tree.object_value()?;
+    let hooks = root.object_value("hooks")?;
+    let groups = hooks.array_value(&entry.event)?;
+    let group = groups.elements().get(entry.place.0)?.clone();
+    let members = group.as_object()?.array_value("hooks")?.elements();
+    remove(if members.len() == 1 { group } else { members.get(entry.place.1)?.clone() });
+    let has_comment = |children: Vec<CstNode>| children.iter().any(CstNode::is_comment);
+    if groups.elements().is_empty() && !has_comment(groups.children()) {
+        remove(hooks.get(&entry.event)?.into());
+    }
+    if hooks.properties().is_empty() && !has_comment(hooks.children()) {
+        remove(root.get("hooks")?.into());
+    }
+    Some(())
+}
+
+/// If the list closes on the item's last line, the line break before the item goes with it.
+fn remove(node: CstNode) {
+    let closes_its_line = node.next_siblings().all(|after| after.is_whitespace() || after.is_token());
+    let mut before = node.previous_siblings().filter(|before| !before.is_whitespace());
+    let line_break = before.next().filter(CstNode::is_newline);
+    let ends_comment = before.next().is_some_and(|before| before.is_comment());
+    node.clone().remove();
+    if let Some(line_break) = line_break.filter(|node| closes_its_line && !ends_comment && node.parent().is_some()) {
+        line_break.remove();
+    }
+}

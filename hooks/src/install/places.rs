@@ -1,0 +1,36 @@
+//! Where each client keeps its configuration.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use checkrein_engine::Host;
+
+use crate::client::Client;
+use crate::dirs;
+use crate::machine::Machine;
+
+pub fn is_present(client: Client) -> bool {
+    dirs::find_program(client.name()).is_some() || user_folder(client).is_ok_and(|folder| folder.is_dir())
+}
+
+pub fn user_folder(client: Client) -> io::Result<PathBuf> {
+    match client {
+        Client::Claude => dirs::base("CLAUDE_CONFIG_DIR", ".claude"),
+        Client::Codex => dirs::base("CODEX_HOME", ".codex"),
+        Client::Gemini => Ok(dirs::base("GEMINI_CLI_HOME", "")?.join(".gemini")),
+        Client::Opencode => Ok(dirs::base("XDG_CONFIG_HOME", ".config")?.join("opencode")),
+    }
+}
+
+pub fn folder(client: Client, for_project: bool, machine: &Machine) -> io::Result<PathBuf> {
+    if for_project { Ok(Path::new(machine.project()).join(format!(".{}", client.name()))) } else { user_folder(client) }
+}
+
+/// The file that makes the client call the hook.
+pub fn hook_file(client: Client, for_project: bool, machine: &Machine) -> io::Result<PathBuf> {
+    Ok(folder(client, for_project, machine)?.join(match client {
+        Client::Claude | Client::Gemini => "settings.json",
+        Client::Codex => "hooks.json",
+        Client::Opencode => "plugins/checkrein.js",
+    }))
+}

@@ -1,0 +1,99 @@
+//! A settings file with hooks in the shape that Claude Code, Codex CLI and Gemini CLI share.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use jsonc_parser::{Scanner, tokens::Token};
+use serde_json::Value;
+
+use super::entry::Entry;
+use super::{edit, slots};
+use crate::client::Client;
+use crate::files;
+
+const LARGEST: u64 = 64 << 20;
+
+pub struct Settings {
+    pub client: Client,
+    pub path: PathBuf,
+    pub text: String,
+    pub value: Value,
+}
+
+impl Settings {
+    /// A missing or blank file reads as empty. Syntax that the client could not read is refused.
+    pub fn load(client: Client, path: &Path) -> io::Result<Settings> {
+        let text = files::if_present(files::read_text(path, LARGEST))?.filter(|text| !text.trim().is_empty());
+        Settings::parse(client, path, text.unwrap_or_else(|| "{}\n".to_owned()))
+    }
+
+    fn parse(client: Client, path: &Path, text: String) -> io::Result<Settings> {
+        let refusal = |cause: String| {
+            io::Error::other(format!("{} {cause}; it was left as it is, so fix it and try again", path.display()))
+        };
+        let json = if client == Client::Gemini { &without_comments(&text) } else { &text };
+        let value: Value = serde_json::from_str(json).map_err(|error| {
+            let has_comment = json != &without_comments(json);
+            let hint = if has_comment { format!(" ({} allows no comments)", client.title()) } else { String::new() };
+            refusal(format!("is not valid JSON: {error}{hint}"))
+        })?;
+        let is_misshapen = |event: &&str| {
+            !value.is_object()
+                || value.get("hooks").is_some_and(|hooks| !hooks.is_object())
+                || value["hooks"].get(event).is_some_and(|groups| !groups.is_array())
+        };
+        if let Some(event) = slots::of(client).iter().map(|slot| slot.event).find(is_misshapen) {
+            return Err(refusal(format!("is not an object with a list at hooks.{event}")));
+        }
+        Ok(Settings { client, path: path.to_owned(), text, value })
+    }
+
+    /// Every hook of every event, ours or not.
+    pub fn entries(&self) -> Vec<Entry> {
+        fn items(list: &Value) -> impl Iterator<Item = (usize, &Value)> {
+            list.as_array().into_iter().flatten().enumerate()
+        }
+        let mut entries = Vec::new();
+        for (event, groups) in self.value["hooks"].as_object().into_iter().flatten() {
+            for (group_index, group) in items(groups) {
+                let entry = |(index, fields)| Entry::new(self.client, event, group, fields, (group_index, index));
+                entries.extend(items(&group["hooks"]).map(entry));
+            }
+        }
+        entries
+    }
+
+    pub fn our_entries(&self) -> Vec<Entry> {
+        self.entries().into_iter().filter(|entry| entry.program().is_some()).collect()
+    }
+
+    /// With each of `added` appended to its event's groups, and without `removed`, which is in the file's order.
+    /// The result is read back: one bad field makes a client drop the whole file.
+    pub fn edited(&self, added: &[(&str, Value)], removed: &[&Entry]) -> io::Result<Settings> {
+        let path = self.path.display();
+        let expected = self.entries().len() + added.len() - removed.len();
+        let text = added
+            .iter()
+            .try_fold(self.text.clone(), |text, (event, group)| edit::with_group(&text, event, group))
+            .and_then(|text| edit::without(&text, removed))
+            .map_err(|error| io::Error::other(format!("{path}: {error}")))?;
+        let edited = Settings::parse(self.client, &self.path, text)?;
+        if edited.entries().len() != expected {
+            let cause = format!("{path} has a key twice, so it was left as it is; remove one and try again");
+            return Err(io::Error::other(cause));
+        }
+        Ok(edited)
+    }
+}
+
+/// With spaces in place of comments, so that a syntax error keeps its line and column.
+fn without_comments(text: &str) -> String {
+    let (mut scanner, mut bytes) = (Scanner::new(text, &Default::default()), text.as_bytes().to_vec());
+    while let Ok(Some(token)) = scanner.scan() {
+        if matches!(token, Token::CommentLine(_) | Token::CommentBlock(_)) {
+            let comment = &mut bytes[scanner.token_start()..scanner.token_end()];
+            comment.iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
+        }
+    }
+    String::from_utf8_lossy(&bytes).into_owned()
+}
