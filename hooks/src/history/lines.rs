@@ -1,0 +1,113 @@
+//! Transcripts that hold one JSON record a line.
+//!
+//! They are read, not mapped: the client may truncate one at any time.
+
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
+use std::path::Path;
+
+use checkrein_engine::internal::judge::Entry;
+
+use super::LONGEST_TAIL;
+use super::json::Object;
+use super::log::{Log, Reader, not_understood};
+use crate::files;
+
+const FIRST_WINDOW: u64 = 128 << 10;
+/// Pasted images make lines of several megabytes. A longer one than this is counted as torn.
+const LONGEST_LINE: u64 = 48 << 20;
+const BUFFER: usize = 64 << 10;
+
+pub struct Format {
+    pub reader: fn() -> Box<dyn Reader>,
+    /// Whether a record can be this client's alone.
+    pub is_own: fn(&Object) -> bool,
+    /// How many folders down a store keeps the person's sessions, and its sub-agents'.
+    pub depth: usize,
+    pub subagent_depth: usize,
+    pub is_transcript: fn(&Path) -> bool,
+    /// The folder of a session whose records do not name it.
+    pub folder_of: fn(&Path) -> Option<String>,
+}
+
+pub fn is_jsonl(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "jsonl")
+}
+
+/// Whether the file is one object on many lines, as Gemini CLI used to write.
+pub fn is_document(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "json")
+}
+
+/// The records of a file, as bytes.
+pub struct Lines {
+    input: BufReader<Box<dyn Read>>,
+    line: Vec<u8>,
+    end: u8,
+}
+
+impl Lines {
+    pub fn open(path: &Path) -> io::Result<Self> {
+        let (file, _) = files::open(path)?;
+        let is_packed = path.extension().is_some_and(|extension| extension == "gz");
+        let input: Box<dyn Read> =
+            if is_packed { Box::new(flate2::read::MultiGzDecoder::new(file)) } else { Box::new(file) };
+        let mut lines = Lines::of(input);
+        if is_document(path) && lines.input.fill_buf()?.split(|byte| *byte == b'\n').next().is_some_and(is_opening) {
+            // No JSON holds this byte, so the whole file is one record.
+            lines.end = 0;
+        }
+        Ok(lines)
+    }
+
+    fn of(input: Box<dyn Read>) -> Self {
+        Lines { input: BufReader::with_capacity(BUFFER, input), line: Vec::new(), end: b'\n' }
+    }
+
+    /// The next line. Of one that is too long, only the start.
+    pub fn next(&mut self) -> io::Result<Option<&[u8]>> {
+        self.line.clear();
+        self.line.shrink_to(16 * BUFFER);
+        let length = self.input.by_ref().take(LONGEST_LINE).read_until(self.end, &mut self.line)?;
+        if length as u64 == LONGEST_LINE && self.line.last() != Some(&self.end) {
+            self.input.skip_until(self.end)?;
+        }
+        Ok((length > 0).then_some(&self.line))
+    }
+
+    pub fn read_into(&mut self, format: &Format, log: &mut Log) -> io::Result<()> {
+        let mut reader = (format.reader)();
+        while let Some(line) = self.next()? {
+            log.read(&mut *reader, line);
+            log.progress(line.len() as u64);
+        }
+        Ok(())
+    }
+}
+
+fn is_opening(line: &[u8]) -> bool {
+    line.trim_ascii().ends_with(b"{")
+}
+
+/// Reads a window at the end, and a wider one until it holds something typed.
+pub fn tail(format: &Format, path: &Path) -> io::Result<Vec<Entry>> {
+    let mut window = FIRST_WINDOW;
+    loop {
+        let (mut file, metadata) = files::open(path)?;
+        let start = if is_document(path) { 0 } else { metadata.len().saturating_sub(window) };
+        let mut lines = if start == 0 {
+            Lines::open(path)?
+        } else {
+            // From one byte earlier, so that a window which starts with a whole line keeps it.
+            file.seek(SeekFrom::Start(start - 1))?;
+            let mut lines = Lines::of(Box::new(file.take(window + 1)));
+            lines.input.skip_until(b'\n')?;
+            lines
+        };
+        let mut log = Log::default();
+        lines.read_into(format, &mut log)?;
+        if log.has_typed() || start == 0 || window >= LONGEST_TAIL {
+            return if log.is_foreign() { Err(not_understood()) } else { Ok(log.into_entries()) };
+        }
+        window *= 4;
+    }
+}

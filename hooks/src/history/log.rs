@@ -1,0 +1,295 @@
+//! What the readers write into: it joins results to calls, cuts turns, and counts what could not be read.
+
+use std::collections::HashMap;
+use std::io;
+use std::ops::AddAssign;
+
+use checkrein_engine::internal::judge::{Action, Call, Entry, Status};
+
+use super::json::{self, Json, Object};
+use super::typed;
+
+const OUTPUT_KEPT: usize = 4096;
+
+/// How much of a history is wanted.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Scope {
+    /// Only what the person typed, which is several times faster.
+    Typed,
+    #[default]
+    Conversation,
+    /// The sessions of sub-agents too.
+    Everything,
+}
+
+/// What a transcript says about itself.
+#[derive(Clone, Debug, Default)]
+pub struct Session {
+    pub id: String,
+    pub title: Option<String>,
+    /// Where the client was started.
+    pub folder: Option<String>,
+    /// The main checkout of the repository, and its remote, if the client recorded them.
+    pub checkout: Option<String>,
+    pub remote: Option<String>,
+    pub is_fork: bool,
+    pub is_subagent: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Stamp {
+    /// Milliseconds since the epoch.
+    pub time: Option<i64>,
+    /// The client's id of a call. A fork's copy has the same.
+    pub call: String,
+}
+
+/// The entries from one that opens a turn up to the next, with a stamp for each.
+#[derive(Clone, Copy)]
+pub struct Turn<'a> {
+    /// As far as it is known by now.
+    pub session: &'a Session,
+    pub entries: &'a [Entry],
+    pub stamps: &'a [Stamp],
+}
+
+/// Takes a history turn by turn, so that no more than one turn is in memory.
+pub trait Listener {
+    fn turn(&mut self, turn: Turn);
+    fn end_of_session(&mut self, _session: &Session) {}
+    fn progress(&mut self, _bytes: u64) {}
+}
+
+/// Knows one client's records.
+pub trait Reader {
+    fn read(&mut self, record: &Object, log: &mut Log) -> Record;
+}
+
+/// What kind of record a reader was given.
+pub enum Record {
+    /// In the person's name, whoever wrote it.
+    Prompt,
+    /// The agent's, or a tool's.
+    Answer,
+    Bookkeeping,
+    Unknown,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Tally {
+    /// Sessions in which the person's side of the conversation was found.
+    pub understood: usize,
+    /// Sessions that hold something, but nothing that we know as the person's side.
+    pub not_understood: usize,
+    pub subagents: usize,
+    /// Lines that are not one JSON object.
+    pub torn: usize,
+    pub unknown: usize,
+}
+
+impl Tally {
+    pub fn require_understood(&self) -> io::Result<()> {
+        if self.understood == 0 && self.not_understood > 0 { Err(not_understood()) } else { Ok(()) }
+    }
+}
+
+pub fn pending(tool: &str, action: Action) -> Entry {
+    Entry::Call(Call { tool: tool.to_owned(), action, status: Status::Unknown, output: String::new() })
+}
+
+pub fn not_understood() -> io::Error {
+    io::Error::new(io::ErrorKind::InvalidData, "the format is not understood")
+}
+
+impl AddAssign for Tally {
+    fn add_assign(&mut self, other: Tally) {
+        self.understood += other.understood;
+        self.not_understood += other.not_understood;
+        self.subagents += other.subagents;
+        self.torn += other.torn;
+        self.unknown += other.unknown;
+    }
+}
+
+/// One session while it is being read. Without a listener it keeps every entry.
+#[derive(Default)]
+pub struct Log<'a> {
+    pub session: Session,
+    pub tally: Tally,
+    scope: Scope,
+    listener: Option<&'a mut dyn Listener>,
+    entries: Vec<Entry>,
+    stamps: Vec<Stamp>,
+    places: HashMap<String, usize>,
+    now: Option<i64>,
+    has_prompt: bool,
+    has_answer: bool,
+}
+
+impl<'a> Log<'a> {
+    pub fn new(session: Session, scope: Scope, listener: &'a mut dyn Listener) -> Self {
+        Log { session, scope, listener: Some(listener), ..Log::default() }
+    }
+
+    pub fn read(&mut self, reader: &mut dyn Reader, line: &[u8]) {
+        let line = json::utf8(line);
+        // A crash can leave zeros where the next record then follows.
+        let line = line.trim_start_matches(['\u{feff}', '\0']).trim_ascii();
+        match Object::parse(line) {
+            Some(record) => self.read_record(reader, &record),
+            None => self.tally.torn += usize::from(!line.is_empty()),
+        }
+    }
+
+    pub fn read_record(&mut self, reader: &mut dyn Reader, record: &Object) {
+        match reader.read(record, self) {
+            Record::Prompt => self.has_prompt = true,
+            Record::Answer => self.has_answer = true,
+            Record::Bookkeeping => {}
+            Record::Unknown => self.tally.unknown += 1,
+        }
+    }
+
+    pub fn progress(&mut self, bytes: u64) {
+        if let Some(listener) = &mut self.listener {
+            listener.progress(bytes);
+        }
+    }
+
+    /// Whether anything but typed words is worth decoding.
+    pub fn wants_answers(&self) -> bool {
+        self.scope != Scope::Typed
+    }
+
+    pub fn wants_subagents(&self) -> bool {
+        self.scope == Scope::Everything
+    }
+
+    /// Dates the entries that follow.
+    pub fn at(&mut self, time: Json) {
+        self.at_time(time.time());
+    }
+
+    pub fn at_time(&mut self, time: Option<i64>) {
+        self.now = time.or(self.now);
+    }
+
+    pub fn push(&mut self, entry: Entry) {
+        let is_typed = matches!(entry, Entry::Typed(_));
+        if !is_typed && !self.wants_answers() || self.session.is_subagent && !self.wants_subagents() {
+            return;
+        }
+        if entry.opens_turn() {
+            self.hand_over();
+        }
+        self.entries.push(if is_typed && self.session.is_subagent { Entry::Notice } else { entry });
+        self.stamps.push(Stamp { time: self.now, call: String::new() });
+    }
+
+    /// A message in the person's name, which may be anything.
+    pub fn prompt(&mut self, blocks: &[impl AsRef<str>]) {
+        match typed::read(blocks) {
+            typed::Message::Entry(entry) => self.push(entry),
+            typed::Message::LocalOutput => self.retract_notice(),
+            typed::Message::Context => {}
+        }
+    }
+
+    /// A bare slash command that the client answered by itself opened no turn after all.
+    fn retract_notice(&mut self) {
+        if self.entries.pop_if(|last| *last == Entry::Notice).is_some() {
+            self.stamps.pop();
+        }
+    }
+
+    pub fn said(&mut self, text: &str) {
+        if !text.trim().is_empty() {
+            self.push(Entry::Said(text.to_owned()));
+        }
+    }
+
+    /// Adds an entry, or replaces the one with the same id in this turn.
+    pub fn put(&mut self, id: &str, entry: Entry) {
+        match self.find(id) {
+            Some(old) => *old = entry,
+            None => self.push_named(id, entry),
+        }
+    }
+
+    /// A call whose result is still to come. Some providers use one id for many calls.
+    pub fn begin(&mut self, id: &str, tool: &str, action: Action) {
+        self.push_named(id, pending(tool, action));
+    }
+
+    fn push_named(&mut self, id: &str, entry: Entry) {
+        let place = self.entries.len();
+        self.push(entry);
+        if let Some(stamp) = self.stamps.get_mut(place).filter(|_| !id.is_empty()) {
+            id.clone_into(&mut stamp.call);
+            self.places.insert(id.to_owned(), place);
+        }
+    }
+
+    fn find(&mut self, id: &str) -> Option<&mut Entry> {
+        self.entries.get_mut(*self.places.get(id)?)
+    }
+
+    pub fn call(&mut self, id: &str) -> Option<&mut Call> {
+        if let Some(Entry::Call(call)) = self.find(id) { Some(call) } else { None }
+    }
+
+    /// Lets the id of a background task stand for the call that started it.
+    pub fn alias(&mut self, task: &str, id: &str) {
+        if let Some(place) = self.places.get(id).copied().filter(|_| !task.is_empty()) {
+            self.places.insert(task.to_owned(), place);
+        }
+    }
+
+    /// Records how a call stands, and what more it has printed.
+    pub fn settle(&mut self, id: &str, status: Status, output: &str) {
+        let Some(call) = self.call(id) else { return };
+        call.status = status;
+        if matches!(call.action, Action::Shell { .. }) {
+            let start_of_end = |text: &str| text.ceil_char_boundary(text.len().saturating_sub(OUTPUT_KEPT));
+            call.output.push_str(&output[start_of_end(output)..]);
+            call.output.drain(..start_of_end(&call.output));
+        }
+    }
+
+    fn hand_over(&mut self) {
+        if let Some(listener) = self.listener.as_mut().filter(|_| !self.entries.is_empty()) {
+            listener.turn(Turn { session: &self.session, entries: &self.entries, stamps: &self.stamps });
+            self.entries.clear();
+            self.stamps.clear();
+            self.places.clear();
+        }
+    }
+
+    pub fn has_typed(&self) -> bool {
+        self.entries.iter().any(|entry| matches!(entry, Entry::Typed(_)))
+    }
+
+    /// Whether there were lines, and no part of a conversation in any of them.
+    pub fn is_foreign(&self) -> bool {
+        !self.has_prompt && !self.has_answer && self.tally.torn + self.tally.unknown > 0
+    }
+
+    pub fn into_entries(self) -> Vec<Entry> {
+        self.entries
+    }
+
+    pub fn finish(mut self) -> Tally {
+        self.hand_over();
+        if self.session.is_subagent {
+            self.tally.subagents += 1;
+        } else if self.has_prompt {
+            self.tally.understood += 1;
+        } else if self.has_answer || self.is_foreign() {
+            self.tally.not_understood += 1;
+        }
+        if let Some(listener) = &mut self.listener {
+            listener.end_of_session(&self.session);
+        }
+        self.tally
+    }
+}

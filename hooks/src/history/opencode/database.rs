@@ -1,0 +1,207 @@
+//! opencode's SQLite database, which opencode may be writing to.
+//!
+//! It also holds logins. Only the tables of projects, sessions, messages and parts are read.
+
+use std::collections::HashMap;
+use std::io;
+use std::path::Path;
+use std::time::Duration;
+
+use checkrein_engine::internal::judge::Entry;
+use rusqlite::{Connection, OpenFlags, Row};
+
+use super::super::json::{self, Object};
+use super::super::log::{Listener, Log, Reader, Scope, Session, Tally};
+use super::super::{LONGEST_TAIL, Source};
+use super::{END_OF_MESSAGE, places, reader};
+use crate::files;
+
+const PATIENCE: Duration = Duration::from_secs(2);
+
+/// Runs `work` on one unchanging view of the database.
+fn with_snapshot<T>(path: &Path, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> io::Result<T> {
+    files::open(path)?;
+    let path = std::path::absolute(path)?;
+    let open = |options: &str| {
+        let escaped = path.to_string_lossy().replace('%', "%25").replace('?', "%3f").replace('#', "%23");
+        let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+        let database = Connection::open_with_flags(format!("file://{escaped}?{options}"), flags)?;
+        database.busy_timeout(PATIENCE)?;
+        database.execute_batch("BEGIN")?;
+        database.query_row("SELECT count(*) FROM sqlite_schema", [], |_| Ok(()))?;
+        Ok(database)
+    };
+    // In a read-only folder SQLite cannot make its index of the write-ahead log. With no log, none is needed.
+    let has_log = || Path::new(&format!("{}-wal", path.display())).exists();
+    let is_read_only = |error: &rusqlite::Error| {
+        matches!(error.sqlite_error_code(), Some(rusqlite::ErrorCode::CannotOpen | rusqlite::ErrorCode::ReadOnly))
+    };
+    let database = open("mode=ro")
+        .or_else(|error| if is_read_only(&error) && !has_log() { open("immutable=1") } else { Err(error) });
+    database.and_then(|database| work(&database)).map_err(|error| match error.sqlite_error_code() {
+        None | Some(rusqlite::ErrorCode::Unknown | rusqlite::ErrorCode::NotADatabase) => {
+            io::Error::new(io::ErrorKind::InvalidData, format!("the format is not understood: {error}"))
+        }
+        _ => io::Error::other(error),
+    })
+}
+
+/// A column's bytes. One bad row must not end the query.
+fn bytes<'a>(row: &'a Row, column: impl rusqlite::RowIndex) -> &'a [u8] {
+    row.get_ref(column).ok().and_then(|value| value.as_bytes().ok()).unwrap_or_default()
+}
+
+fn text(row: &Row, column: impl rusqlite::RowIndex) -> Option<String> {
+    Some(json::utf8(bytes(row, column)).into_owned()).filter(|text| !text.is_empty())
+}
+
+fn each_row(database: &Connection, query: &str, mut each: impl FnMut(&Row)) -> rusqlite::Result<()> {
+    database.prepare(query)?.query_map([], |row| Ok(each(row)))?.collect()
+}
+
+/// Reads one message's row and its parts' rows. The parts of a torn message have no known author, and are left out.
+fn read_message(reader: &mut dyn Reader, rows: &[Vec<u8>], log: &mut Log) {
+    let has_author = rows.first().is_some_and(|message| role(message).is_some());
+    rows.iter().take(if has_author { rows.len() } else { 1 }).for_each(|row| log.read(reader, row));
+    log.read(reader, END_OF_MESSAGE);
+}
+
+fn role(message: &[u8]) -> Option<String> {
+    Object::parse(&json::utf8(message))?.get("role").string()
+}
+
+pub fn tail(session: &str, named: Option<&Path>) -> io::Result<Vec<Entry>> {
+    let paths = named.map_or_else(places, |path| Ok(vec![path.to_owned()]))?;
+    let mut failure = io::Error::new(io::ErrorKind::NotFound, format!("opencode's database has no session {session}"));
+    for path in paths.iter().filter(|path| named.is_some() || path.exists()) {
+        match with_snapshot(path, |database| last_messages(database, session)) {
+            Ok(messages) if messages.is_empty() => {}
+            Ok(messages) => {
+                let (mut reader, mut log) = (reader(), Log::default());
+                messages.iter().rev().for_each(|rows| read_message(&mut *reader, rows, &mut log));
+                return Ok(log.into_entries());
+            }
+            Err(error) => failure = files::naming(path)(error),
+        }
+    }
+    Err(failure)
+}
+
+/// The rows of each message, newest first, back to one that was typed.
+fn last_messages(database: &Connection, session: &str) -> rusqlite::Result<Vec<Vec<Vec<u8>>>> {
+    let mut parts = database.prepare("SELECT data FROM part WHERE message_id = ?1 ORDER BY id")?;
+    let mut query =
+        database.prepare("SELECT id, data FROM message WHERE session_id = ?1 ORDER BY time_created DESC, id DESC")?;
+    let mut newest_first = query.query([session])?;
+    let (mut messages, mut size) = (Vec::new(), 0);
+    while let Some(message) = newest_first.next()? {
+        let parts = parts.query_map([text(message, 0)], |part| Ok(bytes(part, 0).to_vec()))?;
+        let rows = [Ok(bytes(message, 1).to_vec())].into_iter().chain(parts).collect::<rusqlite::Result<Vec<_>>>()?;
+        let mut trial = Log::default();
+        if role(&rows[0]).as_deref() == Some("user") {
+            read_message(&mut *reader(), &rows, &mut trial);
+        }
+        size += rows.iter().map(|row| row.len() as u64).sum::<u64>();
+        messages.push(rows);
+        if trial.has_typed() || size >= LONGEST_TAIL {
+            break;
+        }
+    }
+    Ok(messages)
+}
+
+/// Where a message's rows are, in order.
+struct Message {
+    time: i64,
+    id: String,
+    row: i64,
+    parts: Vec<(String, i64)>,
+}
+
+pub fn read(source: &Source, scope: Scope, listener: &mut dyn Listener) -> io::Result<Tally> {
+    with_snapshot(&source.path, |database| {
+        let sessions = sessions(database)?;
+        let mut tally = Tally::default();
+        let mut messages = messages(database, scope, &mut tally)?;
+        tally.not_understood += if messages.is_empty() { sessions.len() } else { kept_elsewhere(database, &messages) };
+        let mut message_data = database.prepare("SELECT data FROM message WHERE rowid = ?1")?;
+        let mut part_data = database.prepare("SELECT data FROM part WHERE rowid = ?1")?;
+        let data = |row: &Row| Ok(bytes(row, 0).to_vec());
+        let share = source.bytes / sessions.len().max(1) as u64;
+        for session in sessions {
+            let own = messages.remove(&session.id).unwrap_or_default();
+            let is_wanted = !session.is_subagent || scope == Scope::Everything;
+            let (mut reader, mut log) = (reader(), Log::new(session, scope, listener));
+            for message in own.iter().filter(|_| is_wanted) {
+                let parts = message.parts.iter().map(|(_, row)| part_data.query_row([row], data));
+                let rows = [message_data.query_row([message.row], data)].into_iter().chain(parts);
+                log.at_time(Some(message.time));
+                read_message(&mut *reader, &rows.collect::<rusqlite::Result<Vec<_>>>()?, &mut log);
+            }
+            log.progress(share);
+            tally += log.finish();
+        }
+        Ok(tally)
+    })
+}
+
+/// How many sessions have their messages only in the table of a newer schema.
+fn kept_elsewhere(database: &Connection, messages: &HashMap<String, Vec<Message>>) -> usize {
+    let mut count = 0;
+    // Older databases have no such table.
+    _ = each_row(database, "SELECT DISTINCT session_id FROM session_message WHERE type = 'user'", |row| {
+        count += usize::from(text(row, 0).is_some_and(|session| !messages.contains_key(&session)));
+    });
+    count
+}
+
+fn sessions(database: &Connection) -> rusqlite::Result<Vec<Session>> {
+    let mut checkouts = HashMap::new();
+    // The project `global` stands for any folder outside a repository. Without this table we lose only the checkout.
+    _ = each_row(database, "SELECT id, worktree FROM project WHERE id != 'global'", |row| {
+        checkouts.insert(text(row, 0), text(row, 1));
+    });
+    let mut sessions = Vec::new();
+    each_row(database, "SELECT * FROM session ORDER BY id", |row| {
+        let title = text(row, "title");
+        sessions.push(Session {
+            id: text(row, "id").unwrap_or_default(),
+            folder: text(row, "directory"),
+            checkout: checkouts.get(&text(row, "project_id")).cloned().flatten(),
+            remote: None,
+            is_fork: title.as_ref().is_some_and(|title| title.contains("(fork #"))
+                || text(row, "fork_session_id").is_some(),
+            is_subagent: text(row, "parent_id").is_some(),
+            title,
+        });
+    })?;
+    Ok(sessions)
+}
+
+/// The wanted messages of each session. One pass over each table stays linear whichever indexes there are.
+fn messages(database: &Connection, scope: Scope, tally: &mut Tally) -> rusqlite::Result<HashMap<String, Vec<Message>>> {
+    let mut by_id = HashMap::new();
+    each_row(database, "SELECT rowid, id, session_id, time_created, data FROM message", |row| {
+        match role(bytes(row, 4)).as_deref() {
+            None => tally.torn += 1,
+            Some("assistant") if scope == Scope::Typed => {}
+            Some(_) => {
+                let (id, time) = (text(row, 1).unwrap_or_default(), row.get(3).unwrap_or(0));
+                let message = Message { time, id: id.clone(), row: row.get(0).unwrap_or(0), parts: Vec::new() };
+                by_id.insert(id.into_bytes(), (text(row, 2).unwrap_or_default(), message));
+            }
+        }
+    })?;
+    each_row(database, "SELECT rowid, id, message_id FROM part", |row| {
+        if let Some((_, message)) = by_id.get_mut(bytes(row, 2)) {
+            message.parts.push((text(row, 1).unwrap_or_default(), row.get(0).unwrap_or(0)));
+        }
+    })?;
+    let mut by_session: HashMap<String, Vec<Message>> = HashMap::new();
+    for (session, mut message) in by_id.into_values() {
+        message.parts.sort();
+        by_session.entry(session).or_default().push(message);
+    }
+    by_session.values_mut().for_each(|messages| messages.sort_by(|a, b| (a.time, &a.id).cmp(&(b.time, &b.id))));
+    Ok(by_session)
+}

@@ -1,0 +1,114 @@
+//! Finding a client's sessions, and reading them whole.
+
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
+
+use clap::ValueEnum;
+
+use super::json::{self, Object};
+use super::lines::{Format, Lines};
+use super::log::{Listener, Log, Scope, Session, Tally};
+use super::{Harness, opencode};
+use crate::files;
+
+/// Where one client keeps its history.
+pub struct Store {
+    pub harness: Harness,
+    /// The variable that chose the place, if one did.
+    pub variable: Option<&'static str>,
+    pub places: Vec<PathBuf>,
+}
+
+/// A transcript, or a database of them.
+pub struct Source {
+    pub harness: Harness,
+    pub path: PathBuf,
+    pub bytes: u64,
+}
+
+impl Store {
+    pub fn of(harness: Harness) -> io::Result<Store> {
+        let client = harness.client();
+        Ok(match env::var_os(client.variable).filter(|path| !path.is_empty()) {
+            Some(path) => Store { harness, variable: Some(client.variable), places: vec![path.into()] },
+            None => Store { harness, variable: None, places: (client.places)()? },
+        })
+    }
+
+    /// What is there, in the order of the paths, and an error for each folder that could not be listed.
+    pub fn sources(&self, scope: Scope) -> Vec<io::Result<Source>> {
+        let mut found = Vec::new();
+        for place in &self.places {
+            match (files::if_present(fs::metadata(place)), &self.harness.client().format) {
+                (Ok(None), _) => {}
+                (Ok(Some(folder)), Some(format)) if folder.is_dir() => {
+                    let depth = if scope == Scope::Everything { format.subagent_depth } else { format.depth };
+                    self.search(place, format, depth, &mut found);
+                }
+                _ => found.push(Source::at(self.harness, place)),
+            }
+        }
+        found
+    }
+
+    fn search(&self, folder: &Path, format: &Format, depth: usize, found: &mut Vec<io::Result<Source>>) {
+        let paths = match listing(folder) {
+            Ok(paths) => paths,
+            Err(error) => return found.push(Err(files::naming(folder)(error))),
+        };
+        for path in paths {
+            if (format.is_transcript)(&path) {
+                found.push(Source::at(self.harness, &path));
+            } else if depth > 0 && path.is_dir() {
+                self.search(&path, format, depth - 1, found);
+            }
+        }
+    }
+}
+
+pub fn listing(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let mut paths = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+    paths.sort();
+    Ok(paths)
+}
+
+impl Source {
+    fn at(harness: Harness, path: &Path) -> io::Result<Source> {
+        Ok(Source { harness, path: path.to_owned(), bytes: fs::metadata(path).map_err(files::naming(path))?.len() })
+    }
+
+    /// Tells the client by the first record that can be only one client's.
+    pub fn of_any_client(path: &Path) -> io::Result<Source> {
+        let writer = || {
+            let mut lines = Lines::open(path)?;
+            while let Some(line) = lines.next()? {
+                if line.starts_with(b"SQLite format 3\0") {
+                    return Ok(Harness::Opencode);
+                }
+                let line = json::utf8(line);
+                let Some(record) = Object::parse(line.trim_start_matches('\u{feff}')) else { continue };
+                let is_own =
+                    |harness: &&Harness| harness.client().format.as_ref().is_some_and(|it| (it.is_own)(&record));
+                if let Some(harness) = Harness::value_variants().iter().find(is_own) {
+                    return Ok(*harness);
+                }
+            }
+            Ok(Harness::Claude)
+        };
+        Source::at(writer().map_err(files::naming(path))?, path)
+    }
+
+    /// Hands every session to `listener`. After an error it has had what could be read.
+    pub fn read(&self, scope: Scope, listener: &mut dyn Listener) -> io::Result<Tally> {
+        let Some(format) = &self.harness.client().format else {
+            return opencode::read(self, scope, listener).map_err(files::naming(&self.path));
+        };
+        let mut lines = Lines::open(&self.path).map_err(files::naming(&self.path))?;
+        let id = self.path.file_prefix().unwrap_or_default().to_string_lossy().into_owned();
+        let session = Session { id, folder: (format.folder_of)(&self.path), ..Session::default() };
+        let mut log = Log::new(session, scope, listener);
+        let result = lines.read_into(format, &mut log);
+        let tally = log.finish();
+        result.map(|()| tally).map_err(files::naming(&self.path))
+    }
+}

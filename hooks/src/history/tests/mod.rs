@@ -1,0 +1,36 @@
+mod clients;
+mod opencode;
+mod tail;
+mod typed;
+
+use checkrein_engine::internal::judge::{Action, Entry};
+use serde_json::Value;
+
+use super::{Harness, decode};
+
+fn lines(records: &[Value]) -> String {
+    records.iter().map(|record| format!("{record}\n")).collect()
+}
+
+/// One short line for each entry.
+fn outline(entries: &[Entry]) -> Vec<String> {
+    let line = |entry: &Entry| {
+        let Entry::Call(call) = entry else { return format!("{entry:?}").replace('"', "") };
+        let action = match &call.action {
+            Action::Shell { command, folder: None } => format!("$ {command}"),
+            Action::Shell { command, folder: Some(folder) } => format!("{folder}$ {command}"),
+            Action::Change(changes) => changes.iter().map(|it| format!("~{}", it.path)).collect::<Vec<_>>().join(" "),
+            Action::Plan { tasks, is_whole } => {
+                let tasks = tasks.iter().map(|it| format!(" {}:{}:{}", it.id, it.title, it.is_open));
+                format!("{}{}", if *is_whole { "plan" } else { "update" }, tasks.collect::<String>())
+            }
+            Action::Other => call.tool.clone(),
+        };
+        format!("{action} {:?} {}", call.status, call.output).trim().to_owned()
+    };
+    entries.iter().map(line).collect()
+}
+
+fn read(harness: Harness, records: &[Value]) -> Vec<String> {
+    outline(&decode(harness, lines(records).as_bytes()))
+}

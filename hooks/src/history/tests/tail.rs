@@ -1,0 +1,76 @@
+use std::fs;
+use std::io::{Seek, SeekFrom, Write};
+
+use checkrein_engine::internal::judge::Entry;
+use serde_json::json;
+
+use super::super::{Harness, each_turn, tail};
+use super::clients::{said, typed};
+use super::{lines, outline};
+
+fn tail_of(bytes: impl AsRef<[u8]>) -> std::io::Result<Vec<String>> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, bytes).unwrap();
+    tail(Harness::Claude, "s", Some(file.path())).map(|entries| outline(&entries))
+}
+
+#[test]
+fn odd_bytes_lose_no_record() {
+    let mut bytes =
+        "\u{feff}{\"type\":\"user\",\"message\":{\"content\":\"a\\ud83d\"},\"cwd\":7}\r\n{\"type\":\"assi\n\0\0"
+            .as_bytes()
+            .to_vec();
+    bytes.extend(b"{ \"type\": \"assistant\", \"message\": { \"content\": \"b\xff\" } }\r\n{\"type\":");
+    let entries = tail_of(bytes).unwrap();
+    assert_eq!(entries.iter().map(|line| line.replace('\u{fffd}', "")).collect::<Vec<_>>(), ["Typed(a)", "Said(b)"]);
+}
+
+#[test]
+fn the_window_grows_to_the_last_typed_message_and_no_further() {
+    let filler = |bytes: usize| lines(&vec![json!({"type": "progress", "data": "x".repeat(1000)}); bytes / 1000]);
+    let (first, second) = (lines(&[typed("first")]), lines(&[typed("second")]));
+    let done = lines(&[said("done")]);
+    let within_reach = [&*first, &filler(3 << 20), &second, &filler(1 << 20), &done].concat();
+    assert_eq!(tail_of(within_reach).unwrap(), ["Typed(second)", "Said(done)"]);
+    assert_eq!(tail_of([first, filler(9 << 20), done].concat()).unwrap(), ["Said(done)"]);
+}
+
+#[test]
+fn the_start_of_a_huge_transcript_is_not_read() {
+    let mut file = tempfile::NamedTempFile::new().unwrap();
+    file.seek(SeekFrom::Start(64 << 30)).unwrap();
+    write!(file, "\n{}", lines(&[typed("go")])).unwrap();
+    assert_eq!(tail(Harness::Claude, "s", Some(file.path())).unwrap(), [Entry::Typed("go".to_owned())]);
+}
+
+#[test]
+fn what_is_no_transcript_is_an_error() {
+    let folder = tempfile::tempdir().unwrap();
+    let pipe = folder.path().join("pipe");
+    assert!(std::process::Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+    for harness in [Harness::Claude, Harness::Opencode] {
+        for path in [&pipe, &folder.path().join("missing"), folder.path()] {
+            assert!(tail(harness, "s", Some(path)).is_err());
+        }
+    }
+    assert!(tail(Harness::Codex, "s", None).is_err());
+    assert!(tail_of("plain text\n").is_err());
+    assert!(tail_of("").unwrap().is_empty());
+}
+
+#[test]
+fn turns_are_handed_over_whichever_client_wrote_them() {
+    let words = ["one", "two"];
+    for records in [
+        words.map(typed),
+        words.map(|it| json!({"type": "event_msg", "payload": {"type": "user_message", "message": it}})),
+        words.map(|it| json!({"id": it, "type": "user", "content": [{"text": it}]})),
+        words.map(|it| json!({"type": "message", "message": {"role": "user", "content": it}})),
+    ] {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        fs::write(&file, lines(&records)).unwrap();
+        let mut turns = Vec::new();
+        each_turn(file.path(), |turn| turns.push(outline(turn))).unwrap();
+        assert_eq!(turns, [["Typed(one)"], ["Typed(two)"]]);
+    }
+}
