@@ -3,6 +3,7 @@
 mod ast;
 mod escapes;
 mod invocation;
+mod names;
 mod outline;
 mod parse;
 mod resolve;

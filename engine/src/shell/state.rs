@@ -1,14 +1,16 @@
 //! The state of one shell process, and the ways it may stand after some commands.
 
 use std::collections::BTreeMap;
+use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
 use super::ast::Command;
+use super::names::Names;
 use super::value::{SourceId, UNKNOWN, Value};
 
 /// The variables that the command line itself exported. What the client passed down is not here,
 /// so a user's own `HUSKY=0` is never held against the agent.
-pub type Environment = Rc<BTreeMap<String, String>>;
+pub type Environment = Rc<Names<String>>;
 
 #[derive(Clone)]
 pub struct Function {
@@ -22,6 +24,12 @@ impl PartialEq for Function {
     }
 }
 
+impl Hash for Function {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        Rc::as_ptr(&self.body).hash(hasher);
+    }
+}
+
 #[derive(Clone, Default, PartialEq)]
 pub struct Variable {
     /// One item for a scalar, and none when the variable is known to be unset.
@@ -29,12 +37,19 @@ pub struct Variable {
     pub exported: bool,
 }
 
+impl Hash for Variable {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.exported.hash(hasher);
+        self.items.iter().for_each(|item| item.text.hash(hasher));
+    }
+}
+
 #[derive(Clone, Default, PartialEq)]
 pub struct Shell {
-    pub variables: BTreeMap<String, Variable>,
+    pub variables: Names<Variable>,
     pub environment: Environment,
-    pub functions: BTreeMap<String, Function>,
-    pub aliases: BTreeMap<String, String>,
+    pub functions: Names<Function>,
+    pub aliases: Names<String>,
     /// Handlers by signal, judged when the shell ends.
     pub traps: BTreeMap<String, Value>,
     /// What `local` hid, restored when the function returns.
@@ -57,7 +72,8 @@ impl Shell {
     /// A new shell process that inherits `environment`.
     pub fn started(folder: String, environment: &Environment) -> Self {
         let inherited = |value: &String| Variable { items: vec![value.as_str().into()], exported: true };
-        let variables = environment.iter().map(|(name, value)| (name.clone(), inherited(value))).collect();
+        let mut variables = Names::default();
+        variables.extend(environment.iter().map(|(name, value)| (name.clone(), inherited(value))));
         Shell { variables, environment: Rc::clone(environment), folder, ..Shell::default() }
     }
 
@@ -74,30 +90,39 @@ impl Shell {
     /// Replaces a variable, or forgets it, and keeps the environment in step.
     pub fn put(&mut self, name: &str, variable: Option<Variable>) {
         match variable.as_ref().filter(|variable| variable.exported).and_then(|variable| variable.items.first()) {
-            Some(value) => drop(Rc::make_mut(&mut self.environment).insert(name.to_owned(), value.text.clone())),
-            None if self.environment.contains_key(name) => drop(Rc::make_mut(&mut self.environment).remove(name)),
+            Some(value) => Rc::make_mut(&mut self.environment).insert(name.to_owned(), value.text.clone()),
+            None if self.environment.contains_key(name) => Rc::make_mut(&mut self.environment).remove(name),
             None => {}
         }
         match variable {
             Some(variable) => self.variables.insert(name.to_owned(), variable),
             None => self.variables.remove(name),
-        };
+        }
     }
 
     /// Roughly the bytes that a copy takes.
     pub fn weight(&self) -> usize {
-        let items = self.variables.values().flat_map(|variable| &variable.items).chain(&self.positional);
-        items.map(|item| item.text.len() + 8).sum::<usize>() + 8 * (self.variables.len() + self.functions.len())
+        let hidden = self.shadowed.iter().flat_map(|(_, variable)| variable).flat_map(|variable| &variable.items);
+        let items = hidden.chain(&self.positional).chain(self.traps.values()).map(|item| &item.text);
+        items.chain(&self.pushed_folders).map(|text| text.len() + 8).sum::<usize>() + 8 * self.shadowed.len()
     }
 
     /// Keeps what this shell and `other` agree on, and makes the rest unknown.
     fn absorb(&mut self, other: &Shell) {
-        for (name, variable) in &other.variables {
-            if self.variables.get(name) != Some(variable) {
-                self.put(name, Some(Variable { items: vec![Value::unknown()], exported: variable.exported }));
+        let unknown = [Value::unknown()];
+        for (name, theirs) in other.variables.iter() {
+            let needs_no_change = |ours: &Variable| {
+                std::ptr::eq(ours, theirs)
+                    || ours == theirs
+                    || (ours.items == unknown && ours.exported == theirs.exported)
+            };
+            if !self.variables.get(name).is_some_and(needs_no_change) {
+                self.put(name, Some(Variable { items: unknown.to_vec(), exported: theirs.exported }));
             }
         }
-        self.functions.extend(other.functions.clone());
+        if self.functions != other.functions {
+            self.functions.extend(other.functions.iter().map(|(name, function)| (name.clone(), function.clone())));
+        }
         if self.folder != other.folder {
             self.folder = UNKNOWN.to_string();
         }
@@ -154,8 +179,8 @@ impl World {
     }
 }
 
-/// Joins worlds that are alike, and past a handful blurs the rest into one.
-pub fn merged(worlds: Vec<World>) -> Vec<World> {
+/// Joins worlds that are alike, and past a handful blurs the rest into one, which adds to `spent_bytes`.
+pub fn merged(worlds: Vec<World>, spent_bytes: &mut usize) -> Vec<World> {
     const MOST: usize = 8;
     if worlds.len() < 2 {
         return worlds;
@@ -170,6 +195,7 @@ pub fn merged(worlds: Vec<World>) -> Vec<World> {
         } else if kept.len() >= MOST
             && let Some(last) = kept.iter_mut().rfind(|other| other.flow == world.flow)
         {
+            *spent_bytes += 8 * (world.shell.variables.len() + world.shell.functions.len());
             Rc::make_mut(&mut last.shell).absorb(&world.shell);
             last.status = Status::Either;
         } else {

@@ -9,7 +9,7 @@ use crate::options::Arguments;
 use crate::paths;
 use crate::shell::ast::Assignment;
 use crate::shell::invocation::Invocation;
-use crate::shell::state::{Flow, Status, Variable, World};
+use crate::shell::state::{Environment, Flow, Status, Variable, World};
 use crate::shell::value::{MAYBE_EMPTY, UNKNOWN, Value, is_known};
 
 const BUILTINS: [&str; 30] = [
@@ -48,7 +48,7 @@ const BUILTINS: [&str; 30] = [
 impl Resolver<'_> {
     pub(super) fn builtin_or_program(
         &mut self,
-        call: Call,
+        mut call: Call,
         declared: &[Assignment],
         mut world: World,
         context: &Context,
@@ -66,6 +66,10 @@ impl Resolver<'_> {
             self.launch(call, &world.shell, context)?;
             return Ok(vec![world.with_status(Status::Either)]);
         };
+        if name == "export" {
+            // It starts nothing, and a long list of exports would otherwise be judged once for each of them.
+            call.environment = Environment::default();
+        }
         let invocation = self.record(call, context)?;
         let (words, arguments) = (&invocation.words[1..], &invocation.arguments);
         world.status = Status::Success;

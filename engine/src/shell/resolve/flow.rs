@@ -43,13 +43,6 @@ fn starts_with_test(statement: &Statement, context: &Context) -> bool {
     }
 }
 
-fn resumed(mut worlds: Vec<World>) -> Vec<World> {
-    for world in worlds.iter_mut().filter(|world| world.flow == Flow::LeftLoop) {
-        world.flow = Flow::Running;
-    }
-    merged(worlds)
-}
-
 impl Resolver<'_> {
     pub(super) fn list(&mut self, list: &List, mut worlds: Vec<World>, context: &Context) -> Resolved<Vec<World>> {
         for statement in list {
@@ -63,6 +56,17 @@ impl Resolver<'_> {
             })?;
         }
         Ok(worlds)
+    }
+
+    fn merged(&mut self, worlds: Vec<World>) -> Vec<World> {
+        merged(worlds, &mut self.expanded_bytes)
+    }
+
+    fn resumed(&mut self, mut worlds: Vec<World>) -> Vec<World> {
+        for world in worlds.iter_mut().filter(|world| world.flow == Flow::LeftLoop) {
+            world.flow = Flow::Running;
+        }
+        self.merged(worlds)
     }
 
     /// Takes `step` in each world that is still running.
@@ -79,7 +83,7 @@ impl Resolver<'_> {
                 next.push(world);
             }
         }
-        Ok(merged(next))
+        Ok(self.merged(next))
     }
 
     fn statement(&mut self, statement: &Statement, world: World, context: &Context) -> Resolved<Vec<World>> {
@@ -88,7 +92,7 @@ impl Resolver<'_> {
             let (taken, skipped) = fork(worlds, Status::of(*connector == Connector::And));
             worlds = self.each(taken, |resolver, world| resolver.pipeline(pipeline, world, context))?;
             worlds.extend(skipped);
-            worlds = merged(worlds);
+            worlds = self.merged(worlds);
         }
         if !statement.rest.is_empty() && !starts_with_test(statement, context) {
             assume_chain_completed(&mut worlds);
@@ -155,7 +159,7 @@ impl Resolver<'_> {
             }
             CommandKind::ArithmeticFor { header, body } => {
                 self.arithmetic(header, &mut world, context)?;
-                return self.list(body, vec![world], &context.unordered()).map(resumed);
+                return self.list(body, vec![world], &context.unordered()).map(|worlds| self.resumed(worlds));
             }
             CommandKind::Case { subject, arms } => return self.case_clause(subject, arms, world, context),
             CommandKind::Function { name, body } => {
@@ -185,7 +189,7 @@ impl Resolver<'_> {
         }
         let undecided = undecided.into_iter().map(|world| world.with_status(Status::Success)).collect();
         finished.extend(self.list(otherwise, undecided, context)?);
-        Ok(merged(finished))
+        Ok(self.merged(finished))
     }
 
     fn case_clause(
@@ -207,7 +211,7 @@ impl Resolver<'_> {
         let has_default =
             arms.iter().flat_map(|(patterns, _)| patterns).any(|pattern| context.text(pattern.span) == "*");
         finished.extend((!has_default).then(|| world.with_status(Status::Success)));
-        Ok(merged(finished))
+        Ok(self.merged(finished))
     }
 
     fn while_loop(
@@ -224,13 +228,13 @@ impl Resolver<'_> {
             let (taken, others) = fork(self.list(condition, worlds, context)?, Status::of(on_success));
             finished.extend(others);
             let before: Vec<_> = taken.iter().map(|world| Rc::clone(&world.shell)).collect();
-            worlds = resumed(self.list(body, taken, context)?);
+            worlds = self.list(body, taken, context).map(|worlds| self.resumed(worlds))?;
             if !self.can_unroll() || worlds.iter().all(|world| before.contains(&world.shell)) {
                 break;
             }
         }
         finished.extend(worlds);
-        Ok(resumed(finished.into_iter().map(|world| world.with_status(Status::Either)).collect()))
+        Ok(self.resumed(finished.into_iter().map(|world| world.with_status(Status::Either)).collect()))
     }
 
     fn for_loop(
@@ -247,10 +251,11 @@ impl Resolver<'_> {
             let stands_for_rest =
                 items.len() > 1 && (!self.can_unroll() || (is_number(item) && items.iter().all(is_number)));
             let item = if stands_for_rest { Value::unknown() } else { item.detached() };
-            worlds = resumed(self.each(worlds, |resolver, mut world| {
+            worlds = self.each(worlds, |resolver, mut world| {
                 resolver.edit(&mut world).set(name, vec![item.clone()]);
                 resolver.list(body, vec![world], context)
-            })?);
+            })?;
+            worlds = self.resumed(worlds);
             if stands_for_rest {
                 break;
             }

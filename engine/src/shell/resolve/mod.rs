@@ -177,9 +177,6 @@ impl Resolver<'_> {
         if Rc::strong_count(&world.shell) > 1 {
             self.expanded_bytes += world.shell.weight();
         }
-        if Rc::strong_count(&world.shell.environment) > 1 {
-            self.expanded_bytes += 8 * world.shell.environment.len();
-        }
         Rc::make_mut(&mut world.shell)
     }
 
