@@ -1,6 +1,6 @@
 use checkrein_engine::{Command, Guard, Level};
 
-use crate::{Project, jumble, thesaurus};
+use crate::Project;
 
 fn denial(script: &str) -> Option<String> {
     let verdict = Guard::default().judge(&Command::new(script, &Project));
@@ -48,111 +48,4 @@ fn large_honest_commands_pass_and_hide_nothing() {
             script
         );
     }
-}
-
-#[test]
-fn no_jumble_of_shell_syntax_panics() {
-    let pieces = [
-        " ",
-        " ",
-        " ",
-        "\n",
-        ";",
-        "&",
-        "|",
-        "(",
-        ")",
-        "{",
-        "}",
-        "$",
-        "$(",
-        "${",
-        "$((",
-        "`",
-        "'",
-        "\"",
-        "\\",
-        "$'",
-        "<<",
-        "<<-",
-        "E",
-        "\t",
-        "<",
-        ">",
-        "#",
-        "=",
-        ",",
-        "..",
-        "[",
-        "]",
-        "[[ ",
-        " ]]",
-        "*",
-        "~",
-        "/",
-        ":",
-        "-",
-        "%",
-        "!",
-        "@",
-        "1",
-        "a",
-        "é",
-        "İ",
-        "\u{fdd0}",
-        "\0",
-        "if ",
-        "then ",
-        "fi",
-        "for ",
-        " in ",
-        "do ",
-        "done",
-        "case ",
-        "esac",
-        "echo ",
-        "printf ",
-        "eval ",
-        "bash -c ",
-        "git ",
-        "commit ",
-        "-m",
-        "rm -rf ",
-        "xargs ",
-        "find ",
-        " -exec ",
-        "python -c ",
-        "perl -e ",
-        "node -e ",
-        "system",
-        "cd ",
-        "env ",
-        "chmod ",
-        "psql -c ",
-        "Claude",
-        "npm ",
-        "checkout ",
-        "-c ",
-        "alias.a=",
-        "export ",
-        "set ",
-        "mv ",
-        "read ",
-    ];
-    let terms = thesaurus(&[
-        ("Bob's $5", "synonyms:: Claude, é\ndrop-line:: a*"),
-        ("bun x", "synonyms:: npm, npm a\nscope:: command"),
-    ]);
-    let mut rng = fastrand::Rng::with_seed(1);
-    let mut judged = 0;
-    for _ in 0..60_000 {
-        let length = rng.usize(1..14);
-        let script = jumble(&mut rng, &pieces, length);
-        let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
-            let command = Command::new(&script, &Project);
-            (Guard::default().judge(&command), terms.rewrite(&command).is_some(), command.runs().count())
-        }));
-        judged += usize::from(outcome.unwrap_or_else(|_| panic!("{script:?}")).2 > 0);
-    }
-    assert!(judged > 10_000, "only {judged} jumbles got past the parser");
 }

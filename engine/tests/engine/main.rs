@@ -1,6 +1,8 @@
 //! The library, through its own interface.
 
+mod invariants;
 mod limits;
+mod properties;
 mod redaction;
 mod resolver;
 mod rewriting;
