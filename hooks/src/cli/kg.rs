@@ -8,7 +8,7 @@ use checkrein_engine::internal::{Concept, Scope};
 use checkrein_engine::{Graph, Host};
 
 use crate::machine::Machine;
-use crate::setup::graphs::{self, GraphName};
+use crate::setup::graphs;
 use crate::terminal::{counted, harmless, say, warn};
 
 #[derive(clap::Subcommand)]
@@ -140,8 +140,7 @@ fn clashes(concepts: &[Concept]) -> BTreeSet<String> {
 
 pub fn names(arguments: &Names) -> io::Result<ExitCode> {
     let setup = arguments.graphs.setup(&Machine::at(None));
-    let (graph, trouble) =
-        graphs::read(&Some(setup.graphs()).filter(|names| !names.is_empty()).unwrap_or_else(GraphName::of_terraphim));
+    let (graph, trouble) = graphs::read(&graphs::or_terraphims(setup.graphs()));
     super::report(&setup);
     trouble.problems.iter().for_each(warn);
     for concept in graph.concepts().iter().filter(|concept| !concept.synonyms.is_empty()).take(arguments.top_k) {

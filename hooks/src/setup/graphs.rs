@@ -1,5 +1,6 @@
 //! Finds, reads and compiles the graphs in use.
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use checkrein_engine::internal::unknown;
@@ -22,7 +23,7 @@ pub enum GraphName {
 }
 
 /// What went wrong in reading graphs.
-#[derive(Default, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
 pub struct Trouble {
     pub problems: Vec<String>,
     /// A whole graph is missing, not just one of its concepts.
@@ -73,19 +74,23 @@ impl GraphName {
 
     /// Adds this graph's concepts to `graph`.
     pub fn read_into(&self, graph: &mut Graph, trouble: &mut Trouble) {
+        self.read_listed(&self.files(trouble), graph, trouble);
+    }
+
+    fn read_listed(&self, files: &[Source], graph: &mut Graph, trouble: &mut Trouble) {
         if let GraphName::Starter(name) = self {
             graph.add_starter(name);
         }
-        for Source { path, .. } in self.files(trouble) {
+        for Source { path, .. } in files {
             let is_markdown =
                 path.extension().is_some_and(|found| MARKDOWN.iter().any(|known| found.eq_ignore_ascii_case(known)));
-            let added = files::read_text(&path, LARGEST_FILE).map_err(|error| error.to_string()).and_then(|text| {
+            let added = files::read_text(path, LARGEST_FILE).map_err(|error| error.to_string()).and_then(|text| {
                 let name = path.to_string_lossy();
                 if is_markdown { graph.add_markdown(&name, &text) } else { graph.add_json(&name, &text) }
-                    .map_err(|problem| super::located(&path, &problem))
+                    .map_err(|problem| super::located(path, &problem))
             });
             if let Err(problem) = added {
-                trouble.lost_a_graph |= *self == GraphName::Path(path);
+                trouble.lost_a_graph |= matches!(self, GraphName::Path(whole) if whole == path);
                 trouble.problems.push(problem);
             }
         }
@@ -101,46 +106,76 @@ impl std::fmt::Display for GraphName {
     }
 }
 
-pub fn read(names: &[GraphName]) -> (Graph, Trouble) {
-    let (mut graph, mut trouble) = (Graph::default(), Trouble::default());
-    names.iter().for_each(|name| name.read_into(&mut graph, &mut trouble));
-    (graph, trouble)
+/// The graphs that are `configured`, or with none, those in Terraphim's folders.
+pub fn or_terraphims(configured: Vec<GraphName>) -> Vec<GraphName> {
+    if configured.is_empty() { GraphName::of_terraphim() } else { configured }
 }
 
-fn compile(names: &[GraphName]) -> (Trouble, Vec<u8>) {
-    let (graph, trouble) = read(names);
-    (trouble, Thesaurus::new(&graph).as_bytes().to_vec())
+/// The files of some graphs, listed once, so that what is compiled is what the cache has stamped.
+struct Listing<'a> {
+    names: &'a [GraphName],
+    sources: Vec<Source>,
+    /// Which of the sources each graph has.
+    shares: Vec<Range<usize>>,
+    trouble: Trouble,
+}
+
+impl<'a> Listing<'a> {
+    fn of(names: &'a [GraphName]) -> Self {
+        let mut listing = Listing { names, sources: Vec::new(), shares: Vec::new(), trouble: Trouble::default() };
+        for name in names {
+            let start = listing.sources.len();
+            listing.sources.extend(name.files(&mut listing.trouble));
+            listing.shares.push(start..listing.sources.len());
+        }
+        listing
+    }
+
+    fn slot(&self) -> Slot<'_> {
+        Slot::new("kg", (self.names, &self.trouble.problems), &self.sources)
+    }
+
+    fn read(&self) -> (Graph, Trouble) {
+        let (mut graph, mut trouble) = (Graph::default(), self.trouble.clone());
+        for (name, share) in self.names.iter().zip(&self.shares) {
+            name.read_listed(&self.sources[share.clone()], &mut graph, &mut trouble);
+        }
+        (graph, trouble)
+    }
+
+    fn compile(&self) -> (Trouble, Vec<u8>) {
+        let (graph, trouble) = self.read();
+        (trouble, Thesaurus::new(&graph).as_bytes().to_vec())
+    }
+}
+
+pub fn read(names: &[GraphName]) -> (Graph, Trouble) {
+    Listing::of(names).read()
 }
 
 fn open(entry: &Entry) -> Thesaurus {
     Thesaurus::from_bytes(Box::new(entry.clone()))
 }
 
-/// Every file of the graphs, and what stood in the way of listing them.
-fn sources(names: &[GraphName]) -> (Vec<Source>, Vec<String>) {
-    let mut trouble = Trouble::default();
-    (names.iter().flat_map(|name| name.files(&mut trouble)).collect(), trouble.problems)
-}
-
 /// The compiled graphs, checked whole.
 pub fn thesaurus(names: &[GraphName]) -> (Thesaurus, Trouble) {
-    let (sources, unlisted) = sources(names);
-    let slot = Slot::new("kg", (names, unlisted), &sources);
-    let entry = slot.read().unwrap_or_else(|| slot.rebuild(|| compile(names)));
+    let listing = Listing::of(names);
+    let slot = listing.slot();
+    let entry = slot.read().unwrap_or_else(|| slot.rebuild(|| listing.compile()));
     (open(&entry), entry.notes())
 }
 
 /// Runs `search` on the compiled graphs. Most searches find nothing, so the cache is only checked
 /// whole when one finds something or panics; if it is damaged, it is rebuilt and searched again.
 pub fn search<T>(names: &[GraphName], search: impl Fn(&Thesaurus) -> Option<T>) -> (Option<T>, Trouble) {
-    let (sources, unlisted) = sources(names);
-    let slot = Slot::new("kg", (names, unlisted), &sources);
+    let listing = Listing::of(names);
+    let slot = listing.slot();
     if let Some(entry) = slot.read_unchecked()
         && let Ok(found) = emit::catching_panics(|| search(&open(&entry)))
         && (found.is_none() || entry.is_intact())
     {
         return (found, entry.notes());
     }
-    let entry = slot.rebuild(|| compile(names));
+    let entry = slot.rebuild(|| listing.compile());
     (search(&open(&entry)), entry.notes())
 }
