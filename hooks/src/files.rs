@@ -36,20 +36,61 @@ pub fn read_text(path: &Path, limit: u64) -> io::Result<String> {
 }
 
 fn decode(bytes: Vec<u8>) -> io::Result<String> {
-    let utf16 = |unit: fn([u8; 2]) -> u16| {
-        let units = bytes.as_chunks().0.iter().map(|pair| unit(*pair));
-        char::decode_utf16(units).collect::<Result<String, _>>().map_err(|_| io::Error::other("not valid UTF-16"))
-    };
-    let text = match bytes[..] {
-        [0xff, 0xfe, ..] | [1..=255, 0, ..] => utf16(u16::from_le_bytes)?,
-        [0xfe, 0xff, ..] | [0, 1..=255, ..] => utf16(u16::from_be_bytes)?,
-        _ => String::from_utf8(bytes).map_err(|error| {
+    let text = match Utf16::of(&bytes) {
+        Some(utf16) => utf16.decode(&bytes)?,
+        None => String::from_utf8(bytes).map_err(|error| {
             let line =
                 1 + error.as_bytes()[..error.utf8_error().valid_up_to()].iter().filter(|byte| **byte == b'\n').count();
             io::Error::other(format!("line {line}: not valid UTF-8; save the file as UTF-8"))
         })?,
     };
     Ok(text.strip_prefix('\u{feff}').map(str::to_owned).unwrap_or(text))
+}
+
+/// What Windows calls "Unicode".
+#[derive(Clone, Copy)]
+pub enum Utf16 {
+    LittleEndian,
+    BigEndian,
+}
+
+impl Utf16 {
+    /// By the byte order mark.
+    pub fn marked(bytes: &[u8]) -> Option<Self> {
+        match bytes {
+            [0xff, 0xfe, ..] => Some(Utf16::LittleEndian),
+            [0xfe, 0xff, ..] => Some(Utf16::BigEndian),
+            _ => None,
+        }
+    }
+
+    /// By the mark or the first character, for text in which a zero byte has no other place.
+    pub fn of(bytes: &[u8]) -> Option<Self> {
+        match bytes {
+            [1..=255, 0, ..] => Some(Utf16::LittleEndian),
+            [0, _, ..] => Some(Utf16::BigEndian),
+            _ => Utf16::marked(bytes),
+        }
+    }
+
+    fn ordered(self, [first, second]: [u8; 2]) -> [u8; 2] {
+        match self {
+            Utf16::LittleEndian => [first, second],
+            Utf16::BigEndian => [second, first],
+        }
+    }
+
+    /// Keeps the mark. An odd last byte is passed over: tools that know no UTF-16 add a newline.
+    pub fn decode(self, bytes: &[u8]) -> io::Result<String> {
+        let units = bytes.as_chunks().0.iter().map(|pair| u16::from_le_bytes(self.ordered(*pair)));
+        // UTF-32 starts alike, and reads as text with a zero after each character.
+        let text = char::decode_utf16(units).collect::<Result<String, _>>().ok().filter(|text| !text.contains('\0'));
+        text.ok_or_else(|| io::Error::other("neither valid UTF-8 nor UTF-16; save the file as UTF-8"))
+    }
+
+    pub fn encode(self, text: &str) -> Vec<u8> {
+        text.encode_utf16().flat_map(|unit| self.ordered(unit.to_le_bytes())).collect()
+    }
 }
 
 /// `None` in place of the error that says there is no such file.

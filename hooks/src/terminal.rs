@@ -2,18 +2,28 @@
 
 use std::io::{self, BufRead, Write};
 
-/// `text` with anything that could move the cursor, recolour or reorder the screen spelled out.
+/// Whether `character` could move the cursor, recolour or reorder the screen.
+fn is_unsafe(character: char) -> bool {
+    character.is_control()
+        || matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+fn spelled_out(text: &str, spell: impl Fn(char) -> String) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for character in text.chars() {
+        if is_unsafe(character) { shown.push_str(&spell(character)) } else { shown.push(character) }
+    }
+    shown
+}
+
+/// `text` with anything that could act on a terminal spelled out.
 pub fn harmless(text: &str) -> String {
-    let is_unsafe = |character: char| {
-        character.is_control() || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-    };
-    text.chars()
-        .map(
-            |character| {
-                if is_unsafe(character) { character.escape_default().to_string() } else { character.to_string() }
-            },
-        )
-        .collect()
+    spelled_out(text, |character| character.escape_default().to_string())
+}
+
+/// The same value as the compact `json`. JSON itself lets through the 8-bit controls, which terminals obey too.
+pub fn harmless_json(json: &impl std::fmt::Display) -> String {
+    spelled_out(&json.to_string(), |character| format!("\\u{:04x}", u32::from(character)))
 }
 
 /// Like [`harmless`], but each line stays a line, indented by `indent`.

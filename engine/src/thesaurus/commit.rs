@@ -4,6 +4,8 @@ use bstr::ByteSlice;
 
 use super::{Replaced, Thesaurus};
 
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
 /// Whether `subject` names a branch or another commit, which git and people look up by that name.
 pub fn is_reference(subject: &[u8]) -> bool {
     const STARTS: [&str; 9] = [
@@ -28,10 +30,11 @@ impl Thesaurus {
     /// Replaces terms in a commit message file. Lines that start with `comment`, the scissors line
     /// with the diff below it, and subjects such as `fixup! …` are left alone.
     pub fn replace_commit_message(&self, message: &[u8], comment: &str) -> Replaced {
-        let is_comment = |line: &[u8]| {
-            !comment.is_empty()
-                && line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).starts_with(comment.as_bytes())
-        };
+        if let Some(rest) = message.strip_prefix(BYTE_ORDER_MARK).filter(|rest| !rest.starts_with(BYTE_ORDER_MARK)) {
+            let Replaced { text, count } = self.replace_commit_message(rest, comment);
+            return Replaced { text: [BYTE_ORDER_MARK, &text].concat(), count };
+        }
+        let is_comment = |line: &[u8]| !comment.is_empty() && line.starts_with(comment.as_bytes());
         let mut replaced = Replaced::default();
         let (mut prose_start, mut at) = (0, 0);
         for line in message.lines_with_terminator() {

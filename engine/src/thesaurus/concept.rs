@@ -36,10 +36,11 @@ pub struct Concept {
 
 /// Composed, with single spaces, and without the control characters that the index uses as separators.
 pub fn tidy(text: &str) -> String {
-    let words =
-        text.split(|character: char| character.is_control() || character == ' ').filter(|word| !word.is_empty());
+    let words = text
+        .split(|character: char| character.is_control() || character.is_whitespace())
+        .filter(|word| !word.is_empty());
     let joined = words.collect::<Vec<_>>().join(" ");
-    if joined.is_ascii() { joined } else { joined.trim().nfc().collect() }
+    if joined.is_ascii() { joined } else { joined.nfc().collect() }
 }
 
 impl Concept {
@@ -55,9 +56,9 @@ impl Concept {
             }
             heading = heading.or_else(|| heading_text(line, previous));
             previous = line;
-            let Some((key, value)) = line.split_once("::") else { continue };
+            let Some((key, value)) = property(line) else { continue };
             let items = value.split(',').map(tidy).filter(|item| !item.is_empty());
-            match &*key.trim_start_matches(['-', '*', '+']).trim().to_lowercase() {
+            match &*key.to_lowercase() {
                 "synonyms" => concept.synonyms.extend(items),
                 "unless-args" => concept.unless_arguments.extend(items),
                 "drop-line" => concept.dropped_lines.extend(Some(tidy(value)).filter(|line| !line.is_empty())),
@@ -72,6 +73,15 @@ impl Concept {
         concept.text = heading.filter(differs_in_case).unwrap_or_else(|| concept.command.clone());
         Ok(concept)
     }
+}
+
+/// The two sides of `key:: value`, also in a list or a quotation, or with the key in bold.
+fn property(line: &str) -> Option<(&str, &str)> {
+    let (key, value) = line.split_once("::")?;
+    let is_open_bold = key.matches("**").count() == 1;
+    let is_decoration = |mark: char| mark.is_whitespace() || mark.is_ascii_digit() || "-*+•>.)".contains(mark);
+    let key = key.trim_start_matches(is_decoration).trim_end().trim_end_matches('*');
+    Some((key, if is_open_bold { value.trim_start_matches('*').trim_end_matches("**") } else { value }))
 }
 
 fn heading_text(line: &str, previous: &str) -> Option<String> {

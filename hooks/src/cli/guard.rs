@@ -6,10 +6,11 @@ use std::process::ExitCode;
 use checkrein_engine::{Command, Host, Level};
 use serde_json::json;
 
+use crate::files::Utf16;
 use crate::machine::Machine;
 use crate::review;
 use crate::setup::Setup;
-use crate::terminal::{harmless_block, warn};
+use crate::terminal::{harmless_block, harmless_json, warn};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -30,11 +31,7 @@ pub fn run(arguments: Arguments) -> io::Result<ExitCode> {
             warn("give the command as an argument or on standard input");
             return Ok(super::USAGE_ERROR.into());
         }
-        None => {
-            let mut bytes = Vec::new();
-            io::stdin().read_to_end(&mut bytes)?;
-            String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').trim_end_matches('\n').to_owned()
-        }
+        None => piped_command()?,
     };
     let machine = Machine::at(None);
     let mut setup = Setup::load(machine.path(), &[]);
@@ -54,10 +51,27 @@ pub fn run(arguments: Arguments) -> io::Result<ExitCode> {
         _ = writeln!(
             io::stdout(),
             "{}",
-            json!({ "decision": decision, "reason": rule.map(|_| &message), "rule": rule, "command": text })
+            harmless_json(
+                &json!({ "decision": decision, "reason": rule.map(|_| &message), "rule": rule, "command": text })
+            )
         );
     } else if rule.is_some() {
         _ = writeln!(io::stderr(), "{label}: {}", harmless_block(&message, ""));
     }
     Ok(super::exit_code(decision == "allow" || arguments.fail_open))
+}
+
+fn piped_command() -> io::Result<String> {
+    // Past the engine's size limit in any encoding, so a command that is cut here is denied.
+    const MOST_READ: usize = 16 << 20;
+    let mut bytes = Vec::new();
+    let is_cut = io::stdin().take(MOST_READ as u64).read_to_end(&mut bytes)? == MOST_READ;
+    let decoded = Utf16::marked(&bytes).and_then(|utf16| utf16.decode(&bytes).ok());
+    let text = decoded.unwrap_or_else(|| String::from_utf8_lossy(&bytes).into_owned());
+    // Bash skips zero bytes in its input, so UTF-16 without a mark would run too.
+    Ok(if is_cut {
+        text
+    } else {
+        text.replace('\0', "").trim_start_matches('\u{feff}').trim_end_matches(['\n', '\r']).to_owned()
+    })
 }

@@ -11,9 +11,10 @@ use checkrein_engine::{Command, Thesaurus};
 use clap::ValueEnum;
 use serde_json::json;
 
+use crate::files::Utf16;
 use crate::machine::Machine;
-use crate::setup::graphs::{self, GraphName};
-use crate::terminal::{counted, say, warn};
+use crate::setup::graphs;
+use crate::terminal::{counted, harmless_json, say, warn};
 use crate::{emit, files, git, log};
 
 #[derive(clap::Args)]
@@ -100,12 +101,9 @@ fn note_failure(error: &str) {
 fn load(arguments: &Arguments, machine: &Machine) -> Result<Thesaurus, String> {
     let setup = arguments.graphs.setup(machine);
     super::report(&setup);
-    let mut names = setup.graphs();
-    if names.is_empty() && !arguments.is_git_hook() {
-        names = GraphName::of_terraphim();
-        if names.is_empty() && !arguments.fail_open {
-            warn("no graph is in use, so nothing is replaced; name one with --kg or in config.toml");
-        }
+    let names = if arguments.is_git_hook() { setup.graphs() } else { graphs::or_terraphims(setup.graphs()) };
+    if names.is_empty() && !arguments.is_git_hook() && !arguments.fail_open {
+        warn("no graph is in use, so nothing is replaced; name one with --kg or in config.toml");
     }
     let (thesaurus, trouble) = graphs::thesaurus(&names);
     if trouble.lost_a_graph {
@@ -126,15 +124,20 @@ fn filter(arguments: &Arguments) -> io::Result<()> {
         (_, Some(text)) => Box::new(text.as_bytes()),
         _ => Box::new(io::stdin().lock()),
     };
-    if let (Ok(thesaurus), Mode::Text, None, false) = (&thesaurus, arguments.mode, &arguments.in_place, arguments.json)
-    {
-        thesaurus.replace_stream(input, io::stdout().lock(), arguments.style())?;
+    let mut original = Vec::new();
+    input.by_ref().take(2).read_to_end(&mut original)?;
+    // Other text may well have zero bytes in it, as what `find -print0` prints does.
+    let utf16 = if arguments.mode == Mode::CommitMsg { Utf16::of(&original) } else { Utf16::marked(&original) };
+    let can_stream = arguments.mode == Mode::Text && arguments.in_place.is_none() && !arguments.json && utf16.is_none();
+    if let (Ok(thesaurus), true) = (&thesaurus, can_stream) {
+        thesaurus.replace_stream(original.chain(input), io::stdout().lock(), arguments.style())?;
         return end_line(arguments);
     }
-    let mut original = Vec::new();
     input.read_to_end(&mut original)?;
-    let replaced = thesaurus
-        .and_then(|thesaurus| emit::catching_panics(|| replace(arguments, &thesaurus, &original, &machine)).flatten());
+    let replaced = thesaurus.and_then(|thesaurus| {
+        let in_utf8 = |text: &[u8]| replace(arguments, &thesaurus, text, &machine);
+        emit::catching_panics(|| transcoded(utf16, &original, in_utf8)).flatten()
+    });
     let (result, count, error) = match replaced {
         Ok((result, count)) => (result, count, None),
         Err(error) if arguments.fail_open => (original.clone(), 0, Some(error)),
@@ -148,12 +151,15 @@ fn filter(arguments: &Arguments) -> io::Result<()> {
         }
     }
     if arguments.json {
-        let (new, old) = (String::from_utf8_lossy(&result), String::from_utf8_lossy(&original));
+        let [new, old] = [&result, &original].map(|bytes| {
+            let decoded = utf16.and_then(|utf16| utf16.decode(bytes).ok());
+            decoded.unwrap_or_else(|| String::from_utf8_lossy(bytes).into_owned())
+        });
         let mut reply = json!({ "result": new, "original": old, "replacements": count, "changed": result != original });
         if let Some(error) = error {
             reply["error"] = error.into();
         }
-        say!("{reply}");
+        say!("{}", harmless_json(&reply));
     } else if arguments.in_place.is_none() {
         io::stdout().write_all(&result)?;
         end_line(arguments)?;
@@ -161,12 +167,26 @@ fn filter(arguments: &Arguments) -> io::Result<()> {
     io::stdout().flush()
 }
 
-fn replace(
-    arguments: &Arguments,
-    thesaurus: &Thesaurus,
-    original: &[u8],
-    machine: &Machine,
-) -> Result<(Vec<u8>, usize), String> {
+/// The new text and the number of replacements, or why there is none.
+type Filtered = Result<(Vec<u8>, usize), String>;
+
+/// Runs a filter that reads UTF-8 on text that may be UTF-16, and then stays UTF-16.
+fn transcoded(utf16: Option<Utf16>, original: &[u8], filter: impl Fn(&[u8]) -> Filtered) -> Filtered {
+    match utf16.map(|utf16| (utf16, utf16.decode(original))) {
+        Some((utf16, Ok(text))) => {
+            let (result, count) = filter(text.as_bytes())?;
+            let odd_byte = original.as_chunks::<2>().1;
+            Ok(([&utf16.encode(&String::from_utf8_lossy(&result)), odd_byte].concat(), count))
+        }
+        Some((_, Err(error))) => {
+            warn(format_args!("the input is {error}"));
+            filter(original)
+        }
+        None => filter(original),
+    }
+}
+
+fn replace(arguments: &Arguments, thesaurus: &Thesaurus, original: &[u8], machine: &Machine) -> Filtered {
     let as_text = || {
         std::str::from_utf8(original).map_err(|error| {
             format!("the input is not UTF-8 at byte {}, which JSON and commands must be", error.valid_up_to())
@@ -201,7 +221,7 @@ fn comment_prefix(message: &[u8]) -> String {
         // Git picked a character that starts no line of the message, and its own notes have it alone on a line.
         Some(auto) if auto.eq_ignore_ascii_case("auto") => {
             let alone = message
-                .rsplit(|byte| *byte == b'\n')
+                .rsplit(|byte| matches!(byte, b'\n' | b'\r'))
                 .find(|line| matches!(line, [mark] if b"#;@!$%^&|:".contains(mark)));
             alone.map_or(String::new(), |mark| String::from_utf8_lossy(mark).into_owned())
         }

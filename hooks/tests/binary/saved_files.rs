@@ -1,1 +1,105 @@
-//! saved_files
+//! Files as editors save them give the clean file's result, or a message that names the cause.
+
+use std::fs;
+
+use serde_json::Value;
+
+use crate::sandbox::{Sandbox, assert_has};
+
+fn utf16(text: &str, unit: fn(u16) -> [u8; 2]) -> Vec<u8> {
+    text.encode_utf16().flat_map(unit).collect()
+}
+
+/// Each is a way to save a text, with or without a byte order mark and Windows's line ends.
+fn saved(text: &str) -> Vec<Vec<u8>> {
+    let texts = [text.to_owned(), format!("\u{feff}{text}"), format!("\u{feff}{}", text.replace('\n', "\r\n"))];
+    let encoded = |text: String| [utf16(&text, u16::to_le_bytes), utf16(&text, u16::to_be_bytes), text.into_bytes()];
+    texts.into_iter().flat_map(encoded).collect()
+}
+
+#[test]
+fn config_rules_concepts_and_thesauri_load_however_they_were_saved() {
+    let sandbox = Sandbox::new();
+    let files = [
+        ("config.toml", "kg = ['bun',]\n"),
+        ("rules/Mine.TOML", "[[rule]]\nid = 'mine'\nprogram = 'déployer'\n"),
+        ("kg/Cafe\u{301}.MD", "Notes.\n\nsynonyms:: crème\n"),
+        ("kg/terms.json", "{\n\"thé\": {\"nterm\": \"tea\"}\n}\n"),
+    ];
+    for form in 0..saved("").len() {
+        for (name, text) in files {
+            sandbox.write(&format!(".config/checkrein/{name}"), &saved(text)[form]);
+        }
+        let reply = sandbox.bash("npm i; echo crème thé");
+        assert_eq!((reply.rewritten(), reply.for_user()), (Some("bun install; echo Caf\u{e9} tea"), ""), "{form}");
+        assert_eq!(sandbox.bash("déployer").decision(), "deny");
+    }
+}
+
+#[test]
+fn a_concepts_keys_are_found_in_lists_and_pasted_text() {
+    let sandbox = Sandbox::new();
+    let lines = [
+        "Synonyms:: old name,",
+        "* SYNONYMS :: old name",
+        "1. synonyms:: old name",
+        "> • synonyms:: old name",
+        "- **synonyms**:: old name",
+        "**Synonyms::** old name",
+        "synonyms::\u{a0}x,\u{a0}old\u{a0}name",
+    ];
+    for line in lines {
+        let concept = sandbox.write("New.md", line);
+        assert_eq!(sandbox.run(&["replace", "--kg", &concept, "an old name"]).stdout, "an New", "{line}");
+    }
+    let concept = sandbox.write("New.md", "<!-- synonyms:: old -->\nWrite `synonyms:: a, old, b`.");
+    assert_eq!(sandbox.run(&["replace", "--kg", &concept, "old"]).stdout, "old");
+}
+
+#[test]
+fn a_commit_message_is_filtered_and_keeps_its_encoding() {
+    let sandbox = Sandbox::new();
+    let concept = sandbox.write("Acmé.md", "synonyms:: Claude");
+    let filtered = |message: &[u8]| {
+        let file = sandbox.write("message", message);
+        sandbox.run(&["replace", "--kg", &concept, "--kg", "attribution", "--mode", "commit-msg", "--in-place", &file]);
+        fs::read(file).unwrap()
+    };
+    let before = saved("fixup! Claude\n\nAsk Claude 🦀\n\nCo-Authored-By: Claude <noreply@anthropic.com>\n# Claude\n");
+    for (message, expected) in before.iter().zip(saved("fixup! Claude\n\nAsk Acmé 🦀\n# Claude\n")) {
+        assert_eq!(filtered(message), expected);
+    }
+    let with_newline = |text| [utf16(text, u16::to_le_bytes), b"\n".to_vec()].concat();
+    assert_eq!(filtered(&with_newline("by Claude")), with_newline("by Acmé"));
+}
+
+#[test]
+fn piped_utf16_is_replaced_and_guarded_but_other_zero_bytes_are_only_bytes() {
+    let sandbox = Sandbox::new();
+    let replace = ["replace", "--kg", &sandbox.write("New.md", "synonyms:: old")];
+    let text = utf16("\u{feff}an old one", u16::to_le_bytes);
+    assert!(sandbox.pipe(&replace, &text).stdout.ends_with("N\0e\0w\0 \0o\0n\0e\0"));
+    let reply: Value =
+        serde_json::from_str(&sandbox.pipe(&[&replace[..], &["--json"]].concat(), &text).stdout).unwrap();
+    assert_eq!(reply["result"], "\u{feff}an New one");
+    assert_eq!(sandbox.pipe(&replace, b"a\0old\0").stdout, "a\0New\0");
+    for command in saved("git commit --no-verify\n") {
+        assert_eq!(sandbox.pipe(&["guard"], &command).code, 1, "{command:?}");
+    }
+}
+
+#[test]
+fn a_file_that_cannot_be_read_is_named_with_the_cause() {
+    let sandbox = Sandbox::new();
+    let cases: [(&str, &[u8], &str); 4] = [
+        ("latin.md", b"\nsynonyms:: caf\xe9", "latin.md: line 2: not valid UTF-8"),
+        ("wide.md", b"\xff\xfe\0\0s\0\0\0", "wide.md: neither valid UTF-8 nor UTF-16"),
+        ("comma.json", b"{\"a\": {\"nterm\": \"b\"},\n}", "comma.json:2: trailing comma"),
+        ("scope.md", b"scope:: texts", "scope.md:1: unknown scope `texts`"),
+    ];
+    for (name, content, cause) in cases {
+        let output = sandbox.run(&["replace", "--kg", &sandbox.write(name, content), "a"]);
+        assert_eq!(output.code, 1);
+        assert_has(&output.stderr, cause);
+    }
+}
