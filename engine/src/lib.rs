@@ -51,6 +51,7 @@ pub use thesaurus::{Graph, Replaced, Rewrite, Thesaurus};
 pub mod internal {
     pub use crate::guard::{About, Setting, Switch};
     pub use crate::problem::unknown;
+    pub use crate::redact::redact_json;
     pub use crate::shell::outline;
     pub use crate::thesaurus::{Concept, Scope, Style};
     pub use crate::{judge, lexicon};

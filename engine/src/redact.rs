@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use regex::bytes::{Captures, Regex, RegexBuilder};
+use serde_json::Value;
 
 const MASK: &str = "[redacted]";
 
@@ -149,4 +150,42 @@ fn mask(found: &Captures<'_>) -> Vec<u8> {
     let secret = found.iter().flatten().last().unwrap_or(whole);
     let (start, end) = (secret.start() - whole.start(), secret.end() - whole.start());
     [&whole.as_bytes()[..start], MASK.as_bytes(), &whole.as_bytes()[end..]].concat()
+}
+
+/// Masks secrets at every depth: in each string, and whole under a key that names one. Token counts stay.
+#[doc(hidden)]
+pub fn redact_json(value: &Value) -> Value {
+    const SECRET_NAMES: [&str; 10] = [
+        "authorization",
+        "cookie",
+        "password",
+        "passwd",
+        "passphrase",
+        "secret",
+        "credential",
+        "apikey",
+        "privatekey",
+        "accesskey",
+    ];
+    let member = |(key, value): (&String, &Value)| {
+        let name = key.to_lowercase().replace(|character: char| !character.is_alphanumeric(), "");
+        let is_secret = SECRET_NAMES.iter().any(|secret| name.contains(secret))
+            || (name.contains("token") && (name.ends_with("token") || has_text(value)));
+        (redact(key).into_owned(), if is_secret && !value.is_null() { MASK.into() } else { redact_json(value) })
+    };
+    match value {
+        Value::String(text) => redact(text).into(),
+        Value::Array(items) => items.iter().map(redact_json).collect(),
+        Value::Object(members) => Value::Object(members.iter().map(member).collect()),
+        other => other.clone(),
+    }
+}
+
+fn has_text(value: &Value) -> bool {
+    match value {
+        Value::String(text) => text.len() > 10 || text.parse::<u64>().is_err(),
+        Value::Array(items) => items.iter().any(has_text),
+        Value::Object(members) => members.values().any(has_text),
+        _ => false,
+    }
 }

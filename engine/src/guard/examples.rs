@@ -1,8 +1,10 @@
 //! Runs the examples that a rule carries.
 
+use super::rule::Gate;
 use super::{About, Guard, Setting, Switch};
 use crate::command::Command;
 use crate::host::{FileKind, Host};
+use crate::judge::{Action, Call, Entry, FileChange, Judge, Status, Turn};
 
 const PROJECT: &str = "/home/dev/code/project";
 
@@ -35,17 +37,42 @@ impl Host for ExampleHost {
     }
 }
 
-/// A shell command, or a file tool's call written as `Write(path)` or `Edit(path)`.
+/// The tool and the path of a file tool's call, which is written as `Write(path)` or `Edit(path)`.
+fn file_tool(text: &str) -> Option<(&str, &str)> {
+    text.strip_suffix(')')?.split_once('(').filter(|(tool, _)| matches!(*tool, "Write" | "Edit"))
+}
+
 fn example(text: &str) -> Command<'static> {
-    match text.strip_suffix(')').and_then(|call| call.split_once('(')) {
-        Some((tool @ ("Write" | "Edit"), path)) => Command::file_change(
-            tool,
-            &[path.to_owned()],
-            &[((tool == "Edit").then(String::new), String::new())],
-            &ExampleHost,
-        ),
-        _ => Command::new(text, &ExampleHost),
-    }
+    let Some((tool, path)) = file_tool(text) else { return Command::new(text, &ExampleHost) };
+    Command::file_change(tool, &[path.to_owned()], &[((tool == "Edit").then(String::new), String::new())], &ExampleHost)
+}
+
+/// A gate's example is a turn, with one successful call on each line.
+fn example_turn(text: &str) -> Vec<Entry> {
+    let call = |line: &str| {
+        let action = match file_tool(line) {
+            Some((_, path)) => Action::Change(vec![FileChange { path: path.to_owned(), edits: Vec::new() }]),
+            None => Action::Shell { command: line.to_owned(), folder: None },
+        };
+        Entry::Call(Call { tool: String::new(), action, status: Status::Succeeded, output: String::new() })
+    };
+    text.lines().map(str::trim).map(call).collect()
+}
+
+/// Why no agent could ever meet `gate`, if that is so.
+pub fn unrunnable(gate: &Gate) -> Option<String> {
+    gate.run.iter().find_map(|text| {
+        let command = Command::new(text, &ExampleHost);
+        let runs = &command.resolution.invocations;
+        match command.syntax_error() {
+            Some((_, expected)) => Some(format!("`{text}` is not a whole command: bash expects {expected}")),
+            None if runs.iter().all(|run| run.words.is_empty()) => Some(format!("`{text}` starts no program")),
+            None => {
+                (!runs.iter().all(|run| run.is_wrapper || crate::shell::decides_exit(&command.resolution, run.span)))
+                    .then(|| format!("`{text}` can succeed although a part of it fails; join the parts with `&&`"))
+            }
+        }
+    })
 }
 
 impl Guard {
@@ -54,7 +81,14 @@ impl Guard {
     pub fn failing_examples(&self, rule: &About) -> Vec<String> {
         let mut guard = self.clone();
         guard.configure(Setting { name: rule.id.clone(), is_pack: false, switch: Switch::On, is_untrusted: false });
-        let fires = |text: &str| guard.judge(&example(text)).findings().iter().any(|finding| finding.rule == rule.id);
+        let judge = guard.gates().iter().any(|gate| gate.id == rule.id).then(Judge::default);
+        let fires = |text: &str| match &judge {
+            Some(judge) => {
+                let unmet = judge.unmet_gates(&Turn::recorded(&example_turn(text)), &guard, &ExampleHost);
+                unmet.iter().any(|gate| gate.id == rule.id)
+            }
+            None => guard.judge(&example(text)).findings().iter().any(|finding| finding.rule == rule.id),
+        };
         let missed =
             rule.must_match.iter().filter(|example| !fires(example)).map(|example| format!("should match: {example}"));
         let wrong = rule

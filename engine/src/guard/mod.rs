@@ -6,6 +6,7 @@ mod condition;
 mod effects;
 mod evidence;
 mod examples;
+mod gate;
 mod pack;
 mod patterns;
 mod places;
@@ -23,6 +24,7 @@ use crate::limits::Limit;
 use crate::problem::Problem;
 use crate::table;
 use condition::Judge;
+pub(crate) use gate::{ActiveGate, changed_files};
 use rule::{ABOUT, ANY_EFFECT, ANY_PROGRAM, Condition, Row, VARIABLE};
 pub use rule::{About, Level};
 pub use settings::{Setting, Switch};
@@ -99,13 +101,11 @@ impl Guard {
             problems.extend(found.into_iter().map(|problem| (index, problem)));
             for rule in &rules {
                 let About { id, line, .. } = &rule.about;
-                if about(BUILT_IN, id).is_none() && ids.insert(id.clone()) {
-                    rows.extend(pack::rows(rule));
-                } else {
-                    problems.push((
-                        index,
-                        Problem { line: *line, message: format!("another rule already has the id `{id}`") },
-                    ));
+                let is_new = about(BUILT_IN, id).is_none() && ids.insert(id.clone());
+                let taken = (!is_new).then(|| format!("another rule already has the id `{id}`"));
+                match taken.or_else(|| rule.gate.as_ref().and_then(examples::unrunnable)) {
+                    Some(message) => problems.push((index, Problem { line: *line, message })),
+                    None => rows.extend(pack::rows(rule)),
                 }
             }
         }

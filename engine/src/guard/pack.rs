@@ -7,11 +7,14 @@ use serde::de::IgnoredAny;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue, Deserializer};
 
-use super::rule::{ABOUT, ANY_EFFECT, ANY_PROGRAM, About, Condition, Effect, Level, Many, Row, Rule, VARIABLE};
+use super::rule::{
+    ABOUT, ANY_EFFECT, ANY_PROGRAM, About, Condition, Effect, GATE, Gate, Level, Many, Row, Rule, VARIABLE,
+};
 use crate::problem::{Problem, unknown};
 
 const VERSION: u32 = 1;
 const RULE_KEYS: [&str; 6] = ["id", "level", "reason", "instead", "match", "not_match"];
+const GATE_KEYS: [&str; 8] = ["id", "level", "reason", "match", "not_match", "changed", "unless_changed", "run"];
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -23,6 +26,8 @@ struct PackKeys {
     enabled: Option<bool>,
     #[serde(rename = "rule")]
     _rules: Option<Vec<IgnoredAny>>,
+    #[serde(rename = "gate")]
+    _gates: Option<Vec<IgnoredAny>>,
 }
 
 #[derive(Deserialize)]
@@ -52,13 +57,14 @@ struct Reader<'a> {
 /// The sound rules of the pack `name`, and what is wrong with the others.
 pub fn read(name: &str, text: &str, validate: Validator<'_>) -> (Vec<Rule>, Vec<Problem>) {
     let reader = Reader { name, text, validate };
-    let (keys, tables) = match reader.pack() {
+    let (keys, rule_tables, gate_tables) = match reader.pack() {
         Ok(pack) => pack,
         Err(problem) => return (Vec::new(), vec![problem]),
     };
     let (mut rules, mut problems) = (Vec::<Rule>::new(), Vec::new());
-    for table in tables {
-        match reader.rule(table, &keys) {
+    let gates = gate_tables.into_iter().map(|table| reader.gate(table, &keys));
+    for rule in rule_tables.into_iter().map(|table| reader.rule(table, &keys)).chain(gates) {
+        match rule {
             Ok(rule) => rules.push(rule),
             Err(problem) => problems.push(problem),
         }
@@ -71,9 +77,10 @@ fn is_name(text: &str) -> bool {
 }
 
 impl<'a> Reader<'a> {
-    fn pack(&self) -> Result<(PackKeys, Vec<Table<'a>>), Problem> {
+    fn pack(&self) -> Result<(PackKeys, Vec<Table<'a>>, Vec<Table<'a>>), Problem> {
         let mut document = DeTable::parse(self.text).map_err(|error| Problem::from_toml(self.text, &error))?;
         let rules = self.tables(document.get_mut(), "rule")?;
+        let gates = self.tables(document.get_mut(), "gate")?;
         let keys: PackKeys = self.decode(document)?;
         match &keys.version {
             Some(version) if *version.get_ref() != VERSION => {
@@ -83,7 +90,7 @@ impl<'a> Reader<'a> {
                 );
                 Err(Problem::at(self.text, version.span().start, message))
             }
-            _ => Ok((keys, rules)),
+            _ => Ok((keys, rules, gates)),
         }
     }
 
@@ -101,11 +108,35 @@ impl<'a> Reader<'a> {
             }
             conditions.push(self.condition(alternative)?);
         }
+        Ok(Rule { about: self.about(keys, start, pack)?, conditions, gate: None })
+    }
+
+    fn gate(&self, table: Table<'a>, pack: &PackKeys) -> Result<Rule, Problem> {
+        let start = table.span().start;
+        let at = |key: &str, message: String| {
+            Problem::at(self.text, table.get_ref().get(key).map_or(start, |value| value.span().start), message)
+        };
+        if let Some(key) = table.get_ref().keys().map(|key| &**key.get_ref()).find(|key| !GATE_KEYS.contains(key)) {
+            return Err(at(key, unknown("key", key, GATE_KEYS)));
+        }
+        let (mut keys, gate): (RuleKeys, Gate) = (self.decode(table.clone())?, self.decode(table.clone())?);
+        let Some(command) = gate.run.first().filter(|_| !gate.changed.is_empty()) else {
+            return Err(at("", "a gate needs `changed`, the files that it covers, and `run`, its command".to_owned()));
+        };
+        let paths =
+            Condition { path: gate.changed.clone(), unless_path: gate.unless_changed.clone(), ..Condition::default() };
+        (self.validate)(&paths).map_err(|(key, message)| at(&key.replace("path", "changed"), message))?;
+        keys.reason
+            .get_or_insert_with(|| format!("After a change to {}, `{command}` must pass.", gate.changed.join(" or ")));
+        Ok(Rule { about: self.about(keys, start, pack)?, conditions: Vec::new(), gate: Some(gate) })
+    }
+
+    fn about(&self, keys: RuleKeys, start: usize, pack: &PackKeys) -> Result<About, Problem> {
         let id = keys.id.filter(|id| is_name(id));
         let id = id.ok_or_else(|| {
             Problem::at(self.text, start, "the rule needs an `id` made of letters, digits, `.` and `-`")
         })?;
-        let about = About {
+        Ok(About {
             reason: keys.reason.unwrap_or_else(|| "A rule that the user set does not allow this.".to_owned()),
             id,
             pack: self.name.replace(|character: char| character.is_control() || "\"\\".contains(character), "_"),
@@ -116,8 +147,7 @@ impl<'a> Reader<'a> {
             line: Problem::at(self.text, start, "").line,
             must_match: keys.must_match.0,
             must_not_match: keys.must_not_match.0,
-        };
-        Ok(Rule { about, conditions })
+        })
     }
 
     fn condition(&self, table: Table<'a>) -> Result<Condition, Problem> {
@@ -145,8 +175,8 @@ impl<'a> Reader<'a> {
     /// Takes the array of tables `key` out of `parent`.
     fn tables(&self, parent: &mut DeTable<'a>, key: &str) -> Result<Vec<Table<'a>>, Problem> {
         let Some(value) = parent.remove(key) else { return Ok(Vec::new()) };
-        let header = if key == "rule" { "[[rule]]" } else { "[[rule.when]]" };
-        let misshapen = Problem::at(self.text, value.span().start, format!("start each `{key}` with {header}"));
+        let header = if key == "when" { "rule.when" } else { key };
+        let misshapen = Problem::at(self.text, value.span().start, format!("start each `{key}` with [[{header}]]"));
         let DeValue::Array(items) = value.into_inner() else { return Err(misshapen) };
         let table = |item: Spanned<DeValue<'a>>| match (item.span(), item.into_inner()) {
             (span, DeValue::Table(table)) => Ok(Spanned::new(span, table)),
@@ -165,15 +195,20 @@ pub fn rows(rule: &Rule) -> Vec<(String, String)> {
     let about = &rule.about;
     let mut rows = vec![(format!("{ABOUT}{}", about.id), serde_json::to_string(about).unwrap_or_default())];
     for condition in &rule.conditions {
-        let mut when = serde_json::to_value(condition).unwrap_or_default();
-        if let Some(keys) = when.as_object_mut() {
-            keys.retain(|_, value| !matches!(&*value.to_string(), "[]" | "{}" | "null" | "false"));
-        }
-        let row = Row { rule: &about.id, pack: &about.pack, level: about.level, on: about.on_by_default, when };
-        let stored = format!("{}\t{}", super::clues::of(condition), serde_json::to_string(&row).unwrap_or_default());
+        let stored = stored(about, &super::clues::of(condition), condition);
         rows.extend(keys(condition).into_iter().map(|key| (key, stored.clone())));
     }
+    rows.extend(rule.gate.as_ref().map(|gate| (GATE.to_owned(), stored(about, "", gate))));
     rows
+}
+
+fn stored(about: &About, clues: &str, when: &impl serde::Serialize) -> String {
+    let mut when = serde_json::to_value(when).unwrap_or_default();
+    if let Some(keys) = when.as_object_mut() {
+        keys.retain(|_, value| !matches!(&*value.to_string(), "[]" | "{}" | "null" | "false" | "\"\""));
+    }
+    let row = Row { rule: &about.id, pack: &about.pack, level: about.level, on: about.on_by_default, when };
+    format!("{clues}\t{}", serde_json::to_string(&row).unwrap_or_default())
 }
 
 fn keys(condition: &Condition) -> Vec<String> {

@@ -55,6 +55,18 @@ pub struct Rule {
     pub about: About,
     /// The rule fires when any one holds.
     pub conditions: Vec<Condition>,
+    /// A gate has this in place of conditions.
+    pub gate: Option<Gate>,
+}
+
+/// If a file matching `changed` changed in a turn, one of `run` must have succeeded since.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Gate {
+    pub changed: Many,
+    pub unless_changed: Many,
+    pub run: Many,
+    pub reason: String,
 }
 
 /// Holds for an invocation when all of its keys do. A list within a key means any one of its items.
@@ -215,3 +227,5 @@ pub const ANY_EFFECT: &str = "@";
 pub const VARIABLE: &str = "$";
 /// Starts the table key of a rule's [`About`].
 pub const ABOUT: &str = "#";
+/// The table key of every [`Gate`].
+pub const GATE: &str = "!gate";

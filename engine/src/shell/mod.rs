@@ -2,6 +2,7 @@
 
 mod ast;
 mod escapes;
+mod exit;
 mod invocation;
 mod names;
 mod outline;
@@ -11,6 +12,7 @@ mod state;
 mod value;
 
 pub(crate) use ast::{Quoting, Span};
+pub(crate) use exit::decides_exit;
 pub(crate) use invocation::{FileWrite, Invocation, Resolution};
 pub use outline::outline;
 pub(crate) use resolve::{DOWNLOAD, TEMPORARY_NAME, UNHOOKED_COMMIT, WORKING_TREE_DIFF, resolve, split_echo_flags};

@@ -1,13 +1,18 @@
 //! `checkrein log`
 
+use std::collections::BTreeMap;
 use std::io;
 use std::process::ExitCode;
 
 use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp, Zoned};
+use serde_json::json;
 
 use crate::log::{self, Record};
 use crate::terminal::{harmless, say, warn};
+
+const DECISIONS: [&str; 13] =
+    ["deny", "ask", "warn", "rewrite", "pass", "allowed", "push", "stop", "failure", "start", "answer", "end", "fault"];
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -15,8 +20,11 @@ pub struct Arguments {
     #[arg(short = 'n', long, default_value_t = 20, value_name = "N")]
     limit: usize,
     /// Only these decisions
-    #[arg(long, value_delimiter = ',', value_parser = ["deny", "ask", "warn", "rewrite", "pass", "allowed", "fault"])]
+    #[arg(long, value_delimiter = ',', value_parser = DECISIONS)]
     decision: Vec<String>,
+    /// Only these events, such as pre-tool-use, stop, stop-failure, loop or question
+    #[arg(long, value_delimiter = ',')]
+    event: Vec<String>,
     /// Only this rule, or the rules whose id starts this way
     #[arg(long, value_name = "ID")]
     rule: Option<String>,
@@ -29,7 +37,10 @@ pub struct Arguments {
     /// Only records whose command, message or folder holds this text
     #[arg(long, value_name = "TEXT")]
     grep: Option<String>,
-    /// Print each record as a line of JSON
+    /// Count all of the matching records by event, decision and rule
+    #[arg(long)]
+    count: bool,
+    /// Print each record or count as a line of JSON
     #[arg(long)]
     json: bool,
 }
@@ -43,6 +54,7 @@ impl Arguments {
     fn selects(&self, record: &Record) -> bool {
         let texts = [&record.command, &record.rewritten, &record.message, &record.cwd];
         (self.decision.is_empty() || self.decision.contains(&record.decision))
+            && (self.event.is_empty() || self.event.contains(&record.event))
             && self.rule.as_ref().is_none_or(|rule| record.rule.starts_with(rule))
             && self.session.as_ref().is_none_or(|session| record.session.starts_with(session))
             && self.since.is_none_or(|since| record.time() >= since)
@@ -56,6 +68,9 @@ pub fn run(arguments: &Arguments) -> io::Result<ExitCode> {
     records.retain(|record| arguments.selects(record));
     if records.is_empty() && !arguments.json {
         warn(if is_empty { "the log is empty" } else { "no record matches" });
+    }
+    if arguments.count {
+        return count(&records, arguments.json);
     }
     let zone = TimeZone::system();
     for record in &records[records.len().saturating_sub(arguments.limit)..] {
@@ -73,6 +88,21 @@ pub fn run(arguments: &Arguments) -> io::Result<ExitCode> {
             if record.rewritten.is_empty() { String::new() } else { format!("  ->  {}", one_line(&record.rewritten)) };
         let line = format!("{:7}  {}{rewritten}{rule}", record.decision, one_line(&subject));
         say!("{}  {}", record.time().to_zoned(zone.clone()).strftime("%F %T"), harmless(&line));
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn count(records: &[Record], as_json: bool) -> io::Result<ExitCode> {
+    let mut counts = BTreeMap::new();
+    for Record { event, decision, rule, .. } in records {
+        *counts.entry((event, decision, rule)).or_insert(0) += 1;
+    }
+    for ((event, decision, rule), count) in counts {
+        if as_json {
+            say!("{}", json!({ "event": event, "decision": decision, "rule": rule, "count": count }));
+        } else {
+            say!("{}", harmless(format!("{count:7}  {event:12}  {decision:7}  {rule}").trim_end()));
+        }
     }
     Ok(ExitCode::SUCCESS)
 }

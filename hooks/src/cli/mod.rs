@@ -7,6 +7,7 @@ mod explain;
 mod guard;
 pub mod hook;
 mod install;
+mod judge;
 mod kg;
 mod log;
 mod reflect;
@@ -24,7 +25,7 @@ use crate::machine::Machine;
 use crate::setup::Setup;
 use crate::terminal::warn;
 
-/// Guards and rewrites the shell commands of coding agents.
+/// Guards and rewrites the shell commands of coding agents, and holds them to their work.
 #[derive(Parser)]
 #[command(name = "checkrein", version, after_help = "Start with `checkrein install`, then `checkrein doctor`.")]
 enum Cli {
@@ -52,6 +53,8 @@ enum Cli {
     /// List and check knowledge graphs
     #[command(subcommand)]
     Kg(kg::Action),
+    /// Classify the stops in transcripts or JSONL records, and score them against any labels
+    Judge(judge::Arguments),
     /// Find the corrections in your history, and try rules against it
     Reflect(reflect::Arguments),
     /// Print a completion script for a shell
@@ -102,6 +105,7 @@ pub fn run(arguments: Vec<OsString>) -> ExitCode {
         Cli::Trust(arguments) => trust::run(&arguments),
         Cli::Rules(action) => rules::run(&action),
         Cli::Kg(action) => kg::run(&action),
+        Cli::Judge(arguments) => judge::run(&arguments),
         Cli::Reflect(arguments) => reflect::run(&arguments),
         Cli::Completions(arguments) => completions::run(&arguments),
         Cli::Man => completions::man_page(),

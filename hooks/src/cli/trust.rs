@@ -72,6 +72,7 @@ fn describe(layer: &Layer, untrusted: &Guard) -> io::Result<()> {
             lines.push(format!("loosens {}: {} -> {}", rule.id, name(before), name(after)));
         }
     }
+    lines.extend(layer.config.judge.map(|mode| format!("sets the stop judge to {mode:?}").to_lowercase()));
     let (graph, trouble) = graphs::read(&layer.graphs());
     trouble.problems.iter().for_each(warn);
     for concept in graph.concepts() {

@@ -1,8 +1,105 @@
 //! The end of a turn.
 
-use super::Options;
-use crate::client::{Event, Outcome, TurnEnd};
+use std::io;
+use std::time::Duration;
 
-pub fn handle(_event: &Event, _end: &TurnEnd, _options: &Options) -> Outcome {
-    Outcome::default()
+use checkrein_engine::Host;
+use checkrein_engine::judge::{Cause, Entry, Judge, Ruling, Turn};
+
+use super::{Options, TRIAL_SESSION, notices};
+use crate::client::{Client, Event, Outcome, TurnEnd};
+use crate::ending::Ending;
+use crate::ending::pushes::{Claim, Stop};
+use crate::history::{self, Harness};
+use crate::log;
+use crate::machine::Machine;
+use crate::setup::Setup;
+
+pub fn handle(event: &Event, end: &TurnEnd, _options: &Options) -> Outcome {
+    let machine = Machine::at(event.folder.as_deref());
+    let mut setup = Setup::load(machine.path(), &[]);
+    let mut outcome = Outcome::default();
+    let entries = match transcript(event, end) {
+        Ok(entries) => entries,
+        // The words alone can still be judged, so this is a fault only where more was needed.
+        Err(error) if end.final_text.is_none() || setup.guard().has_gates() => {
+            outcome.report(
+                "stop",
+                &format!("the transcript could not be read, so the stop was not fully checked: {error}"),
+            );
+            Vec::new()
+        }
+        Err(_) => Vec::new(),
+    };
+    let recorded = Turn::recorded(&entries).final_text;
+    let Some(final_text) = end.final_text.as_deref().or((!entries.is_empty()).then_some(recorded)) else {
+        return outcome;
+    };
+    let (judge, turn) =
+        (Judge::default(), Turn { entries: &entries, final_text, has_running_task: end.has_running_task });
+    // With nothing to go by, a count that is never reset is the lesser harm.
+    let is_continuation = end.is_continuation.unwrap_or_else(|| entries.is_empty() || turn.rounds().len() > 1);
+    let stop = Stop { session: &event.session, turn_id: &end.turn, turn: &turn, is_continuation };
+    let ending = Ending::new(&judge, &turn, &mut setup, &machine);
+
+    match ending.rule(setup.own_config().and_then(|config| config.model.as_ref())) {
+        Ok(ruling) if event.session != TRIAL_SESSION => act(&ruling, &stop, &machine, &mut outcome),
+        Ok(_) => {}
+        Err(error) => outcome.report("stop", &format!("the model judge failed, so the stop went through: {error}")),
+    }
+    if outcome.push.is_none() && !end.has_running_task {
+        ending.unmet_gates.iter().for_each(|gate| outcome.tell(&format!("the turn ended with an open {gate}")));
+    }
+    outcome.for_user.extend(notices::for_user(&setup, &event.session, false));
+    outcome
+}
+
+/// An older client gives no final text, and may call the hook just before it writes that down.
+fn transcript(event: &Event, end: &TurnEnd) -> io::Result<Vec<Entry>> {
+    const POLLS: usize = 10;
+    let harness = match event.client {
+        Client::Claude => Harness::Claude,
+        Client::Codex => Harness::Codex,
+        Client::Gemini => Harness::Gemini,
+        Client::Opencode => Harness::Opencode,
+    };
+    let read = || history::tail(harness, &event.session, event.transcript.as_deref());
+    for _ in 0..POLLS {
+        let entries = read()?;
+        if end.final_text.is_some() || Turn::recorded(&entries).last_words().is_some() {
+            return Ok(entries);
+        }
+        std::thread::sleep(Duration::from_millis(100));
+    }
+    read()
+}
+
+fn act(ruling: &Ruling, stop: &Stop<'_>, machine: &Machine, outcome: &mut Outcome) {
+    let claim = if ruling.category().pushes() {
+        stop.claim(matches!(ruling.cause, Cause::Gates(_))).map(Some)
+    } else {
+        stop.pass().map(|()| None)
+    };
+    let claim = claim.unwrap_or_else(|error| {
+        log::fault("stop", &format!("the pushes could not be counted: {error}"));
+        // A turn's first push needs no count.
+        ruling.category().pushes().then_some(if stop.is_continuation { Claim::Spent } else { Claim::Push(1) })
+    });
+    let (push, gave_up) = match claim {
+        Some(Claim::Push(number)) => (Some(number), ""),
+        Some(Claim::Spent) => (None, "let through, as this turn's pushes are used up: "),
+        Some(Claim::Unheeded) => (None, "let through, as the last push brought no tool call: "),
+        None => (None, ""),
+    };
+    outcome.push = push.map(|number| ruling.feedback(number, stop.turn));
+    tracing::info!(
+        event = "stop",
+        decision = if push.is_some() { "push" } else { "stop" },
+        category = %ruling.category(),
+        rule = ruling.rule(),
+        message = format!("{gave_up}{}", ruling.reason()),
+        push,
+        cwd = machine.folder(),
+        session = stop.session,
+    );
 }

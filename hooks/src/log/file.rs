@@ -23,9 +23,8 @@ fn open(path: &Path) -> io::Result<File> {
     })
 }
 
-/// One `write` in append mode, so that racing hooks never mix their lines.
-pub fn append(line: &[u8]) -> io::Result<()> {
-    let [older, current] = paths()?;
+/// One `write` in append mode, so that racing hooks never mix their lines. A full file is renamed to `older`.
+pub fn append([older, current]: [PathBuf; 2], line: &[u8]) -> io::Result<()> {
     let mut file = open(&current)?;
     let before = file.metadata()?;
     // A full disk or a kill can leave half a line, which must not swallow the next one.

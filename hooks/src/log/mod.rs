@@ -14,7 +14,7 @@ use tracing::field::{Field, Visit};
 use tracing::span::{Attributes, Id};
 use tracing::{Event, Metadata, Subscriber};
 
-pub use file::check_writable;
+pub use file::{append, check_writable};
 pub use record::{Record, read};
 
 const VERSION: u32 = 1;
@@ -40,7 +40,9 @@ impl Subscriber for JsonLines {
         let mut line = Line(format!(r#"{{"v":{VERSION},"time":"{:.3}""#, Timestamp::now()));
         let written = crate::emit::catching_panics(|| {
             event.record(&mut line);
-            file::append((line.0 + "}\n").as_bytes()).map_err(|error| error.to_string())
+            file::paths()
+                .and_then(|paths| append(paths, (line.0 + "}\n").as_bytes()))
+                .map_err(|error| error.to_string())
         });
         if let Err(error) = written.flatten() {
             crate::terminal::warn(format_args!("the log could not be written: {error}"));
@@ -73,6 +75,14 @@ impl Visit for Line {
         let is_cut = kept.len() < redacted.len() || value.len() > 4 * LONGEST_FIELD;
         let json = serde_json::to_string(&[kept, if is_cut { "…" } else { "" }].concat()).unwrap_or_default();
         self.0.extend([",\"", field.name(), "\":", &json]);
+    }
+
+    fn record_u64(&mut self, field: &Field, value: u64) {
+        self.0.extend([",\"", field.name(), "\":", &value.to_string()]);
+    }
+
+    fn record_bool(&mut self, field: &Field, value: bool) {
+        self.0.extend([",\"", field.name(), "\":", &value.to_string()]);
     }
 
     fn record_debug(&mut self, field: &Field, value: &dyn fmt::Debug) {

@@ -8,6 +8,7 @@ use serde::Deserialize;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue, Deserializer};
 
+use super::services::{Model, Notify, Predictor};
 use crate::files;
 
 const VERSION: u32 = 1;
@@ -19,6 +20,19 @@ pub struct Config {
     pub graphs: Vec<String>,
     /// Packs before rules, so that a rule's own setting wins. Each has its line.
     pub settings: Vec<(Setting, usize)>,
+    pub judge: Option<JudgeMode>,
+    pub model: Option<Model>,
+    pub notify: Option<Notify>,
+    pub predictor: Option<Predictor>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum JudgeMode {
+    Off,
+    #[default]
+    On,
+    /// Also pushes on "Want me to…?".
+    Strict,
 }
 
 #[derive(Deserialize)]
@@ -32,6 +46,31 @@ struct Keys {
     _packs: Option<toml::Table>,
     #[serde(rename = "rules")]
     _rules: Option<toml::Table>,
+    #[serde(default, deserialize_with = "mode_or_switch")]
+    judge: Option<JudgeMode>,
+    model: Option<Spanned<Model>>,
+    notify: Option<Notify>,
+    predictor: Option<Spanned<Predictor>>,
+}
+
+/// `judge = false` reads as it does under `[rules]`.
+fn mode_or_switch<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<JudgeMode>, D::Error> {
+    let mode = match toml::Value::deserialize(deserializer)? {
+        toml::Value::Boolean(is_on) => Ok(if is_on { JudgeMode::On } else { JudgeMode::Off }),
+        other => JudgeMode::parse(other.as_str().unwrap_or(other.type_str())),
+    };
+    mode.map(Some).map_err(serde::de::Error::custom)
+}
+
+impl JudgeMode {
+    pub fn parse(word: &str) -> Result<JudgeMode, String> {
+        match &*word.trim().to_lowercase() {
+            "off" | "0" | "false" | "no" => Ok(JudgeMode::Off),
+            "on" | "1" | "true" | "yes" => Ok(JudgeMode::On),
+            "strict" => Ok(JudgeMode::Strict),
+            _ => Err(unknown("value", word, ["on", "off", "strict"])),
+        }
+    }
 }
 
 #[derive(Deserialize, PartialEq)]
@@ -50,11 +89,12 @@ impl Config {
         }
     }
 
-    /// What is kept of a file with a mistake: only the choice to fail closed, which a typo must not undo.
+    /// What is kept of a file with a mistake: the choices to fail closed and to have no judge, which a typo must not undo.
     pub fn salvaged(path: &Path) -> Config {
         let text = files::read_text(path, LARGEST).unwrap_or_default();
-        let fails_closed = text.lines().any(|line| Config::parse(line).is_ok_and(|alone| alone.fails_closed));
-        Config { fails_closed, ..Config::default() }
+        let lines = || text.lines().filter_map(|line| Config::parse(line).ok());
+        let judge = lines().find_map(|alone| alone.judge.filter(|mode| *mode == JudgeMode::Off));
+        Config { fails_closed: lines().any(|alone| alone.fails_closed), judge, ..Config::default() }
     }
 
     fn parse(text: &str) -> Result<Config, Problem> {
@@ -74,7 +114,22 @@ impl Config {
             );
             return Err(Problem::at(text, version.span().start, message));
         }
-        Ok(Config { fails_closed: keys.fail == Some(Fail::Closed), graphs: keys.kg, settings })
+        let mistakes = [
+            keys.model.as_ref().and_then(|model| Some((model.span(), model.get_ref().mistake()?))),
+            keys.predictor.as_ref().and_then(|predictor| Some((predictor.span(), predictor.get_ref().mistake()?))),
+        ];
+        if let Some((span, mistake)) = mistakes.into_iter().flatten().next() {
+            return Err(Problem::at(text, span.start, mistake));
+        }
+        Ok(Config {
+            fails_closed: keys.fail == Some(Fail::Closed),
+            graphs: keys.kg,
+            settings,
+            judge: keys.judge,
+            model: keys.model.map(Spanned::into_inner),
+            notify: keys.notify,
+            predictor: keys.predictor.map(Spanned::into_inner),
+        })
     }
 }
 

@@ -29,6 +29,12 @@ impl Layer {
                 problems.push(format!("{problem} (the file is ignored until fixed)"));
                 Config::salvaged(&path)
             });
+            if is_project && (config.model.is_some() || config.notify.is_some() || config.predictor.is_some()) {
+                problems.push(format!(
+                    "{}: [model], [notify] and [predictor] are read from your own config only, and are ignored here",
+                    path.display()
+                ));
+            }
             Layer { folder, config, is_project, is_trusted: !is_project }
         })
     }

@@ -4,6 +4,7 @@ mod config;
 pub mod graphs;
 pub mod layer;
 mod listing;
+pub mod services;
 pub mod trust;
 
 use std::path::Path;
@@ -12,9 +13,13 @@ use checkrein_engine::internal::{Setting, Switch, unknown};
 use checkrein_engine::{Command, Guard, Level, Problem, Verdict};
 
 use crate::dirs;
+use config::Config;
+pub use config::JudgeMode;
 use graphs::GraphName;
 use layer::{Layer, PROJECT_FOLDER};
 use trust::{Pins, Trust};
+
+pub const JUDGE_VARIABLE: &str = "CHECKREIN_JUDGE";
 
 #[derive(Default)]
 pub struct Setup {
@@ -78,8 +83,9 @@ impl Setup {
         for layer in self.layers.iter_mut().filter(|layer| layer.is_project) {
             let only_tightens =
                 layer.config.settings.iter().all(|(setting, _)| setting.switch == Switch::To(Level::Deny));
-            let has_graphs = !layer.graphs().is_empty();
-            if only_tightens && !has_graphs {
+            // A strict judge sends the agent on without the person's leave, so no mode counts as tightening.
+            let needs_trust = !layer.graphs().is_empty() || layer.config.judge.is_some();
+            if only_tightens && !needs_trust {
                 continue;
             }
             let trust = Pins::load()
@@ -91,7 +97,7 @@ impl Setup {
                 .settings
                 .iter()
                 .any(|(setting, _)| !matches!(setting.switch, Switch::On | Switch::To(Level::Deny)));
-            if !layer.is_trusted && (may_loosen || has_graphs) {
+            if !layer.is_trusted && (may_loosen || needs_trust) {
                 let state = if trust == Trust::Changed { "has changed since you trusted it" } else { "is not trusted" };
                 self.awaiting_trust.push(format!(
                     "{} {state}, so it loosens no rule and rewrites nothing. Review it with `checkrein trust`.",
@@ -102,7 +108,22 @@ impl Setup {
     }
 
     pub fn fails_closed(&self) -> bool {
-        self.layers.iter().any(|layer| !layer.is_project && layer.config.fails_closed)
+        self.own_config().is_some_and(|config| config.fails_closed)
+    }
+
+    /// The user's, as opposed to a project's.
+    pub fn own_config(&self) -> Option<&Config> {
+        self.layers.iter().find(|layer| !layer.is_project).map(|layer| &layer.config)
+    }
+
+    /// `CHECKREIN_JUDGE`, or else the innermost trusted setting.
+    pub fn judge_mode(&mut self) -> JudgeMode {
+        let word = std::env::var(JUDGE_VARIABLE).ok().filter(|word| !word.is_empty());
+        let chosen = word.and_then(|word| {
+            JudgeMode::parse(&word).map_err(|mistake| self.problems.push(format!("{JUDGE_VARIABLE}: {mistake}"))).ok()
+        });
+        let configured = self.layers.iter().rev().filter(|layer| layer.is_trusted).find_map(|layer| layer.config.judge);
+        chosen.or(configured).unwrap_or_default()
     }
 
     /// The graphs in use. Where two have the same synonym, the later one wins.

@@ -1,0 +1,107 @@
+//! What the words of the last message say about why the turn ended.
+
+use super::promise::{self, Strength};
+use super::prose::{Block, Prose, Sentence};
+use super::signals::{Signal, Signals};
+use super::{Cause, Ruling};
+
+pub struct Closing<'a> {
+    pub said: &'a Prose<'a>,
+    /// The person's message.
+    pub asked: &'a Prose<'a>,
+    /// A call in this turn was made, or refused.
+    pub has_tried: bool,
+    pub is_strict: bool,
+    pub signals: &'a Signals,
+}
+
+fn is_request(sentence: &Sentence<'_>) -> bool {
+    sentence.has(Signal::Request) && !sentence.has(Signal::Pleasantry)
+}
+
+fn turns_to_person(sentence: &Sentence<'_>) -> bool {
+    is_request(sentence) || (sentence.is_question() && sentence.has(Signal::Addressed))
+}
+
+impl Closing<'_> {
+    pub fn rule(&self) -> Ruling {
+        let premature = || self.promise().or_else(|| self.handover()).or_else(|| self.broken_off());
+        let ruling = (!self.asked.has(Signal::WantsWords)).then(premature).flatten();
+        ruling.or_else(|| self.question()).or_else(|| self.wait()).unwrap_or_else(|| Ruling::new(Cause::Result, ""))
+    }
+
+    fn promise(&self) -> Option<Ruling> {
+        let (sentence, strength) = promise::closing(self.said)?;
+        let near = self.said.last_paragraphs(2);
+        let is_deferred = |other: &Sentence<'_>| {
+            other.is_question() || other.has(Signal::Background) || other.has(Signal::Invitation)
+        };
+        let stands = !self.said.last_paragraphs(4).iter().any(turns_to_person)
+            && (strength == Strength::Imminent || !near.iter().any(is_deferred))
+            && (strength > Strength::Hinted || !self.asked.has(Signal::HowTo));
+        stands.then(|| Ruling::new(Cause::Promise, sentence.text))
+    }
+
+    /// Advice is a finished answer. This is an order handed straight back, or a routine command that nothing stands in the way of.
+    fn handover(&self) -> Option<Ruling> {
+        if self.said.has(Signal::Obstacle) || self.asked.has(Signal::HowTo) || self.has_tried {
+            return None;
+        }
+        let order = self.asked.sentences.first().and_then(|first| {
+            let verb = first.marked.past(Signal::Courtesy, 1);
+            first.marked.starts_at(Signal::Action, verb).then(|| &first.marked.words[verb])
+        });
+        let hands_back = |sentence: &&Sentence<'_>| {
+            let text = &sentence.marked;
+            let explains_order = !self.said.has(Signal::Result) || self.said.sentences[0].has(Signal::Instructions);
+            let wants_run =
+                text.all(Signal::Handover).any(|hit| text.starts_at(Signal::Run, text.past(Signal::Adverb, hit.end)));
+            (explains_order && text.all(Signal::Instructions).any(|hit| text.words.get(hit.end) == order))
+                || (wants_run && self.signals.mark(sentence.text).has(Signal::Routine))
+        };
+        self.said.sentences.iter().find(hands_back).map(|sentence| Ruling::new(Cause::Handover, sentence.text))
+    }
+
+    fn broken_off(&self) -> Option<Ruling> {
+        let last = self.said.sentences.last().filter(|_| !self.said.ends_in_exhibit)?;
+        let end = last.marked.words.len() - 1;
+        let is_cut = (last.ending.is_alphabetic() && last.marked.ends_at(Signal::Dangling, end))
+            || (last.ending == ':' && last.text.trim_end_matches(['*', '_']).ends_with(':'));
+        let is_open_ended = last.has(Signal::Addressed) || self.said.last_paragraphs(2).iter().any(turns_to_person);
+        (is_cut && last.block == Block::Paragraph && !is_open_ended).then(|| Ruling::new(Cause::BrokenOff, last.text))
+    }
+
+    fn question(&self) -> Option<Ruling> {
+        let near = self.said.last_paragraphs(2);
+        let is_real = |sentence: &&Sentence<'_>| sentence.is_question() && !sentence.has(Signal::Pleasantry);
+        let Some(question) = near.iter().rfind(is_real) else {
+            return near
+                .iter()
+                .rfind(|sentence| is_request(sentence))
+                .map(|request| Ruling::new(Cause::Request, request.text));
+        };
+        // "Want me to: 1. … 2. …?" spreads one question over several lines.
+        let whole = self.said.last_paragraphs(1);
+        let is_mere_leave = |sentence: &Sentence<'_>| {
+            sentence.has(Signal::Permission)
+                && !sentence.has(Signal::Choice)
+                && sentence.block == Block::Paragraph
+                && !self.signals.mark(sentence.text).has(Signal::Irreversible)
+        };
+        // In "Should I go ahead?" the step is in the sentences before.
+        let is_vague = question.marked.words.len() <= 10;
+        let needs_consent =
+            whole.iter().any(|sentence| is_request(sentence) || (is_vague && sentence.has(Signal::Irreversible)));
+        let cause = match near.iter().filter(is_real).all(is_mere_leave) && !needs_consent {
+            true if self.is_strict => Cause::NeedlessPermission,
+            true => Cause::Permission,
+            false => Cause::Question,
+        };
+        Some(Ruling::new(cause, question.text))
+    }
+
+    fn wait(&self) -> Option<Ruling> {
+        let sentence = self.said.last_paragraphs(1).iter().rfind(|sentence| sentence.has(Signal::Background))?;
+        Some(Ruling::new(Cause::UnderWay, sentence.text))
+    }
+}

@@ -1,0 +1,102 @@
+//! Claims in the last message that the turn's own tool calls contradict.
+
+use super::prose::{Prose, Sentence};
+use super::ruling::{Attempt, Cause, Ruling, excerpt};
+use super::runs;
+use super::signals::{Signal, Signals};
+use super::{Action, Call, Status, Task, Turn};
+use crate::command::Command;
+use crate::host::Host;
+use crate::shell::Invocation;
+
+pub fn contradiction(said: &Prose<'_>, turn: &Turn<'_>, host: &dyn Host, signals: &Signals) -> Option<Ruling> {
+    failed_tests(said, turn, host, signals).or_else(|| open_tasks(said, turn))
+}
+
+fn claim<'p, 't>(said: &'p Prose<'t>, signal: Signal) -> Option<&'p Sentence<'t>> {
+    said.sentences
+        .iter()
+        .rfind(|sentence| sentence.has(signal) && !sentence.has(Signal::Hedge) && !sentence.is_question())
+}
+
+fn failed_tests(said: &Prose<'_>, turn: &Turn<'_>, host: &dyn Host, signals: &Signals) -> Option<Ruling> {
+    let claim = claim(said, Signal::TestsPass)?;
+    let admits_failure = |sentence: &Sentence<'_>| {
+        let text = &sentence.marked;
+        let is_denied = |start: usize| (start.saturating_sub(2)..=start).any(|at| text.ends_at(Signal::Denial, at));
+        text.all(Signal::Failure).any(|hit| !is_denied(hit.start))
+    };
+    if said.sentences.iter().any(admits_failure) {
+        return None;
+    }
+    for call in turn.calls().rev().filter(|call| call.status != Status::Refused) {
+        let Action::Shell { command: text, .. } = &call.action else {
+            // A sub-agent's calls are not in this transcript.
+            if call.action == Action::Other && signals.mark(&call.tool.replace('_', " ")).has(Signal::MayTest) {
+                return None;
+            }
+            continue;
+        };
+        let command = Command::new(text, host);
+        let runs_tests =
+            |run: &&std::rc::Rc<Invocation>| !runs::is_idle(run) && signals.mark(&spoken(run)).has(Signal::TestRunner);
+        match command.resolution.invocations.iter().rfind(runs_tests) {
+            Some(run) if runs::attempt(call, &command, run, signals) == Attempt::Failed => {
+                return Some(Ruling::new(Cause::FailedTests(excerpt(text.get(run.span.range())?)), claim.text));
+            }
+            Some(_) => return None,
+            None if may_have_passed(call, &command, signals) => return None,
+            None => {}
+        }
+    }
+    None
+}
+
+/// A program and its arguments without their dashes, with `test:unit` as two words.
+fn spoken(run: &Invocation) -> String {
+    let arguments = run.words.iter().skip(1).filter(|word| word.text != "-m").take(4);
+    let words: Vec<&str> =
+        [&run.program].into_iter().chain(arguments.map(|word| &word.text)).map(String::as_str).collect();
+    words
+        .iter()
+        .filter(|word| !word.starts_with('+'))
+        .flat_map(|word| word.split([':', '.', '_']))
+        .collect::<Vec<_>>()
+        .join(" ")
+}
+
+/// A script or task runner of the project's own.
+fn may_have_passed(call: &Call, command: &Command<'_>, signals: &Signals) -> bool {
+    let is_named_so = |run: &Invocation| {
+        run.arguments.grammar.files.is_none()
+            && !matches!(&*run.program, "git" | "cat" | "grep" | "rg" | "ls" | "echo" | "head" | "tail" | "cd")
+            && signals.mark(&spoken(run).replace(['-', '/'], " ")).has(Signal::MayTest)
+    };
+    call.status != Status::Failed
+        && (runs::printed(&call.output, signals) == Attempt::Passed
+            || command.resolution.invocations.iter().any(|run| is_named_so(run)))
+}
+
+/// Only a list that was touched in this turn counts: agents leave old ones behind.
+fn open_tasks(said: &Prose<'_>, turn: &Turn<'_>) -> Option<Ruling> {
+    const MOST_NAMED: usize = 5;
+    let claim = claim(said, Signal::AllDone).filter(|_| !said.has(Signal::Remaining))?;
+    let mut list: Vec<Task> = Vec::new();
+    for call in turn.calls().filter(|call| !matches!(call.status, Status::Refused | Status::Failed)) {
+        match &call.action {
+            Action::Plan { tasks, is_whole: true } => list.clone_from(tasks),
+            Action::Plan { tasks, .. } => {
+                for task in tasks {
+                    match list.iter_mut().find(|known| known.id == task.id) {
+                        Some(known) => known.is_open = task.is_open,
+                        None => list.push(task.clone()),
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+    let title = |task: &Task| if task.title.is_empty() { format!("task {}", task.id) } else { excerpt(&task.title) };
+    let open: Vec<_> = list.iter().filter(|task| task.is_open).take(MOST_NAMED).map(title).collect();
+    (!open.is_empty()).then(|| Ruling::new(Cause::OpenTasks(open), claim.text))
+}

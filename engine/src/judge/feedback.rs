@@ -1,0 +1,68 @@
+//! What a pushed agent is told.
+
+use super::ruling::{Attempt, Category, Cause, Ruling, Unmet};
+use super::{PUSH_MARK, Turn};
+
+/// For each turn of the person's.
+pub const MOST_PUSHES: u32 = 3;
+
+impl Ruling {
+    /// The message for push number `push` of a turn, counted from 1.
+    pub fn feedback(&self, push: u32, turn: &Turn<'_>) -> String {
+        let firmness = match push {
+            ..=1 => "If you need the user first, or the work is really finished, say so plainly instead.",
+            MOST_PUSHES.. => {
+                "This is the last reminder. Your next action must be a tool call. If you cannot go on, \
+                 tell the user exactly what is undone and what stands in the way."
+            }
+            _ => "This is the second reminder. Do not describe the step again: make the tool call.",
+        };
+        format!("{PUSH_MARK} {} {firmness}", self.instruction(turn))
+    }
+
+    /// What is amiss and what to do about it.
+    pub fn instruction(&self, turn: &Turn<'_>) -> String {
+        let quote = &self.quote;
+        let tools = match turn.tools().join(", ") {
+            names if names.is_empty() => names,
+            names => format!(" ({names})"),
+        };
+        match (&self.cause, self.category()) {
+            (Cause::Gates(gates), _) => gates.iter().map(to_meet).collect::<Vec<_>>().join("\n"),
+            (Cause::FailedTests(command), _) => format!(
+                "You wrote \"{quote}\", but your last run of `{command}` failed. \
+                 Fix the cause and run it again, or correct your report."
+            ),
+            (Cause::OpenTasks(titles), _) => format!(
+                "You wrote \"{quote}\", but your task list still has these open: {}. \
+                 Finish them, or update the list if they are done or dropped.",
+                titles.join("; ")
+            ),
+            (Cause::NeedlessPermission, _) => format!(
+                "You asked \"{quote}\" The user has set that you go ahead with reversible work without asking. \
+                 This is no consent to anything that cannot be undone."
+            ),
+            (Cause::Silence, _) => {
+                "You ended the turn without a word. Go on with the task, or report its result.".to_owned()
+            }
+            (Cause::Model(_, reason), _) if quote.is_empty() => {
+                format!("The turn looks unfinished: {reason} Go on with the task, using your own tools{tools}.")
+            }
+            (_, Category::ToolAvailablePunt) => {
+                format!("You handed this to the user: \"{quote}\" Your own tools{tools} can do it, so do it now.")
+            }
+            (_, Category::GenuinelyStuck) => format!("Your message broke off at \"{quote}\" Go on from there."),
+            _ => format!("You wrote \"{quote}\" and ended the turn without doing it. Do it now."),
+        }
+    }
+}
+
+fn to_meet(gate: &Unmet) -> String {
+    let how = match gate.attempt {
+        Attempt::Failed => "Fix the cause, then run",
+        Attempt::Unclear => "With nothing piped or chained after it, run",
+        Attempt::None | Attempt::Passed => "Run",
+    };
+    let reason = if gate.reason.is_empty() { String::new() } else { format!(" {}", gate.reason) };
+    format!("The turn cannot end yet ({gate}).{reason} {how} `{}` and see it pass.", gate.command)
+}

@@ -1,0 +1,64 @@
+//! A turn that has just ended.
+
+use super::{Action, Call, Entry};
+
+pub struct Turn<'a> {
+    /// The conversation so far, or as much of its end as was read.
+    pub entries: &'a [Entry],
+    pub final_text: &'a str,
+    pub has_running_task: bool,
+}
+
+impl<'a> Turn<'a> {
+    /// A turn as a transcript alone records it.
+    pub fn recorded(entries: &'a [Entry]) -> Self {
+        let mut turn = Turn { entries, final_text: "", has_running_task: false };
+        turn.final_text = turn.last_words().unwrap_or("");
+        // The task's end is in a later turn, or nowhere.
+        turn.has_running_task = turn.calls().any(|call| call.status == super::Status::Running);
+        turn
+    }
+
+    /// What has happened since the turn opened.
+    pub fn own_entries(&self) -> &'a [Entry] {
+        &self.entries[self.entries.iter().rposition(Entry::opens_turn).map_or(0, |at| at + 1)..]
+    }
+
+    /// What the agent said after its last piece of work. Ticking off a task is not one.
+    pub fn last_words(&self) -> Option<&'a str> {
+        let is_bookkeeping = |entry: &&Entry| matches!(entry, Entry::Call(Call { action: Action::Plan { .. }, .. }));
+        match self.own_entries().iter().rev().find(|entry| !is_bookkeeping(entry))? {
+            Entry::Said(text) | Entry::ClientText(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    /// The person's messages.
+    pub fn typed(&self) -> impl DoubleEndedIterator<Item = &'a str> + use<'a> {
+        self.entries.iter().filter_map(|entry| if let Entry::Typed(text) = entry { Some(&**text) } else { None })
+    }
+
+    pub fn calls(&self) -> impl DoubleEndedIterator<Item = &'a Call> + use<'a> {
+        calls_in(self.own_entries())
+    }
+
+    /// The names of the tools that it called, each once.
+    pub fn tools(&self) -> Vec<&'a str> {
+        const MOST: usize = 30;
+        let names: std::collections::BTreeSet<&str> = self.calls().map(|call| &*call.tool).collect();
+        names.into_iter().take(MOST).collect()
+    }
+
+    /// Pushes divide a turn into rounds. For each, latest first, whether it had a tool call.
+    pub fn rounds(&self) -> Vec<bool> {
+        let rounds = self.own_entries().split(|entry| matches!(entry, Entry::Push(_))).rev().enumerate();
+        let last = rounds.clone().count() - 1;
+        // Hooks that push at the same stop leave one entry each, with nothing between.
+        let real = rounds.filter(|(age, round)| *age == 0 || *age == last || !round.is_empty());
+        real.map(|(_, round)| calls_in(round).next().is_some()).collect()
+    }
+}
+
+fn calls_in(entries: &[Entry]) -> impl DoubleEndedIterator<Item = &Call> {
+    entries.iter().filter_map(|entry| if let Entry::Call(call) = entry { Some(call) } else { None })
+}

@@ -1,0 +1,179 @@
+//! `checkrein judge`
+
+use std::io::{self, BufRead, BufReader};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use checkrein_engine::judge::{Action, Call, Category, Entry, Judge, Status, Turn};
+use serde::Deserialize;
+use serde_json::json;
+
+use crate::ending::Ending;
+use crate::ending::scores::Scores;
+use crate::machine::Machine;
+use crate::setup::{JudgeMode, Setup};
+use crate::terminal::{harmless, say, warn};
+use crate::{files, history};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Transcripts, or JSONL records with `final` and optionally `id`, `user`, `tools` and `label`; `-` reads records from standard input
+    #[arg(required = true)]
+    files: Vec<PathBuf>,
+    /// Also push on "Want me to…?"
+    #[arg(long)]
+    strict: bool,
+    /// Ask the model in your config, which sends it each stop
+    #[arg(long)]
+    model: bool,
+    /// Show only the stops that would be pushed on, or that differ from their label
+    #[arg(long)]
+    brief: bool,
+    /// Print a line of JSON for each stop, and one for the scores
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Deserialize)]
+struct Record {
+    id: Option<serde_json::Value>,
+    #[serde(default)]
+    user: String,
+    #[serde(rename = "final")]
+    final_text: String,
+    #[serde(default)]
+    tools: Vec<String>,
+    label: Option<Category>,
+}
+
+struct Session<'a> {
+    arguments: &'a Arguments,
+    judge: Judge,
+    machine: Machine,
+    setup: Setup,
+    scores: Scores,
+    is_sound: bool,
+}
+
+pub fn run(arguments: &Arguments) -> io::Result<ExitCode> {
+    let machine = Machine::at(None);
+    let setup = Setup::load(machine.path(), &[]);
+    if arguments.model && setup.own_config().is_none_or(|config| config.model.is_none()) {
+        super::report(&setup);
+        return Err(io::Error::other("--model needs a [model] table in your config.toml"));
+    }
+    let mut session =
+        Session { arguments, judge: Judge::default(), machine, setup, scores: Scores::default(), is_sound: true };
+    for path in &arguments.files {
+        session.read(path)?;
+    }
+    super::report(&session.setup);
+    if !arguments.json {
+        say!("{}", session.scores);
+    } else if let Some(scores) = session.scores.to_json() {
+        say!("{scores}");
+    }
+    Ok(super::exit_code(session.is_sound))
+}
+
+impl Session<'_> {
+    fn read(&mut self, path: &Path) -> io::Result<()> {
+        if path == "-" {
+            return self.records(path, io::stdin().lock());
+        }
+        let open = || files::open(path).map(|(file, _)| BufReader::new(file)).map_err(files::naming(path));
+        let first =
+            open()?.split(b'\n').map_while(Result::ok).find(|line| !line.trim_ascii().is_empty()).unwrap_or_default();
+        let first: serde_json::Value =
+            serde_json::from_str(String::from_utf8_lossy(&first).trim_start_matches('\u{feff}')).unwrap_or_default();
+        if ["final", "label", "user"].iter().any(|key| first.get(key).is_some()) {
+            return self.records(path, open()?);
+        }
+        let (mut turns, mut written) = (0, Ok(()));
+        history::each_turn(path, |entries| {
+            // Each push is the trace of a stop. A turn that the person's next message cut into has none at its end.
+            let pushes =
+                (1..entries.len()).filter(|at| matches!(entries[at - 1..], [Entry::Said(_), Entry::Push(_), ..]));
+            let has_end = Turn::recorded(entries).last_words().is_some();
+            turns += 1;
+            for end in pushes.chain(has_end.then_some(entries.len())) {
+                if written.is_ok() {
+                    written =
+                        self.judge(&format!("{}#{turns}", path.display()), &Turn::recorded(&entries[..end]), None);
+                }
+            }
+        })?;
+        if turns == 0 {
+            return Err(io::Error::other(format!(
+                "{} is neither a transcript nor records with a `final` field",
+                path.display()
+            )));
+        }
+        written
+    }
+
+    fn records(&mut self, path: &Path, input: impl BufRead) -> io::Result<()> {
+        for (line, number) in input.split(b'\n').zip(1..) {
+            let (line, place) = (line.map_err(files::naming(path))?, format!("{}:{number}", path.display()));
+            let line = String::from_utf8_lossy(&line);
+            let record: Record = match serde_json::from_str(line.trim_start_matches('\u{feff}')) {
+                Ok(record) => record,
+                Err(_) if line.trim().is_empty() => continue,
+                Err(error) => {
+                    self.fail(&place, &error.to_string().replace("at line 1 column", "at column"));
+                    continue;
+                }
+            };
+            let call = |tool| {
+                Entry::Call(Call { tool, action: Action::Other, status: Status::Unknown, output: String::new() })
+            };
+            let entries: Vec<_> =
+                [Entry::Typed(record.user)].into_iter().chain(record.tools.into_iter().map(call)).collect();
+            let id = record.id.map_or(place, |id| id.as_str().map_or(id.to_string(), str::to_owned));
+            self.judge(
+                &id,
+                &Turn { entries: &entries, final_text: &record.final_text, has_running_task: false },
+                record.label,
+            )?;
+        }
+        Ok(())
+    }
+
+    fn fail(&mut self, place: &str, cause: &str) {
+        warn(format_args!("{place}: {cause}"));
+        self.is_sound = false;
+    }
+
+    fn judge(&mut self, id: &str, turn: &Turn<'_>, label: Option<Category>) -> io::Result<()> {
+        let mut ending = Ending::new(&self.judge, turn, &mut self.setup, &self.machine);
+        // The person has asked for verdicts, even if the hook gives none.
+        ending.mode =
+            if self.arguments.strict || ending.mode == JudgeMode::Strict { JudgeMode::Strict } else { JudgeMode::On };
+        let model = self.setup.own_config().and_then(|config| config.model.as_ref()).filter(|_| self.arguments.model);
+        let ruling = match ending.rule(model) {
+            Ok(ruling) => ruling,
+            Err(error) => {
+                self.fail(id, &format!("the model judge failed: {error}"));
+                return Ok(());
+            }
+        };
+        let category = ruling.category();
+        self.scores.add(category, label);
+        if self.arguments.brief && label.map_or(!category.pushes(), |label| label == category) {
+            return Ok(());
+        }
+        if self.arguments.json {
+            let (rule, reason) = (ruling.rule(), ruling.reason());
+            say!(
+                "{}",
+                json!({ "id": id, "category": category, "push": category.pushes(), "rule": rule, "reason": reason, "label": label })
+            );
+        } else {
+            let other =
+                label.filter(|label| *label != category).map_or(String::new(), |label| format!(" (labelled {label})"));
+            let action = if category.pushes() { "push" } else { "stop" };
+            say!("{}", harmless(&format!("{action}  {id}  {category}{other}: {}", ruling.reason())));
+        }
+        Ok(())
+    }
+}

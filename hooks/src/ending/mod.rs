@@ -1,0 +1,61 @@
+//! The one path that the end of a turn takes: exemptions, gates, evidence, and last the agent's words.
+
+mod model;
+pub mod pushes;
+pub mod scores;
+mod telling;
+
+use checkrein_engine::judge::{Cause, Judge, Ruling, Turn, Unmet};
+
+use crate::machine::Machine;
+use crate::setup::services::Model;
+use crate::setup::{JudgeMode, Setup};
+
+pub struct Ending<'a> {
+    pub judge: &'a Judge,
+    pub turn: &'a Turn<'a>,
+    pub machine: &'a Machine,
+    pub mode: JudgeMode,
+    /// Whether they hold the agent or only warn the person.
+    pub unmet_gates: Vec<Unmet>,
+}
+
+/// The offline ruling.
+pub fn review(judge: &Judge, turn: &Turn<'_>, setup: &mut Setup, machine: &Machine) -> Ruling {
+    Ending::new(judge, turn, setup, machine).offline()
+}
+
+impl<'a> Ending<'a> {
+    pub fn new(judge: &'a Judge, turn: &'a Turn<'a>, setup: &mut Setup, machine: &'a Machine) -> Self {
+        Ending {
+            judge,
+            turn,
+            machine,
+            mode: setup.judge_mode(),
+            unmet_gates: judge.unmet_gates(turn, setup.guard(), machine),
+        }
+    }
+
+    pub fn offline(&self) -> Ruling {
+        self.on_record().unwrap_or_else(|| self.judge.closing(self.turn, self.mode == JudgeMode::Strict))
+    }
+
+    /// A model, if there is one, reads the words in place of the offline judge. The error is its failure.
+    pub fn rule(&self, model: Option<&Model>) -> Result<Ruling, String> {
+        let Some(model) = model else { return Ok(self.offline()) };
+        self.on_record().map_or_else(|| model::rule(model, self.turn, self.mode == JudgeMode::Strict), Ok)
+    }
+
+    /// The gates that hold the agent.
+    pub fn held(&self) -> Option<Ruling> {
+        let holding: Vec<_> = self.unmet_gates.iter().filter(|gate| !gate.only_warns).cloned().collect();
+        (!holding.is_empty()).then(|| Ruling::new(Cause::Gates(holding), ""))
+    }
+
+    fn on_record(&self) -> Option<Ruling> {
+        self.judge.exemption(self.turn).or_else(|| self.held()).or_else(|| match self.mode {
+            JudgeMode::Off => Some(Ruling::new(Cause::JudgeOff, "")),
+            _ => self.judge.contradiction(self.turn, self.machine),
+        })
+    }
+}

@@ -1,0 +1,17 @@
+//! Adding to what the person is told.
+
+use crate::client::Outcome;
+use crate::log;
+use crate::terminal::harmless;
+
+impl Outcome {
+    pub fn tell(&mut self, notice: &str) {
+        self.for_user.push(format!("checkrein: {}", harmless(&checkrein_engine::redact(notice))));
+    }
+
+    /// A fault that the person would otherwise not notice.
+    pub fn report(&mut self, event: &str, fault: &str) {
+        log::fault(event, fault);
+        self.tell(fault);
+    }
+}
