@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::io::Write;
 use std::panic::{self, AssertUnwindSafe};
 
-use crate::client::{Outcome, claude};
+use crate::client::{Client, Glimpse, Outcome};
 use crate::log;
 
 thread_local! {
@@ -20,21 +20,23 @@ pub fn catching_panics<T>(body: impl FnOnce() -> T) -> Result<T, String> {
     result.map_err(|_| LAST_PANIC.take())
 }
 
-/// Writes the reply for what `decide` returns. Our own fault lets the call through, unless `fails_closed`.
+/// Writes the reply for what `decide` makes of `event`. Our own fault lets a tool call through, unless
+/// `fails_closed`. It never holds up anything else: an agent that may not stop runs on at the person's cost.
 pub fn emit(
     mut output: impl Write,
-    decide: impl FnOnce() -> Result<Outcome, String>,
+    named: Client,
+    event: &[u8],
+    decide: impl FnOnce() -> Result<(Client, Outcome), String>,
     fails_closed: impl FnOnce() -> bool,
 ) {
-    let outcome = catching_panics(decide).flatten().unwrap_or_else(|fault| {
+    let (client, outcome) = catching_panics(decide).flatten().unwrap_or_else(|fault| {
         _ = catching_panics(|| log::fault("hook", &fault));
-        if catching_panics(fails_closed).unwrap_or(false) {
-            Outcome::denial(format!("checkrein could not check this call ({fault}), so it is denied. Tell the user."))
-        } else {
-            Outcome::default()
-        }
+        let (client, glimpse) = named.glimpse(&String::from_utf8_lossy(event));
+        let reason = format!("checkrein could not check this call ({fault}), so it is denied. Tell the user.");
+        let is_denied = glimpse == Glimpse::ToolCall && catching_panics(fails_closed).unwrap_or(false);
+        (client, if is_denied { Outcome::denial(reason) } else { Outcome::default() })
     });
-    let mut reply = claude::reply(&outcome);
+    let mut reply = client.reply(&outcome);
     reply.push('\n');
     if let Err(error) = output.write_all(reply.as_bytes()).and_then(|()| output.flush()) {
         log::fault("hook", &format!("the reply could not be written: {error}"));
@@ -47,7 +49,7 @@ mod tests {
 
     fn reply_to_panic(fails_closed: bool) -> String {
         let mut output = Vec::new();
-        emit(&mut output, || panic!("out of cheese"), || fails_closed);
+        emit(&mut output, Client::Claude, b"{}", || panic!("out of cheese"), || fails_closed);
         String::from_utf8(output).unwrap()
     }
 

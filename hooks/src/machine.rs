@@ -1,10 +1,10 @@
 //! This machine, as the engine sees it.
 
 use std::cell::OnceCell;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::{env, fs};
 
-use checkrein_engine::{FileKind, Host};
+use checkrein_engine::{Command, FileKind, Host};
 
 use crate::{dirs, files, git};
 
@@ -12,6 +12,8 @@ const LARGEST_FILE: u64 = 16 << 20;
 
 pub struct Machine {
     folder: String,
+    /// Where the session is, if the command runs elsewhere.
+    origin: Option<String>,
     project: OnceCell<String>,
     git: git::Queries,
 }
@@ -29,9 +31,25 @@ impl Machine {
         };
         Machine {
             folder: folder.to_string_lossy().into_owned(),
+            origin: None,
             project: OnceCell::new(),
             git: git::Queries::default(),
         }
+    }
+
+    /// For a command of the same session that starts in `folder`, which may be relative to this one's.
+    pub fn moved_to(&self, folder: &str) -> Self {
+        let mut path = PathBuf::new();
+        for component in self.path().join(folder).components() {
+            if component == Component::ParentDir { _ = path.pop() } else { path.push(component) }
+        }
+        Machine { origin: Some(self.origin.as_ref().unwrap_or(&self.folder).clone()), ..Machine::at(path.to_str()) }
+    }
+
+    /// A file tool's change, to `path` and to where any link on the way leads.
+    pub fn file_change(&self, tool: &str, path: &str, edits: &[(Option<String>, String)]) -> Command<'_> {
+        let paths: Vec<_> = [Some(path.to_owned()), self.behind_links(path)].into_iter().flatten().collect();
+        Command::file_change(tool, &paths, edits, self)
     }
 
     pub fn path(&self) -> &Path {
@@ -39,7 +57,7 @@ impl Machine {
     }
 
     /// Where writing to `path` would really write, if a link leads it elsewhere.
-    pub fn behind_links(&self, path: &str) -> Option<String> {
+    fn behind_links(&self, path: &str) -> Option<String> {
         let path = self.path().join(path);
         let (existing, real) = path.ancestors().find_map(|above| Some((above, above.canonicalize().ok()?)))?;
         let real = real.join(path.strip_prefix(existing).ok()?).components().collect::<PathBuf>();
@@ -47,17 +65,25 @@ impl Machine {
     }
 
     fn find_project(&self) -> PathBuf {
-        let marked = |marker| self.path().ancestors().find(|folder| folder.join(marker).symlink_metadata().is_ok());
-        let nearest = marked(".git").or_else(|| marked(".checkrein"));
+        let nearest = marked_folder(self.path());
         let is_temporary = self.path().starts_with(env::temp_dir())
             || self.path().starts_with("/tmp")
             || self.path().starts_with("/private/tmp");
         // The client's folder follows the agent's `cd`, also into a throwaway repository that it will want to delete.
-        match env::var_os("CLAUDE_PROJECT_DIR").map(PathBuf::from).filter(|folder| folder.is_absolute()) {
+        let opened = match self.origin.as_deref().map(Path::new) {
+            Some(origin) => Some(marked_folder(origin).unwrap_or(origin).to_owned()),
+            None => env::var_os("CLAUDE_PROJECT_DIR").map(PathBuf::from).filter(|folder| folder.is_absolute()),
+        };
+        match opened {
             Some(opened) if nearest.is_none() || (is_temporary && !self.path().starts_with(&opened)) => opened,
             _ => nearest.unwrap_or(self.path()).to_owned(),
         }
     }
+}
+
+fn marked_folder(start: &Path) -> Option<&Path> {
+    let marked = |marker| start.ancestors().find(|folder| folder.join(marker).symlink_metadata().is_ok());
+    marked(".git").or_else(|| marked(".checkrein"))
 }
 
 impl Host for Machine {

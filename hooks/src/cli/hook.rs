@@ -1,7 +1,8 @@
 //! `checkrein hook`
 
-use std::io::{self, Read};
+use std::io;
 
+use crate::client::Client;
 use crate::event::{self, Options};
 use crate::machine::Machine;
 use crate::setup::Setup;
@@ -12,7 +13,7 @@ use crate::{emit, log};
 #[derive(clap::Args)]
 pub struct Arguments {
     /// The client that sends the event
-    #[arg(long, default_value = "claude", value_parser = ["claude"])]
+    #[arg(long, default_value = "claude", value_parser = Client::ALL.map(Client::name))]
     client: String,
     #[command(flatten)]
     graphs: super::Graphs,
@@ -20,6 +21,7 @@ pub struct Arguments {
 
 #[derive(Default)]
 struct Flags {
+    client: Client,
     options: Options,
     /// Terraphim's `--input`: the event, in place of standard input.
     event: Option<String>,
@@ -36,7 +38,8 @@ impl Flags {
             let takes_value = matches!(name, "--kg" | "--client" | "--hook-type" | "--role" | "--input");
             match (name, attached.or_else(|| takes_value.then(|| words.next().map(String::as_str)).flatten())) {
                 ("--kg", Some(graph)) => flags.options.graphs.push(graph.to_owned()),
-                ("--client", Some("claude")) | ("--json" | "--with-guard", None) => {}
+                ("--client", Some(name)) if let Some(client) = Client::named(name) => flags.client = client,
+                ("--json" | "--with-guard", None) => {}
                 ("--client", Some(other)) => flags
                     .mistakes
                     .push(format!("`hook` does not know the client `{other}`, and answers as it does Claude Code")),
@@ -52,17 +55,18 @@ impl Flags {
 }
 
 pub fn run(words: &[String]) {
-    let decide = || {
-        let flags = Flags::read(words);
-        flags.mistakes.iter().for_each(|mistake| log::fault("hook", mistake));
-        let input: Box<dyn Read> = match &flags.event {
-            _ if flags.is_for_other_event => Box::new(&b"{}"[..]),
-            Some(event) => Box::new(event.as_bytes()),
-            None => Box::new(io::stdin()),
-        };
-        let mut outcome = event::handle(input, &flags.options)?;
-        outcome.for_user.extend(flags.mistakes.iter().map(|mistake| format!("checkrein: {}", harmless(mistake))));
-        Ok(outcome)
+    let (flags, mut bytes) = (Flags::read(words), Vec::with_capacity(2048));
+    let read = match &flags.event {
+        _ if flags.is_for_other_event => event::read(&b"{}"[..], &mut bytes),
+        Some(event) => event::read(event.as_bytes(), &mut bytes),
+        None => event::read(io::stdin(), &mut bytes),
     };
-    emit::emit(io::stdout(), decide, || Setup::load(Machine::at(Some("/")).path(), &[]).fails_closed());
+    let decide = || {
+        flags.mistakes.iter().for_each(|mistake| log::fault("hook", mistake));
+        let (client, mut outcome) = read.and_then(|()| event::handle(&bytes, flags.client, &flags.options))?;
+        outcome.for_user.extend(flags.mistakes.iter().map(|mistake| format!("checkrein: {}", harmless(mistake))));
+        Ok((client, outcome))
+    };
+    let fails_closed = || Setup::load(Machine::at(Some("/")).path(), &[]).fails_closed();
+    emit::emit(io::stdout(), flags.client, &bytes, decide, fails_closed);
 }

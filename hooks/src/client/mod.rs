@@ -1,11 +1,20 @@
 //! Events and outcomes in our own terms. A client's module translates to and from its protocol.
 
-pub mod claude;
+mod claude;
+mod codex;
+mod fields;
+mod gemini;
+mod opencode;
+mod reply;
+mod tools;
+mod translate;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use serde_json::value::RawValue;
+
+pub use translate::Glimpse;
 
 /// A tool's arguments, each exactly as the client wrote it.
 pub type ToolInput = BTreeMap<String, Box<RawValue>>;
@@ -27,6 +36,10 @@ impl Client {
         ["claude", "codex", "gemini", "opencode"][self as usize]
     }
 
+    pub fn named(name: &str) -> Option<Client> {
+        Client::ALL.into_iter().find(|client| client.name() == name)
+    }
+
     pub fn title(self) -> &'static str {
         ["Claude Code", "Codex CLI", "Gemini CLI", "opencode"][self as usize]
     }
@@ -45,6 +58,8 @@ pub enum EventKind {
         command: String,
         input: ToolInput,
         accepts_rewrite: bool,
+        /// Where the command runs, from the event's folder.
+        workdir: Option<String>,
     },
     /// Each edit is the text replaced, or `None` for the whole file, and the new text.
     FileChange {
@@ -52,6 +67,8 @@ pub enum EventKind {
         path: String,
         edits: Vec<(Option<String>, String)>,
     },
+    /// The text given to `apply_patch`.
+    Patch(String),
     TurnEnd(TurnEnd),
     /// An API error ended the turn. The payload has an `error` that names its type, and is `None` if it was not valid JSON.
     Failure(Option<serde_json::Value>),
@@ -106,6 +123,13 @@ pub struct Outcome {
 pub enum Stop {
     Ask(String),
     Deny(String),
+}
+
+impl Stop {
+    fn reason(&self) -> &str {
+        let (Stop::Ask(reason) | Stop::Deny(reason)) = self;
+        reason
+    }
 }
 
 impl Outcome {

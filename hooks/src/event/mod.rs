@@ -1,6 +1,7 @@
 //! Reads the event that a client sends, and hands it to the handler for its kind.
 
 mod notices;
+mod patches;
 mod pre_tool_use;
 mod question;
 mod stop;
@@ -9,7 +10,7 @@ mod stop_failure;
 use std::borrow::Cow;
 use std::io::Read;
 
-use crate::client::{EventKind, Outcome, claude};
+use crate::client::{Client, Event, EventKind, Glimpse, Outcome};
 
 const LARGEST_EVENT: u64 = 64 << 20;
 /// The session of `doctor`'s trial event, which is kept out of the log.
@@ -22,29 +23,46 @@ pub struct Options {
     pub for_terraphim: bool,
 }
 
-pub fn handle(input: impl Read, options: &Options) -> Result<Outcome, String> {
-    let mut bytes = Vec::with_capacity(2048);
-    input
-        .take(LARGEST_EVENT + 1)
-        .read_to_end(&mut bytes)
-        .map_err(|error| format!("the event could not be read: {error}"))?;
-    if bytes.len() as u64 > LARGEST_EVENT {
-        let reason = format!(
-            "checkrein rule limit: The call is past the event size limit of {} MiB, so it cannot be checked. Split it up.",
-            LARGEST_EVENT >> 20
-        );
-        tracing::info!(event = "pre-tool-use", decision = "deny", rule = "limit", message = reason);
-        return Ok(Outcome::denial(reason));
-    }
-    let text = String::from_utf8_lossy(&bytes);
-    let event = claude::event(&without_lone_surrogates(text.trim_start_matches('\u{feff}')))?;
-    Ok(match &event.kind {
-        EventKind::Shell { .. } | EventKind::FileChange { .. } => pre_tool_use::handle(event, options),
+/// Reads just past the size limit, so that [`handle`] can tell.
+pub fn read(input: impl Read, bytes: &mut Vec<u8>) -> Result<(), String> {
+    let read = input.take(LARGEST_EVENT + 1).read_to_end(bytes);
+    read.map(drop).map_err(|error| format!("the event could not be read: {error}"))
+}
+
+/// `named` is the client on the command line. The outcome comes with the client that really sent the event.
+pub fn handle(bytes: &[u8], named: Client, options: &Options) -> Result<(Client, Outcome), String> {
+    let text = String::from_utf8_lossy(bytes);
+    let is_too_large = bytes.len() as u64 > LARGEST_EVENT;
+    let past_limit = || format!("past the event size limit of {} MiB", LARGEST_EVENT >> 20);
+    let event = if is_too_large {
+        Err(format!("the event is {}", past_limit()))
+    } else {
+        named.event(&without_lone_surrogates(text.trim_start_matches('\u{feff}')))
+    };
+    let event = match event.map_err(|fault| (fault, named.glimpse(&text))) {
+        Ok(event) => event,
+        Err((_, (client, Glimpse::Failure))) => {
+            Event { client, session: String::new(), transcript: None, folder: None, kind: EventKind::Failure(None) }
+        }
+        Err((_, (client, Glimpse::ToolCall))) if is_too_large => {
+            let reason =
+                format!("checkrein rule limit: The call is {}, so it cannot be checked. Split it up.", past_limit());
+            tracing::info!(event = "pre-tool-use", decision = "deny", rule = "limit", message = reason);
+            return Ok((client, Outcome::denial(reason)));
+        }
+        Err((fault, _)) => return Err(fault),
+    };
+    let client = event.client;
+    let outcome = match &event.kind {
+        EventKind::Shell { .. } | EventKind::FileChange { .. } | EventKind::Patch(_) => {
+            pre_tool_use::handle(event, options)
+        }
         EventKind::TurnEnd(end) => stop::handle(&event, end, options),
         EventKind::Failure(payload) => stop_failure::handle(&event, payload.as_ref()),
         EventKind::Questions { questions, input } => question::handle(&event, questions, input),
         EventKind::Other => Outcome::default(),
-    })
+    };
+    Ok((client, outcome))
 }
 
 /// JavaScript writes half of a surrogate pair as an escape that Rust's strings cannot hold. It

@@ -1,0 +1,58 @@
+//! A patch is never read as shell. What it does to each file goes through the rules about files.
+
+use checkrein_engine::{Command, FileKind, Host, Level, Verdict};
+
+use crate::history::patch;
+use crate::machine::Machine;
+use crate::setup::Setup;
+
+pub const TOOL: &str = "apply_patch";
+
+pub struct Judged {
+    /// On the file that fares worst.
+    pub verdict: Verdict,
+    /// Names every file that is stopped, so that `checkrein allow` covers no other. If none is, it names them all.
+    pub subject: String,
+}
+
+pub fn judge(text: &str, machine: &Machine, setup: &mut Setup) -> Judged {
+    let (mut worst, mut paths, mut stopped) = (Verdict::default(), Vec::new(), Vec::new());
+    for mut change in patch::changes(text) {
+        let is_there =
+            machine.file_kind(&machine.path().join(&change.path).to_string_lossy()) != Some(FileKind::Missing);
+        let is_removed = is_there && change.edits == [(None, String::new())];
+        if change.edits.is_empty() {
+            // A file is moved here unchanged. This edit fits no text, so the result counts as unknown.
+            change.edits.push((Some("\0".to_owned()), String::new()));
+        }
+        let removal = is_removed.then(|| Command::new(&shell_words::join(["rm", "--", &change.path]), machine));
+        let commands = [Some(machine.file_change(TOOL, &change.path, &change.edits)), removal];
+        let verdicts = commands.iter().flatten().map(|command| setup.judge(command));
+        let verdict = verdicts.max_by_key(Verdict::level).unwrap_or_default();
+        if verdict.level() >= Some(Level::Ask) { &mut stopped } else { &mut paths }.push(change.path);
+        if verdict.level() > worst.level() {
+            worst = verdict;
+        }
+    }
+    Judged {
+        verdict: worst,
+        subject: format!("{TOOL}({})", if stopped.is_empty() { paths } else { stopped }.join(", ")),
+    }
+}
+
+/// Codex CLI also puts `apply_patch` on the shell's PATH. Gives each folder that it runs in, and the patch.
+pub fn in_shell(command: &Command<'_>) -> Vec<(String, String)> {
+    if !command.text().contains("*** Begin Patch") {
+        return Vec::new();
+    }
+    let is_patcher = |word: &String| matches!(word.rsplit('/').next(), Some(TOOL | "applypatch"));
+    let mut patches: Vec<_> = command
+        .runs()
+        .filter(|run| run.words.first().is_some_and(is_patcher))
+        .map(|run| (run.folder, run.words.into_iter().nth(1).filter(|word| word.contains("*** Begin Patch"))))
+        .collect();
+    // Without an argument it reads a here-document, which stands in the command line for line.
+    patches.sort();
+    patches.dedup();
+    patches.into_iter().map(|(folder, text)| (folder, text.unwrap_or_else(|| command.text().to_owned()))).collect()
+}
