@@ -35,7 +35,7 @@ def commands_with_terms() -> Iterator[bytes]:
 
 
 def transcripts() -> Iterator[bytes]:
-    return (path.read_bytes() for path in sorted(TESTS.glob("histories/**/*.json*")))
+    return (path.read_bytes() for path in sorted(FUZZ.glob("sessions/*.jsonl")))
 
 
 SEEDS: dict[str, Callable[[], Iterator[bytes]]] = {
@@ -46,10 +46,13 @@ SEEDS: dict[str, Callable[[], Iterator[bytes]]] = {
 
 
 def dictionary(target: str, seeds: list[bytes]) -> str:
-    """The seeds' commonest words, and the pieces of bash that the seeded tests use."""
+    """The seeds' commonest words, and the strings that the readers look for or the pieces of bash that the tests use."""
     counts = collections.Counter(word for seed in seeds for word in re.findall(rb'"?[\w.-]{2,30}"?:?', seed))
     words = [word for word, _ in counts.most_common(400)]
-    if target != "history":
+    if target == "history":
+        sources = (path.read_bytes() for path in FUZZ.parent.glob("hooks/src/history/**/*.rs"))
+        words += sorted({text for source in sources for text in re.findall(rb'"([\w<$*\[][^"\\\n]{1,50})"', source)})
+    else:
         words += [piece.encode() for piece in json.loads(SYNTAX.read_bytes())]
     return "".join('"' + "".join(f"\\x{byte:02x}" for byte in word) + '"\n' for word in words)
 
@@ -66,7 +69,7 @@ def main() -> None:
     options = {
         "dict": corpus.with_suffix(".dict"),
         "max_total_time": seconds,
-        "max_len": 16384 if target == "history" else 512,
+        "max_len": 8192 if target == "history" else 512,
         "timeout": 20,
         "print_final_stats": 1,
     }
