@@ -42,6 +42,7 @@ SHAPES: dict[str, tuple[int, Callable[[int], str]]] = {
     "variables": (10, repeated("v#=value; echo $v#", "\n")),
     "exports": (5, repeated("export V#=value", "\n", after="\nmake")),
     "branches": (5, repeated("if test -f file#; then v#=1; fi", "\n")),
+    "appends": (5, repeated("files+=(file#)", "\n")),
     "functions": (5, repeated("f#() { make $1; }; f# all", "\n")),
     "substitutions": (10, repeated("$(basename file#)", " ", "ls ")),
     "loop items": (20, repeated("file#", " ", "for f in ", "; do wc $f; done")),
