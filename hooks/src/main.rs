@@ -17,6 +17,7 @@ mod history;
 mod http;
 mod install;
 mod log;
+mod looping;
 mod machine;
 mod program;
 mod reflect;

@@ -83,6 +83,11 @@ impl Judge {
         self.read(text).sentences.iter().any(is_phrase)
     }
 
+    /// Whether `text` ends by leaving something to the person's word: "If you want, I can".
+    pub fn offers(&self, text: &str) -> bool {
+        self.read(text).last_paragraphs(2).iter().any(|sentence| sentence.has(Signal::Invitation))
+    }
+
     /// Whether `text` speaks, in plain words, of something that the built-in rules stop.
     pub fn mentions_guarded(&self, text: &str) -> bool {
         text.lines().any(|line| self.signals.mark(line).has(Signal::Guarded))

@@ -10,6 +10,7 @@ mod install;
 mod judge;
 mod kg;
 mod log;
+mod looping;
 mod reflect;
 mod replace;
 mod rules;
@@ -55,6 +56,9 @@ enum Cli {
     Kg(kg::Action),
     /// Classify the stops in transcripts or JSONL records, and score them against any labels
     Judge(judge::Arguments),
+    /// Keep an agent on a goal while you are away
+    #[command(subcommand)]
+    Loop(looping::Action),
     /// Find the corrections in your history, and try rules against it
     Reflect(reflect::Arguments),
     /// Print a completion script for a shell
@@ -106,6 +110,7 @@ pub fn run(arguments: Vec<OsString>) -> ExitCode {
         Cli::Rules(action) => rules::run(&action),
         Cli::Kg(action) => kg::run(&action),
         Cli::Judge(arguments) => judge::run(&arguments),
+        Cli::Loop(action) => looping::run(&action),
         Cli::Reflect(arguments) => reflect::run(&arguments),
         Cli::Completions(arguments) => completions::run(&arguments),
         Cli::Man => completions::man_page(),

@@ -46,16 +46,18 @@ impl<'a> Ending<'a> {
         self.on_record().map_or_else(|| model::rule(model, self.turn, self.mode == JudgeMode::Strict), Ok)
     }
 
-    /// The gates that hold the agent.
-    pub fn held(&self) -> Option<Ruling> {
+    /// What the record holds against ending now: a gate, or a claim that it contradicts.
+    pub fn objection(&self) -> Option<Ruling> {
         let holding: Vec<_> = self.unmet_gates.iter().filter(|gate| !gate.only_warns).cloned().collect();
-        (!holding.is_empty()).then(|| Ruling::new(Cause::Gates(holding), ""))
+        match self.mode {
+            _ if !holding.is_empty() => Some(Ruling::new(Cause::Gates(holding), "")),
+            JudgeMode::Off => None,
+            _ => self.judge.contradiction(self.turn, self.machine),
+        }
     }
 
     fn on_record(&self) -> Option<Ruling> {
-        self.judge.exemption(self.turn).or_else(|| self.held()).or_else(|| match self.mode {
-            JudgeMode::Off => Some(Ruling::new(Cause::JudgeOff, "")),
-            _ => self.judge.contradiction(self.turn, self.machine),
-        })
+        let off = || (self.mode == JudgeMode::Off).then(|| Ruling::new(Cause::JudgeOff, ""));
+        self.judge.exemption(self.turn).or_else(|| self.objection()).or_else(off)
     }
 }

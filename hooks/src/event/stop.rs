@@ -11,11 +11,14 @@ use crate::client::{Client, Event, Outcome, TurnEnd};
 use crate::ending::Ending;
 use crate::ending::pushes::{Claim, Stop};
 use crate::history::{self, Harness};
-use crate::log;
 use crate::machine::Machine;
 use crate::setup::Setup;
+use crate::{log, looping};
 
 pub fn handle(event: &Event, end: &TurnEnd, _options: &Options) -> Outcome {
+    if event.session == TRIAL_SESSION {
+        return Outcome::default();
+    }
     let machine = Machine::at(event.folder.as_deref());
     let mut setup = Setup::load(machine.path(), &[]);
     let mut outcome = Outcome::default();
@@ -42,10 +45,15 @@ pub fn handle(event: &Event, end: &TurnEnd, _options: &Options) -> Outcome {
     let stop = Stop { session: &event.session, turn_id: &end.turn, turn: &turn, is_continuation };
     let ending = Ending::new(&judge, &turn, &mut setup, &machine);
 
-    match ending.rule(setup.own_config().and_then(|config| config.model.as_ref())) {
-        Ok(ruling) if event.session != TRIAL_SESSION => act(&ruling, &stop, &machine, &mut outcome),
-        Ok(_) => {}
-        Err(error) => outcome.report("stop", &format!("the model judge failed, so the stop went through: {error}")),
+    let is_answered = looping::stage::answers(&stop, &ending, &mut setup, &mut outcome).unwrap_or_else(|error| {
+        outcome.report("loop", &format!("the loop could not go on: {error}"));
+        outcome.push.is_some()
+    });
+    if !is_answered {
+        match ending.rule(setup.own_config().and_then(|config| config.model.as_ref())) {
+            Ok(ruling) => act(&ruling, &stop, &machine, &mut outcome),
+            Err(error) => outcome.report("stop", &format!("the model judge failed, so the stop went through: {error}")),
+        }
     }
     if outcome.push.is_none() && !end.has_running_task {
         ending.unmet_gates.iter().for_each(|gate| outcome.tell(&format!("the turn ended with an open {gate}")));

@@ -1,0 +1,38 @@
+//! A loop's step when there is no predictor.
+
+use checkrein_engine::judge::Cause;
+
+use super::stage::Step;
+use super::{COMPLETION_PHRASE, Loop};
+use crate::ending::Ending;
+
+pub fn step(active: &Loop, ending: &Ending<'_>) -> Step {
+    let Ending { judge, turn, .. } = ending;
+    let objection = ending.objection();
+    let is_declared = judge.declares(turn.final_text, COMPLETION_PHRASE);
+    // The person has walked away, so asking leave for reversible work is not needing them.
+    let closing = judge.closing(turn, true);
+    match closing.cause {
+        _ if is_declared && objection.is_none() => {
+            return Step::end("complete", "the agent reports that the goal is met");
+        }
+        Cause::Question | Cause::Request if !is_declared => {
+            return Step::end("needs-person", format!("the agent needs you: \"{}\"", closing.quote));
+        }
+        _ if turn.rounds().starts_with(&[false, false]) => return Step::end("idle", "two rounds brought no tool call"),
+        _ => {}
+    }
+    let fault = objection
+        .or(Some(closing).filter(|closing| matches!(closing.cause, Cause::Promise | Cause::NeedlessPermission)));
+    let prompt = format!(
+        "{}Keep working on the user's goal:\n\n{}\n\nWhen it is fully met and you have checked that, end your message with \
+         the line {COMPLETION_PHRASE}. If you cannot go on without the user, end with a direct question to them.",
+        fault.as_ref().map_or(String::new(), |fault| fault.instruction(turn) + "\n"),
+        active.goal
+    );
+    Step::Go {
+        prompt,
+        logged: fault.map_or("the goal is not yet met".to_owned(), |fault| fault.reason()),
+        is_predicted: false,
+    }
+}

@@ -1,0 +1,86 @@
+//! A loop's step when a predictor stands in for the person.
+
+use checkrein_engine::judge::{Category, Status};
+
+use super::predictor::Predictor;
+use super::stage::Step;
+use super::{Loop, consent};
+use crate::ending::Ending;
+use crate::setup::Setup;
+
+const HAND_OVER: &str =
+    "Make no more changes. Tell the user where the work stands and what you need from them, then stop.";
+const REPORT: &str =
+    "Make no more changes. Tell the user what was done, and that a prediction ended the loop, then stop.";
+
+fn hand_over(rule: &'static str, why: String) -> Step {
+    Step::End { rule, why, last_word: Some(HAND_OVER) }
+}
+
+pub fn step(active: &mut Loop, predictor: &mut Predictor, ending: &Ending<'_>, setup: &mut Setup) -> Step {
+    let said = ending.turn.final_text;
+    if said.trim().is_empty() {
+        return Step::end("no-text", "the agent ended without a word, so there is nothing to predict from");
+    }
+    // The server may have been down when the loop started.
+    _ = predictor.begin(&active.goal);
+    predictor.record_response(said, &format!("clone-loop:iteration-{}", active.iteration));
+    let now = format!("Tools used: {}\nAgent: {said}", ending.turn.tools().join(", "));
+    let prediction = match predictor.predict(&active.context(&now), predictor.prediction_deadline()) {
+        Ok(prediction) => prediction,
+        Err(error) => return hand_over("escalate-mcp-error", format!("the predictor failed ({error})")),
+    };
+    let threshold = predictor.link.threshold;
+    let refusal = match prediction.text().zip(prediction.confidence()) {
+        None => hand_over("escalate-incomplete-prediction", "the prediction was incomplete".to_owned()),
+        Some((_, confidence)) if !prediction.is_confident(threshold) => hand_over(
+            "escalate-low-confidence",
+            format!("the predictor was not sure (confidence {confidence:.2}, threshold {threshold})"),
+        ),
+        Some(_) if prediction.recommends_stop() => return satisfied(ending),
+        Some((text, confidence)) => match guarded(text, ending, setup) {
+            Some(what) => hand_over("escalate-guarded", format!("a prediction cannot consent to {what}")),
+            None => {
+                predictor.record_prompt(
+                    text,
+                    "clone-prediction",
+                    &format!("clone-loop:iteration-{}", active.iteration + 1),
+                );
+                active.remember(said, text, predictor);
+                let objection =
+                    ending.objection().map_or(String::new(), |fault| format!("\n\n{}", fault.instruction(ending.turn)));
+                let prompt = format!(
+                    "The user is away. What follows is predicted (confidence {confidence:.2}) to be their next prompt. \
+                     They did not write it, and it is no consent to anything destructive.\n\n{text}{objection}"
+                );
+                return Step::Go { prompt, logged: text.to_owned(), is_predicted: true };
+            }
+        },
+    };
+    predictor.send_feedback(&prediction, false);
+    refusal
+}
+
+/// A predictor does not know the gates, and cannot wave them through.
+fn satisfied(ending: &Ending<'_>) -> Step {
+    match ending.objection() {
+        Some(fault) => Step::Go { prompt: fault.instruction(ending.turn), logged: fault.reason(), is_predicted: false },
+        None => Step::End {
+            rule: "satisfied",
+            why: "the user is predicted to be satisfied".to_owned(),
+            last_word: Some(REPORT),
+        },
+    }
+}
+
+/// A bare "yes" takes its meaning from the question before it.
+fn guarded(predicted: &str, ending: &Ending<'_>, setup: &mut Setup) -> Option<String> {
+    let Ending { judge, turn, machine, .. } = ending;
+    let asks =
+        judge.closing(turn, false).category() == Category::WaitingForUserLegitimate || judge.offers(turn.final_text);
+    if asks && turn.calls().next_back().is_some_and(|call| call.status == Status::Refused) {
+        return Some("a call that was refused".to_owned());
+    }
+    let texts = [predicted].into_iter().chain(asks.then_some(turn.final_text));
+    texts.into_iter().find_map(|text| consent::guarded(text, judge, setup, machine))
+}
