@@ -1,53 +1,62 @@
-//! Claude Code's settings files, and what in them switches hooks off.
+//! What switches Claude Code's hooks off, and our plugin.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use checkrein_engine::Host;
-
-use super::registration::{self, Registration};
-use super::{Check, problem};
+use super::clients::Findings;
+use super::registration::Registration;
+use super::{Check, problem, trial};
 use crate::client::Client;
-use crate::install::places;
+use crate::dirs;
 use crate::install::settings::Settings;
+use crate::install::{places, plugin};
 use crate::machine::Machine;
 
-const MANAGED: [&str; 2] =
-    ["/etc/claude-code/managed-settings.json", "/Library/Application Support/ClaudeCode/managed-settings.json"];
-
-pub fn checks(machine: &Machine) -> Vec<Check> {
-    let project = Path::new(machine.project()).join(".claude");
-    // In rising order of precedence.
-    let mut places: Vec<_> =
-        places::hook_file(Client::Claude, false, machine).into_iter().map(|path| (path, false)).collect();
-    places.extend(["settings.json", "settings.local.json"].map(|name| (project.join(name), true)));
-    places.extend(MANAGED.map(|path| (PathBuf::from(path), false)));
-    places.dedup_by(|a, b| a.0 == b.0);
-
-    let (mut checks, mut found, mut switched_off) = (Vec::new(), Vec::new(), None);
-    for (path, is_project) in places {
-        let settings = match Settings::load(Client::Claude, &path) {
-            Ok(settings) => settings,
-            Err(error) => {
-                checks.push(problem(error, "correct the file: Claude Code ignores all of it, hooks included"));
-                continue;
-            }
-        };
-        for key in ["disableAllHooks", "allowManagedHooksOnly"] {
-            if let Some(is_off) = settings.value[key].as_bool().filter(|is_off| {
-                key == "disableAllHooks" || (*is_off && MANAGED.iter().any(|managed| path == Path::new(managed)))
-            }) {
-                switched_off = is_off.then(|| {
-                    problem(format!("hooks are switched off by \"{key}\" in {}", path.display()), "remove that setting")
-                });
-            }
-        }
-        checks.extend(registration::mistyped(&settings));
-        found.extend(Registration::all_in(&settings, is_project));
+pub fn examine(files: &[Settings], found: &[Registration], machine: &Machine, findings: &mut Findings) {
+    findings.checks.extend(switched_off(files));
+    let Some(path) = plugin::enabled_in(machine) else { return };
+    findings.is_set_up = true;
+    if let Some(entry) = found.first() {
+        let (plugin, entry) = (path.display(), entry.path.display());
+        findings.checks.push(problem(
+            format!("the hook runs twice: from the plugin that {plugin} enables, and from the entry in {entry}"),
+            "keep one: run `checkrein uninstall claude` (with --project for the project's), or `claude plugin uninstall checkrein`",
+        ));
     }
-    checks.extend(switched_off);
-    if found.is_empty() {
-        checks.push(problem("the hook is not registered with Claude Code", "run `checkrein install claude`"));
+    findings.checks.push(plugins_binary(&path, machine));
+}
+
+fn plugins_binary(path: &Path, machine: &Machine) -> Check {
+    if dirs::find_program("checkrein").is_none() {
+        let cause =
+            format!("{} enables the plugin, but checkrein is not on PATH, so commands go unchecked", path.display());
+        return problem(cause, "put checkrein's folder on the PATH that Claude Code starts with");
     }
-    checks.extend(registration::checks(&found, machine));
-    checks
+    let hook = trial::Hook {
+        client: Client::Claude,
+        path,
+        is_project: false,
+        program: "checkrein",
+        command: "checkrein hook",
+    };
+    match hook.check(machine) {
+        Check::Fine(_) => Check::Fine(format!(
+            "Claude Code: {} enables the plugin, whose hook ran and denied a trial command",
+            path.display()
+        )),
+        other => other,
+    }
+}
+
+fn switched_off(files: &[Settings]) -> Option<Check> {
+    let is_managed = |file: &&Settings| places::managed(Client::Claude).iter().any(|path| file.path == Path::new(path));
+    let deciding = [
+        ("disableAllHooks", files.iter().rfind(|file| file.value["disableAllHooks"].is_boolean())),
+        (
+            "allowManagedHooksOnly",
+            files.iter().filter(is_managed).find(|file| file.value["allowManagedHooksOnly"] == true),
+        ),
+    ];
+    let (key, file) =
+        deciding.into_iter().find_map(|(key, file)| Some((key, file.filter(|it| it.value[key] == true)?)))?;
+    Some(problem(format!("hooks are switched off by \"{key}\" in {}", file.path.display()), "remove that setting"))
 }

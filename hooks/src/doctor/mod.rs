@@ -1,6 +1,10 @@
 //! Checks of everything that can silently leave a person unprotected.
 
 mod claude;
+mod clients;
+mod codex;
+mod gemini;
+mod opencode;
 mod own_files;
 mod registration;
 mod trial;
@@ -25,7 +29,8 @@ fn problem(cause: impl ToString, fix: impl ToString) -> Check {
 }
 
 pub fn checks(machine: &Machine) -> Vec<Check> {
-    claude::checks(machine).into_iter().chain(commit_filter()).chain(own_files::checks(machine)).collect()
+    let filter = commit_filter();
+    clients::checks(machine, filter.is_some()).into_iter().chain(filter).chain(own_files::checks(machine)).collect()
 }
 
 fn commit_filter() -> Option<Check> {

@@ -52,7 +52,8 @@ pub fn checks(found: &[Registration], machine: &Machine) -> Vec<Check> {
         let serving: Vec<_> = found.iter().filter(|registration| registration.entry.serves(slot)).collect();
         let missing = || format!("the {} hook is not registered with {title}, so {}", slot.name(), slot.loss);
         let mut faults = Vec::from_iter(serving.is_empty().then(|| problem(missing(), first.reinstall())));
-        faults.extend(doubled(&serving));
+        let paths: Vec<_> = serving.iter().map(|registration| registration.path.clone()).collect();
+        faults.extend(twice(first.client, &paths, serving.first().is_some_and(|it| it.is_project)));
         for registration in serving {
             match fault(registration, slot, machine) {
                 Some(fault) => faults.push(fault),
@@ -72,13 +73,13 @@ pub fn checks(found: &[Registration], machine: &Machine) -> Vec<Check> {
     checks
 }
 
-fn doubled(serving: &[&Registration]) -> Option<Check> {
-    let [first, _, ..] = serving else { return None };
-    let places: Vec<_> = serving.iter().map(|registration| registration.path.display().to_string()).collect();
-    let fix = if serving.iter().all(|other| other.path == first.path) {
-        format!("{}, which keeps one", first.reinstall())
+pub fn twice(client: Client, paths: &[PathBuf], is_project: bool) -> Option<Check> {
+    let [first, _, ..] = paths else { return None };
+    let places: Vec<_> = paths.iter().map(|path| path.display().to_string()).collect();
+    let fix = if paths.iter().all(|other| other == first) {
+        format!("{}, which keeps one", reinstall(client, is_project))
     } else {
-        format!("keep one: run `checkrein uninstall {}`, with --project for the project's", first.client.name())
+        format!("keep one: run `checkrein uninstall {}`, with --project for the project's", client.name())
     };
     Some(problem(format!("the hook is registered twice, in {}", places.join(" and ")), fix))
 }

@@ -10,7 +10,7 @@ use crate::client::Client;
 pub struct Entry {
     client: Client,
     pub event: String,
-    matcher: String,
+    pub matcher: Option<String>,
     /// The command as a shell would be given it, with any `args` joined on.
     pub command: String,
     pub fields: Value,
@@ -24,7 +24,7 @@ impl Entry {
         if let Some(arguments) = fields["args"].as_array() {
             command = shell_words::join([&*command].into_iter().chain(arguments.iter().filter_map(Value::as_str)));
         }
-        let matcher = group["matcher"].as_str().unwrap_or_default().to_owned();
+        let matcher = group["matcher"].as_str().map(str::to_owned);
         Entry { client, event: event.to_owned(), matcher, command, fields: fields.clone(), place }
     }
 
@@ -44,13 +44,14 @@ impl Entry {
         words.unwrap_or_default().windows(2).filter(|pair| pair[0] == flag).map(|pair| pair[1].clone()).collect()
     }
 
-    pub fn names_its_client(&self) -> bool {
+    fn names_its_client(&self) -> bool {
         self.values("--client").last().map_or("claude", String::as_str) == self.client.name()
     }
 
     fn receives(&self, tool: &str) -> bool {
-        matches!(&*self.matcher, "" | "*" | ".*")
-            || self.matcher.split('|').any(|name| name.trim_matches(['^', '$', '(', ')', ' ']) == tool)
+        let matcher = self.matcher.as_deref().unwrap_or_default();
+        matches!(matcher, "" | "*" | ".*")
+            || matcher.split('|').any(|name| name.trim_matches(['^', '$', '(', ')', ' ']) == tool)
     }
 
     /// An entry for a tool event that is no other slot's was meant as the guard, whatever its matcher says.

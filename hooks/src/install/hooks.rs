@@ -31,7 +31,7 @@ pub fn install(client: Client, path: &Path, program: &str) -> io::Result<Plan> {
             (slot.event, group(client, slot, command(client, slot, program, earlier)))
         })
         .collect();
-    if added.is_empty() && removed.is_empty() {
+    if added.is_empty() && removed.is_empty() && !settings.needs_recoding {
         return Ok(Plan::nothing(format!("The hook is already in {}.", path.display())));
     }
     Ok(saving(settings.edited(&added, &removed)?, format!("Registered the hook in {}.", path.display())))
@@ -61,9 +61,12 @@ fn group(client: Client, slot: &Slot, command: String) -> Value {
 fn command(client: Client, slot: &Slot, program: &str, earlier: Option<&Entry>) -> String {
     let (before, mut after) = earlier.and_then(around_the_hook).unwrap_or_default();
     // `|| exit 2` makes a missing binary deny a call. At the end of a turn it would keep the agent from stopping.
-    if earlier.is_some_and(|earlier| !earlier.serves(slot) || earlier.serves(&slots::of(client)[0])) && !slot.is_guard()
-    {
+    if !slot.is_guard() {
         after.truncate(after.find(" ||").unwrap_or(after.len()));
+    }
+    // Gemini CLI takes the shell's 127 for a block, and would call the model again until it crashed. 1 is a warning.
+    if !slot.is_guard() && client == Client::Gemini {
+        after.push_str(" || exit 1");
     }
     for named in earlier.map(|earlier| earlier.values("--client")).unwrap_or_default() {
         after = after.replace(&format!(" --client {named}"), "").replace(&format!(" --client={named}"), "");

@@ -1,12 +1,16 @@
 //! Changes to other programs' files, planned first so that `--dry-run` shows exactly what would happen.
 
+pub mod commands;
 mod edit;
 pub mod entry;
 pub mod git_hook;
 pub mod hooks;
 pub mod places;
+pub mod plugin;
 pub mod settings;
+pub mod shim;
 pub mod slots;
+pub mod stamp;
 
 use std::path::PathBuf;
 use std::{env, fmt, fs, io};
@@ -36,6 +40,16 @@ pub enum Step {
     },
     /// Also removes the folder, if the file was a link of ours alone in it.
     Remove(PathBuf),
+    /// Writes a file that is wholly ours.
+    Put {
+        path: PathBuf,
+        text: String,
+    },
+    /// Removes a file, and the folders below `below` that this leaves empty.
+    Prune {
+        path: PathBuf,
+        below: PathBuf,
+    },
 }
 
 impl Plan {
@@ -46,6 +60,12 @@ impl Plan {
     pub fn apply(&self) -> io::Result<()> {
         self.steps.iter().try_for_each(|step| match step {
             Step::Write { path, content, mode } => files::replace(path, content, *mode),
+            Step::Put { path, text } => files::replace(path, text.as_bytes(), 0o644),
+            Step::Prune { path, below } => {
+                fs::remove_file(path).map_err(files::naming(path))?;
+                _ = path.ancestors().skip(1).take_while(|folder| folder != below).try_for_each(fs::remove_dir);
+                Ok(())
+            }
             Step::Rename { from, to } => fs::rename(from, to).map_err(files::naming(from)),
             Step::Link { path, target } => fs::create_dir_all(path.parent().unwrap_or(path))
                 .and_then(|()| std::os::unix::fs::symlink(target, path))
@@ -81,7 +101,8 @@ impl fmt::Display for Step {
             }
             Step::Rename { from, to } => write!(f, "Would rename {} to {}", from.display(), to.display()),
             Step::Link { path, target } => write!(f, "Would link {} to {}", path.display(), target.display()),
-            Step::Remove(path) => write!(f, "Would remove {}", path.display()),
+            Step::Put { path, .. } => write!(f, "Would write {}", path.display()),
+            Step::Remove(path) | Step::Prune { path, .. } => write!(f, "Would remove {}", path.display()),
         }
     }
 }

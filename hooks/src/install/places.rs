@@ -34,3 +34,27 @@ pub fn hook_file(client: Client, for_project: bool, machine: &Machine) -> io::Re
         Client::Opencode => "plugins/checkrein.js",
     }))
 }
+
+/// Every file that the client reads hooks from, in rising order of precedence, and whether it is the project's.
+pub fn settings_files(client: Client, machine: &Machine) -> Vec<(PathBuf, bool)> {
+    let own = |for_project| Some((hook_file(client, for_project, machine).ok()?, for_project));
+    let mut files: Vec<_> = [false, true].into_iter().filter_map(own).collect();
+    if client == Client::Claude {
+        files.push((Path::new(machine.project()).join(".claude/settings.local.json"), true));
+    }
+    files.extend(managed(client).iter().map(|path| (PathBuf::from(path), false)));
+    // In the home folder, the project's file is the user's.
+    files.dedup_by(|a, b| a.0 == b.0);
+    files
+}
+
+/// An administrator's settings, on Linux and macOS.
+pub fn managed(client: Client) -> &'static [&'static str] {
+    match client {
+        Client::Claude => {
+            &["/etc/claude-code/managed-settings.json", "/Library/Application Support/ClaudeCode/managed-settings.json"]
+        }
+        Client::Gemini => &["/etc/gemini-cli/settings.json", "/Library/Application Support/GeminiCli/settings.json"],
+        Client::Codex | Client::Opencode => &[],
+    }
+}

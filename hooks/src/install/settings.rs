@@ -1,7 +1,7 @@
 //! A settings file with hooks in the shape that Claude Code, Codex CLI and Gemini CLI share.
 
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use jsonc_parser::{Scanner, tokens::Token};
 use serde_json::Value;
@@ -18,13 +18,17 @@ pub struct Settings {
     pub path: PathBuf,
     pub text: String,
     pub value: Value,
+    /// It is UTF-16 or has a byte order mark, and this client can read neither.
+    pub needs_recoding: bool,
 }
 
 impl Settings {
     /// A missing or blank file reads as empty. Syntax that the client could not read is refused.
     pub fn load(client: Client, path: &Path) -> io::Result<Settings> {
         let text = files::if_present(files::read_text(path, LARGEST))?.filter(|text| !text.trim().is_empty());
-        Settings::parse(client, path, text.unwrap_or_else(|| "{}\n".to_owned()))
+        let needs_recoding = client != Client::Claude
+            && text.as_ref().is_some_and(|text| fs::read(path).is_ok_and(|bytes| bytes != text.as_bytes()));
+        Ok(Settings { needs_recoding, ..Settings::parse(client, path, text.unwrap_or_else(|| "{}\n".to_owned()))? })
     }
 
     fn parse(client: Client, path: &Path, text: String) -> io::Result<Settings> {
@@ -45,7 +49,7 @@ impl Settings {
         if let Some(event) = slots::of(client).iter().map(|slot| slot.event).find(is_misshapen) {
             return Err(refusal(format!("is not an object with a list at hooks.{event}")));
         }
-        Ok(Settings { client, path: path.to_owned(), text, value })
+        Ok(Settings { client, path: path.to_owned(), text, value, needs_recoding: false })
     }
 
     /// Every hook of every event, ours or not.

@@ -1,0 +1,114 @@
+// Hands opencode's tool calls and stops to checkrein. `checkrein install opencode` writes this file.
+import { execFile } from "node:child_process";
+
+// Flags such as "--kg", "bun" may be added to this line, and are kept on an upgrade.
+const COMMAND = ["checkrein", "hook", "--client", "opencode"];
+const TOOLS = ["bash", "write", "edit", "apply_patch"];
+const SECONDS = { tool: 10, error: 30, idle: 60 };
+const ARGUMENTS_FOLLOW = "<!-- arguments -->";
+
+/**
+ * @typedef {object} Reply
+ * @property {"deny" | "block"} [decision] Stops a tool call, or sends the agent back to work.
+ * @property {string} [reason]
+ * @property {string} [command] The rewritten command.
+ * @property {string} [additionalContext] For the model.
+ * @property {string} [systemMessage] For the person.
+ */
+
+/**
+ * @param {object} event
+ * @param {number} seconds
+ * @returns {Promise<Reply>}
+ */
+const run = (event, seconds) =>
+  new Promise((resolve, reject) => {
+    const child = execFile(COMMAND[0], COMMAND.slice(1), { maxBuffer: Infinity }, (error, output) => {
+      clearTimeout(timer);
+      error ? reject(error) : resolve(output);
+    });
+    const timer = setTimeout(() => {
+      child.kill("SIGKILL");
+      reject(new Error(`no answer in ${seconds} seconds`));
+    }, seconds * 1000);
+    // A call past the size limit is answered before it has all been read.
+    child.stdin?.on("error", () => {}).end(JSON.stringify(event));
+  }).then(JSON.parse);
+
+/** @type {import("@opencode-ai/plugin").Plugin} */
+export const Checkrein = async ({ client, directory }) => {
+  /** @type {Set<string>} Sessions whose prompt has not yet ended in an error or a stop. Idle can come twice. */
+  const working = new Set();
+  /** @type {Map<string, string>} What to tell the model, by tool call. */
+  const notes = new Map();
+
+  /** @param {string} message */
+  const tell = (message) => void client.tui.showToast({ body: { message, variant: "warning" } }).catch(() => {});
+
+  /**
+   * Fails open, but not silently.
+   * @param {object} event
+   * @param {number} seconds
+   * @returns {Promise<Reply>}
+   */
+  const ask = async (event, seconds) => {
+    try {
+      const reply = await run({ ...event, cwd: directory }, seconds);
+      if (reply.systemMessage) tell(reply.systemMessage);
+      return reply;
+    } catch (error) {
+      const warning = `checkrein did not run, so this went unchecked (${error}). \`checkrein doctor\` may say why.`;
+      tell(warning);
+      return { additionalContext: `${warning} Tell the user.` };
+    }
+  };
+
+  /** @param {{ type: string, properties: { sessionID: string } }} event */
+  const onIdle = async (event) => {
+    const path = { id: event.properties.sessionID };
+    if (!working.delete(path.id) || (await client.session.get({ path })).data?.parentID) return;
+    const last = (await client.session.messages({ path, query: { limit: 1 } })).data?.at(-1);
+    // After an abort or a refused permission it was the person who ended the turn.
+    if (last?.info.role !== "assistant" || last.info.error || last.info.finish !== "stop" || last.info.summary) return;
+    const text = last.parts.flatMap((part) => (part.type === "text" ? [part.text] : [])).join("\n");
+    const { reason } = await ask({ ...event, last_assistant_message: text }, SECONDS.idle);
+    if (!reason || working.has(path.id)) return;
+    // Left out, these would be the defaults, and a push would take the session out of plan mode.
+    const { mode: agent, providerID, modelID } = last.info;
+    const same = { agent, model: { providerID, modelID }, ...("variant" in last.info && { variant: last.info.variant }) };
+    await client.session.promptAsync({ path, body: { ...same, parts: [{ type: "text", text: reason, synthetic: true }] } });
+  };
+
+  return {
+    "tool.execute.before": async (input, output) => {
+      if (!TOOLS.includes(input.tool)) return;
+      const reply = await ask({ input, output }, SECONDS.tool);
+      if (reply.decision) throw new Error(reply.reason);
+      // opencode keeps its own reference to the arguments, so a new object would be ignored.
+      if (reply.command !== undefined) output.args.command = reply.command;
+      if (reply.additionalContext) notes.set(input.callID, reply.additionalContext);
+    },
+    "tool.execute.after": async ({ callID }, output) => {
+      if (notes.has(callID)) output.output += `\n\n${notes.get(callID)}`;
+      notes.delete(callID);
+    },
+    "shell.env": async ({ sessionID }, output) => {
+      if (sessionID) output.env.OPENCODE_SESSION_ID = sessionID;
+    },
+    // opencode runs any !`…` in the arguments that it puts into a template, so ours are added after that.
+    "command.execute.before": async (input, { parts }) => {
+      for (const part of parts) {
+        if (part.type === "text" && part.text.endsWith(ARGUMENTS_FOLLOW)) part.text += `\n${input.arguments}`;
+      }
+    },
+    "chat.message": async ({ sessionID }) => void working.add(sessionID),
+    event: async ({ event }) => {
+      if (event.type === "session.error") {
+        working.delete(event.properties.sessionID ?? "");
+        await ask(event, SECONDS.error);
+      } else if (event.type === "session.idle") {
+        await onIdle(event).catch((error) => tell(`checkrein could not check this stop (${error}).`));
+      }
+    },
+  };
+};

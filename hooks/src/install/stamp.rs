@@ -1,0 +1,48 @@
+//! A checksum inside each file that `install` writes whole, by which any later version knows that nobody has edited it.
+
+use std::io;
+use std::path::Path;
+
+use crate::files;
+
+const MARK: &str = "checkrein v1 checksum ";
+const LARGEST: u64 = 1 << 20;
+
+#[derive(PartialEq)]
+pub enum State {
+    Missing,
+    Current,
+    /// As another version wrote it.
+    Outdated,
+    /// Edited, or the user's own from the start.
+    Foreign,
+}
+
+/// The checksum is a comment on the first line, or on the second after the `---` of front matter.
+pub fn stamped(text: &str, comment: &str) -> String {
+    let (head, rest) = text.split_at(if text.starts_with("---\n") { "---\n".len() } else { 0 });
+    format!("{head}{comment} {MARK}{:08x}\n{rest}", crc32fast::hash(text.as_bytes()))
+}
+
+/// A checkout on Windows changes line ends, which is no edit. A file that is not text is not ours, and reads as empty.
+pub fn read(path: &Path) -> io::Result<Option<String>> {
+    match files::if_present(files::read_text(path, LARGEST)) {
+        Err(error) if error.kind() == io::ErrorKind::Other => Ok(Some(String::new())),
+        read => Ok(read?.map(|text| text.replace("\r\n", "\n"))),
+    }
+}
+
+pub fn state(found: Option<&str>, wanted: &str) -> State {
+    let is_unedited = |text: &str| {
+        text.split_inclusive('\n').take(2).any(|line| {
+            let comment = line.split_once(&format!(" {MARK}")).map(|(comment, _)| comment);
+            comment.is_some_and(|comment| stamped(&text.replacen(line, "", 1), comment) == text)
+        })
+    };
+    match found {
+        None => State::Missing,
+        Some(text) if text == wanted => State::Current,
+        Some(text) if is_unedited(text) => State::Outdated,
+        Some(_) => State::Foreign,
+    }
+}
