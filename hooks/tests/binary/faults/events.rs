@@ -8,8 +8,13 @@ use crate::sandbox::{Sandbox, assert_has};
 const CLIENTS: [&str; 4] = ["claude", "codex", "gemini", "opencode"];
 
 fn events(sandbox: &Sandbox) -> Vec<Value> {
-    let transcript =
-        sandbox.write("transcript.jsonl", "{\"type\":\"user\",\"message\":{\"content\":\"Fix it\"}}\n{\"ty");
+    // An answer in each client's form, because the hook waits for a transcript that has none.
+    let records = [
+        json!({ "type": "assistant", "message": { "content": [{ "type": "text", "text": "Shall I?" }] } }),
+        json!({ "type": "event_msg", "payload": { "type": "agent_message", "message": "Shall I?" } }),
+        json!({ "id": "1", "type": "gemini", "content": "Shall I?" }),
+    ];
+    let transcript = sandbox.write("transcript.jsonl", records.map(|record| format!("{record}\n")).concat() + "{\"ty");
     let call = |name, tool, input| json!({ "hook_event_name": name, "tool_name": tool, "tool_input": input });
     let question = json!({ "question": "Go on?", "options": [{ "label": "Yes (Recommended)" }, { "label": "No" }] });
     let patch = "*** Begin Patch\n*** Add File: .git/hooks/pre-commit\n+exit 0\n*** End Patch";
