@@ -29,7 +29,22 @@ impl Problem {
             Some(word) => unknown(if message.starts_with("unknown field") { "key" } else { "value" }, word, quoted),
             None => message.to_owned(),
         };
-        Problem::at(text, error.span().map_or(0, |span| span.start), message)
+        Problem::at(text, error.span().map_or(0, |span| span.start), message).with_hint(text)
+    }
+
+    /// Adds what is hard to see on the problem's line of `text`, and came along when it was pasted.
+    pub(crate) fn with_hint(mut self, text: &str) -> Self {
+        let line = text.lines().nth(self.line.saturating_sub(1)).unwrap_or_default();
+        self.message += match line.trim_ascii_start() {
+            _ if line.contains(['\u{a0}', '\u{202f}', '\u{200b}', '\u{feff}']) => {
+                "; the line has a no-break or invisible space"
+            }
+            _ if line.contains(['“', '”', '‘', '’']) => "; the line has curly quotes",
+            start if start.starts_with("```") => "; remove the Markdown code fence",
+            start if start.starts_with("//") || start.starts_with("/*") => "; this format has no such comments",
+            _ => "",
+        };
+        self
     }
 }
 

@@ -35,6 +35,12 @@ pub fn read_text(path: &Path, limit: u64) -> io::Result<String> {
     read().map_err(naming(path))
 }
 
+/// Like [`read_text`], with every line ending in a plain newline. TOML would keep a `\r` in a string of several lines.
+pub fn read_lines(path: &Path, limit: u64) -> io::Result<String> {
+    read_text(path, limit)
+        .map(|text| if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text })
+}
+
 fn decode(bytes: Vec<u8>) -> io::Result<String> {
     let text = match Utf16::of(&bytes) {
         Some(utf16) => utf16.decode(&bytes)?,

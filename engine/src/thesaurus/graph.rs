@@ -66,6 +66,7 @@ impl Graph {
                 line: error.line().max(1),
                 message: message.replace(&format!(" at line {} ", error.line()), " at "),
             }
+            .with_hint(json)
         })?;
         let mut synonyms_of = BTreeMap::<_, Vec<_>>::new();
         for (synonym, JsonEntry { nterm, display_value, url }) in entries {

@@ -1,7 +1,7 @@
 //! The log on disk: the current file, and the one before it.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::{self, Seek, Write};
 use std::os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
@@ -27,12 +27,13 @@ fn open(path: &Path) -> io::Result<File> {
 pub fn append([older, current]: [PathBuf; 2], line: &[u8]) -> io::Result<()> {
     let mut file = open(&current)?;
     let before = file.metadata()?;
-    // A full disk or a kill can leave half a line, which must not swallow the next one.
+    // A kill can leave half a line, which must not swallow the next one.
     let mut last = [b'\n'];
     if let Some(offset) = before.len().checked_sub(1) {
         _ = file.read_at(&mut last, offset);
     }
-    file.write_all(&[if last == [b'\n'] { &[][..] } else { b"\n" }, line].concat()).map_err(files::naming(&current))?;
+    write_whole(&mut file, &[if last == [b'\n'] { &[][..] } else { b"\n" }, line].concat())
+        .map_err(files::naming(&current))?;
     // Under the lock, the name is checked to still be this file: another hook may have rotated it.
     if before.len() > LARGEST_FILE
         && file.try_lock().is_ok()
@@ -41,6 +42,19 @@ pub fn append([older, current]: [PathBuf; 2], line: &[u8]) -> io::Result<()> {
         fs::rename(&current, older)?;
     }
     Ok(())
+}
+
+/// Takes back the part that a full disk let through, unless another record has followed it.
+fn write_whole(file: &mut File, bytes: &[u8]) -> io::Result<()> {
+    let written = file.write(bytes)?;
+    if written == bytes.len() {
+        return Ok(());
+    }
+    let end = file.stream_position()?;
+    if file.metadata()?.len() == end {
+        file.set_len(end.saturating_sub(written as u64))?;
+    }
+    Err(io::ErrorKind::StorageFull.into())
 }
 
 /// Tries the log's file and its disk without adding a record.

@@ -83,7 +83,7 @@ enum Fail {
 impl Config {
     /// A missing file is an empty one. The error names the file and the line.
     pub fn load(path: &Path) -> Result<Config, String> {
-        match files::if_present(files::read_text(path, LARGEST)).map_err(|error| error.to_string())? {
+        match files::if_present(files::read_lines(path, LARGEST)).map_err(|error| error.to_string())? {
             Some(text) => Config::parse(&text).map_err(|problem| super::located(path, &problem)),
             None => Ok(Config::default()),
         }
@@ -91,7 +91,7 @@ impl Config {
 
     /// What is kept of a file with a mistake: the choices to fail closed and to have no judge, which a typo must not undo.
     pub fn salvaged(path: &Path) -> Config {
-        let text = files::read_text(path, LARGEST).unwrap_or_default();
+        let text = files::read_lines(path, LARGEST).unwrap_or_default();
         let lines = || text.lines().filter_map(|line| Config::parse(line).ok());
         let judge = lines().find_map(|alone| alone.judge.filter(|mode| *mode == JudgeMode::Off));
         Config { fails_closed: lines().any(|alone| alone.fails_closed), judge, ..Config::default() }

@@ -73,7 +73,7 @@ impl Layer {
 pub fn compile<'a>(paths: impl Iterator<Item = &'a Path>) -> (String, Vec<String>) {
     let (mut packs, mut read, mut problems) = (Vec::new(), Vec::new(), Vec::new());
     for path in paths {
-        match files::read_text(path, LARGEST_RULE_FILE) {
+        match files::read_lines(path, LARGEST_RULE_FILE) {
             Ok(text) => {
                 packs.push((path.file_stem().unwrap_or_default().to_string_lossy().into_owned(), text));
                 read.push(path);

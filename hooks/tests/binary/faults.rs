@@ -60,12 +60,13 @@ fn no_fault_in_the_state_or_cache_folder_costs_a_denial_or_a_rewrite() {
 }
 
 #[test]
-fn a_record_cut_off_by_a_full_disk_costs_no_other() {
+fn a_full_disk_leaves_no_torn_record() {
     let sandbox = configured();
     sandbox.bash("ls");
     assert_eq!(reply_after(&sandbox, "ulimit -f 1", &format!("deploy {}", "a".repeat(1500))).decision(), "deny");
     sandbox.bash("pwd");
-    assert_eq!(sandbox.log().iter().map(|record| record["command"].clone()).collect::<Vec<_>>(), ["ls", "pwd"]);
+    let command = |line: &str| serde_json::from_str::<Value>(line).unwrap()["command"].clone();
+    assert_eq!(sandbox.read(LOG).lines().map(command).collect::<Vec<_>>(), ["ls", "pwd"]);
 }
 
 #[test]
@@ -185,7 +186,8 @@ fn nothing_that_is_shown_can_act_on_the_terminal() {
     assert_eq!(sandbox.bash(&command).decision(), "deny");
     let rewritten = format!("echo old '{ESCAPES}'");
     assert!(sandbox.bash(&rewritten).rewritten().is_some());
-    let calls: [&[&str]; 14] = [
+    let calls: [&[&str]; 15] = [
+        &["log", "--json"],
         &["log"],
         &["explain", &command, &rewritten],
         &["guard", &command],

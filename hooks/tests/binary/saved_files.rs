@@ -103,3 +103,27 @@ fn a_file_that_cannot_be_read_is_named_with_the_cause() {
         assert_has(&output.stderr, cause);
     }
 }
+
+#[test]
+fn line_ends_stay_out_of_a_rules_strings() {
+    let sandbox = Sandbox::new();
+    for line_end in ["\r\n", "\r"] {
+        let rule = "[[rule]]\nid = 'mine'\nprogram = 'deploy'\nreason = '''\nOne.\nTwo.'''\n";
+        sandbox.write(".config/checkrein/rules/mine.toml", rule.replace('\n', line_end));
+        assert_has(sandbox.bash("deploy").reason(), "One.\nTwo.");
+    }
+}
+
+#[test]
+fn what_came_along_in_pasting_is_named() {
+    for (name, content, cause) in [
+        ("config.toml", "kg\u{a0}= ['bun']", "no-break or invisible space"),
+        ("config.toml", "```toml\nkg = ['bun']\n```", "code fence"),
+        ("rules/mine.toml", "[[rule]]\nid = “mine”", "curly quotes"),
+        ("kg/terms.json", "{\n// Ours.\n}", "no such comments"),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.write(&format!(".config/checkrein/{name}"), content);
+        assert_has(sandbox.bash("ls").for_user(), cause);
+    }
+}
