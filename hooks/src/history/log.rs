@@ -75,21 +75,21 @@ pub enum Record {
     Unknown,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, serde::Serialize)]
 pub struct Tally {
     /// Sessions in which the person's side of the conversation was found.
-    pub understood: usize,
+    pub sessions: usize,
     /// Sessions that hold something, but nothing that we know as the person's side.
     pub not_understood: usize,
     pub subagents: usize,
     /// Lines that are not one JSON object.
-    pub torn: usize,
-    pub unknown: usize,
+    pub torn_lines: usize,
+    pub unknown_records: usize,
 }
 
 impl Tally {
     pub fn require_understood(&self) -> io::Result<()> {
-        if self.understood == 0 && self.not_understood > 0 { Err(not_understood()) } else { Ok(()) }
+        if self.sessions == 0 && self.not_understood > 0 { Err(not_understood()) } else { Ok(()) }
     }
 }
 
@@ -103,11 +103,11 @@ pub fn not_understood() -> io::Error {
 
 impl AddAssign for Tally {
     fn add_assign(&mut self, other: Tally) {
-        self.understood += other.understood;
+        self.sessions += other.sessions;
         self.not_understood += other.not_understood;
         self.subagents += other.subagents;
-        self.torn += other.torn;
-        self.unknown += other.unknown;
+        self.torn_lines += other.torn_lines;
+        self.unknown_records += other.unknown_records;
     }
 }
 
@@ -137,7 +137,7 @@ impl<'a> Log<'a> {
         let line = line.trim_start_matches(['\u{feff}', '\0']).trim_ascii();
         match Object::parse(line) {
             Some(record) => self.read_record(reader, &record),
-            None => self.tally.torn += usize::from(!line.is_empty()),
+            None => self.tally.torn_lines += usize::from(!line.is_empty()),
         }
     }
 
@@ -146,7 +146,7 @@ impl<'a> Log<'a> {
             Record::Prompt => self.has_prompt = true,
             Record::Answer => self.has_answer = true,
             Record::Bookkeeping => {}
-            Record::Unknown => self.tally.unknown += 1,
+            Record::Unknown => self.tally.unknown_records += 1,
         }
     }
 
@@ -271,7 +271,7 @@ impl<'a> Log<'a> {
 
     /// Whether there were lines, and no part of a conversation in any of them.
     pub fn is_foreign(&self) -> bool {
-        !self.has_prompt && !self.has_answer && self.tally.torn + self.tally.unknown > 0
+        !self.has_prompt && !self.has_answer && self.tally.torn_lines + self.tally.unknown_records > 0
     }
 
     pub fn into_entries(self) -> Vec<Entry> {
@@ -283,7 +283,7 @@ impl<'a> Log<'a> {
         if self.session.is_subagent {
             self.tally.subagents += 1;
         } else if self.has_prompt {
-            self.tally.understood += 1;
+            self.tally.sessions += 1;
         } else if self.has_answer || self.is_foreign() {
             self.tally.not_understood += 1;
         }

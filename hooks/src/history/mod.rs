@@ -92,6 +92,11 @@ pub fn each_turn(transcript: &Path, each: impl FnMut(&[Entry])) -> io::Result<()
     tally.require_understood().map_err(files::naming(transcript))
 }
 
+/// What would count as the person's words, if a client sent `text` in the person's name.
+pub fn typed_words(text: &str) -> Option<String> {
+    if let typed::Message::Entry(Entry::Typed(words)) = typed::read(&[text]) { Some(words) } else { None }
+}
+
 /// The entries in the bytes of a transcript. For opencode, the lines are the `data` of messages and their parts.
 #[allow(dead_code, reason = "for the fuzz target")]
 pub fn decode(harness: Harness, bytes: &[u8]) -> Vec<Entry> {

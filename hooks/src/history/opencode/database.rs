@@ -56,7 +56,12 @@ fn text(row: &Row, column: impl rusqlite::RowIndex) -> Option<String> {
 }
 
 fn each_row(database: &Connection, query: &str, mut each: impl FnMut(&Row)) -> rusqlite::Result<()> {
-    database.prepare(query)?.query_map([], |row| Ok(each(row)))?.collect()
+    let mut statement = database.prepare(query)?;
+    let mut rows = statement.query([])?;
+    while let Some(row) = rows.next()? {
+        each(row);
+    }
+    Ok(())
 }
 
 /// Reads one message's row and its parts' rows. The parts of a torn message have no known author, and are left out.
@@ -183,7 +188,7 @@ fn messages(database: &Connection, scope: Scope, tally: &mut Tally) -> rusqlite:
     let mut by_id = HashMap::new();
     each_row(database, "SELECT rowid, id, session_id, time_created, data FROM message", |row| {
         match role(bytes(row, 4)).as_deref() {
-            None => tally.torn += 1,
+            None => tally.torn_lines += 1,
             Some("assistant") if scope == Scope::Typed => {}
             Some(_) => {
                 let (id, time) = (text(row, 1).unwrap_or_default(), row.get(3).unwrap_or(0));
