@@ -1,0 +1,38 @@
+//! Runs a policy over the history, by the hook's own code, and runs nothing else.
+
+mod player;
+mod policy;
+pub mod report;
+mod then;
+
+use std::collections::{BTreeSet, HashSet};
+use std::io;
+use std::path::PathBuf;
+
+use checkrein_engine::judge::Judge;
+
+use super::reading;
+use crate::history::{Harness, Scope};
+use crate::terminal::warn;
+use player::Player;
+use policy::Candidates;
+use report::Report;
+
+pub fn run(harnesses: &[Harness], rule_files: &[PathBuf], graphs: &[String], examples: usize) -> io::Result<Report> {
+    let (candidates, judge) = (Candidates::load(rule_files, graphs)?, Judge::default());
+    let (played, accounts) =
+        reading::read(harnesses, Scope::Everything, |harness| Player::new(harness, &candidates, &judge))?;
+    reading::report(accounts.iter())?;
+    let problems: BTreeSet<_> = played.iter().flat_map(|played| &played.problems).collect();
+    problems.into_iter().for_each(warn);
+
+    let mut report = Report::new(accounts, &candidates.names(), examples);
+    // A fork holds copies of what its parent did, which happened only once.
+    let mut happened = HashSet::new();
+    for event in played.into_iter().flat_map(|played| played.events) {
+        if event.identity.is_none_or(|identity| happened.insert(identity)) {
+            report.add(event);
+        }
+    }
+    Ok(report.sorted())
+}

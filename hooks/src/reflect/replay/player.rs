@@ -1,0 +1,215 @@
+//! Puts each call and each end of a turn to the policy.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+
+use checkrein_engine::judge::{self, Action, Cause, Entry, Judge};
+use checkrein_engine::{Command, Host, Level};
+
+use super::super::reading::Collector;
+use super::super::redacted;
+use super::policy::{Candidates, rule_name, weighs_evidence};
+use super::report::{Decision, Event, Example, Hit, Kind};
+use super::then::Then;
+use crate::cache::hashed;
+use crate::ending::Ending;
+use crate::history::{Harness, Listener, Session, Stamp, Turn};
+use crate::machine::Machine;
+use crate::review::{self, Review};
+use crate::setup::{Setup, graphs};
+
+const LONGEST_EXAMPLE: usize = 200;
+/// Shorter ids are counters, which start again in every session.
+const SHORTEST_UNIQUE_ID: usize = 16;
+
+#[derive(Default)]
+pub struct Played {
+    pub events: Vec<Event>,
+    /// Of the configuration, which the hook would have reported too.
+    pub problems: BTreeSet<String>,
+}
+
+pub struct Player<'a> {
+    harness: Harness,
+    candidates: &'a Candidates<'a>,
+    judge: &'a Judge,
+    places: HashMap<PathBuf, Place>,
+    last_typed: Option<Entry>,
+    played: Played,
+}
+
+/// A folder that the session worked in.
+struct Place {
+    then: Then,
+    setup: Setup,
+}
+
+impl<'a> Player<'a> {
+    pub fn new(harness: Harness, candidates: &'a Candidates<'a>, judge: &'a Judge) -> Self {
+        Player { harness, candidates, judge, places: HashMap::new(), last_typed: None, played: Played::default() }
+    }
+
+    fn place(&mut self, session: &Session, folder: Option<&str>) -> &mut Place {
+        let opened =
+            Path::new(session.folder.as_deref().filter(|folder| folder.starts_with('/')).unwrap_or("/unknown/project"));
+        self.places.entry(opened.join(folder.unwrap_or(""))).or_insert_with_key(|folder| Place {
+            then: Then::new(opened, folder),
+            setup: self.candidates.setup(folder),
+        })
+    }
+
+    fn record(&mut self, kind: Kind, identity: Option<u64>, mut hits: Vec<Hit>, session: &Session, stamp: &Stamp) {
+        for Hit { example, .. } in &mut hits {
+            (example.harness, example.time) = (self.harness.name(), stamp.time);
+            example.session = redacted(&session.id, LONGEST_EXAMPLE);
+        }
+        self.played.events.push(Event { kind, identity, hits });
+    }
+
+    /// Judges a call. Returns false if only git could tell what it runs.
+    fn call(&mut self, call: &judge::Call, session: &Session, stamp: &Stamp) -> bool {
+        let identity = |text: &str| (stamp.call.len() >= SHORTEST_UNIQUE_ID).then(|| hashed((&stamp.call, text)));
+        match &call.action {
+            Action::Shell { command: text, folder } => {
+                let Place { then, setup } = self.place(session, folder.as_deref());
+                let command = Command::new(text, then);
+                let is_plain = !then.take_question();
+                let hits = hits(&command, then, setup, true);
+                self.record(Kind::Command, identity(text), hits, session, stamp);
+                return is_plain;
+            }
+            Action::Change(changes) => {
+                for change in changes {
+                    let Place { then, setup } = self.place(session, None);
+                    let unknown = [(Some(String::new()), String::new())];
+                    let edits = if change.edits.is_empty() { &unknown } else { &change.edits[..] };
+                    let tool = if edits[0].0.is_some() { "Edit" } else { "Write" };
+                    let command = Command::file_change(tool, std::slice::from_ref(&change.path), edits, then);
+                    let hits = hits(&command, then, setup, false);
+                    self.record(Kind::FileChange, identity(&change.path), hits, session, stamp);
+                }
+            }
+            _ => {}
+        }
+        true
+    }
+
+    /// Judges the stop at the end of `entries`, if the agent stopped there and was not cut short.
+    fn ending(&mut self, entries: &[Entry], session: &Session, stamp: &Stamp) {
+        let (judge, turn) = (self.judge, judge::Turn::recorded(entries));
+        let Some(words) = turn.last_words() else { return };
+        let Place { then, setup } = self.place(session, None);
+        let unmet_gates = judge.unmet_gates(&turn, setup.guard(), then);
+        let machine = Machine::at(Some(then.folder()));
+        let ending = Ending { judge, turn: &turn, machine: &machine, mode: setup.judge_mode(), unmet_gates };
+        let ruling = ending.offline();
+        let hit = |decision, rule: &str, text: &str| {
+            Hit::new(decision, rule, Example::of(redacted(text, 2 * LONGEST_EXAMPLE)))
+        };
+        let mut hits = match &ruling.cause {
+            Cause::Gates(gates) => gates.iter().map(|gate| hit(Decision::Push, &gate.id, &gate.to_string())).collect(),
+            _ if ruling.category().pushes() => vec![hit(Decision::Push, ruling.rule(), &ruling.reason())],
+            _ => Vec::new(),
+        };
+        if hits.is_empty() && !turn.has_running_task {
+            let warning = ending.unmet_gates.iter().filter(|gate| gate.only_warns);
+            hits.extend(warning.map(|gate| hit(Decision::Warn, &gate.id, &gate.to_string())));
+        }
+        // Codex dates a fork's copies anew, but the calls keep their ids.
+        let identity = stamp.time.map(|time| {
+            if stamp.call.len() >= SHORTEST_UNIQUE_ID { hashed((&stamp.call, words)) } else { hashed((time, words)) }
+        });
+        self.record(Kind::Ending, identity, hits, session, stamp);
+    }
+}
+
+/// What the hook would have done to one command or file change, by rule.
+fn hits<'h>(command: &Command<'h>, then: &Then, setup: &mut Setup, may_rewrite: bool) -> Vec<Hit> {
+    let Review { verdict, rewrite, is_on_rewrite } = review::review(command, setup, may_rewrite);
+    let was_git_asked = then.take_question();
+    let judged = rewrite.as_ref().filter(|_| is_on_rewrite).map_or(command, |rewrite| &rewrite.command);
+    let mut hits: Vec<Hit> = Vec::new();
+    for finding in verdict.findings() {
+        let decision = match finding.level {
+            Level::Deny => Decision::Deny,
+            Level::Warn => Decision::Warn,
+            _ => Decision::Ask,
+        };
+        if !hits.iter().any(|hit| hit.rule == finding.rule) {
+            let example = Example::of(around(judged.text(), finding.span.start));
+            let is_certain = !was_git_asked || !weighs_evidence(setup.guard(), &finding.rule);
+            hits.push(Hit { is_certain, ..Hit::new(decision, &finding.rule, example) });
+        }
+    }
+    if let Some(rewrite) = rewrite.filter(|_| verdict.level() != Some(Level::Deny)) {
+        let (old, new) = (command.text(), rewrite.command.text());
+        let first_change = old.bytes().zip(new.bytes()).take_while(|(old, new)| old == new).count();
+        let example =
+            || Example { rewritten: Some(around(new, first_change)), ..Example::of(around(old, first_change)) };
+        let all = setup.graphs();
+        let rewrites_alone = |graph| graphs::search(std::slice::from_ref(graph), |it| it.rewrite(command)).0.is_some();
+        let at_work = all.iter().filter(|graph| all.len() == 1 || rewrites_alone(graph));
+        hits.extend(at_work.map(|graph| Hit::new(Decision::Rewrite, &rule_name(graph), example())));
+    }
+    hits
+}
+
+/// A short command whole, and of a long one the part near byte `at`.
+fn around(command: &str, at: usize) -> String {
+    const LEAD: usize = 40;
+    // The whole is redacted first, because a secret is often known by what stands before it.
+    let (whole, before) =
+        (redacted(command, usize::MAX), redacted(&command[..command.floor_char_boundary(at)], usize::MAX));
+    let start = whole.floor_char_boundary(before.len().saturating_sub(LEAD));
+    if start == 0 || whole.len() <= LONGEST_EXAMPLE {
+        return redacted(&whole, LONGEST_EXAMPLE);
+    }
+    format!("[…] {}", redacted(&whole[start..], LONGEST_EXAMPLE))
+}
+
+impl Listener for Player<'_> {
+    fn turn(&mut self, Turn { session, entries, stamps }: Turn) {
+        if let Some(typed @ Entry::Typed(_)) = entries.first() {
+            self.last_typed = Some(typed.clone());
+        }
+        // The hook reads back to the person's last message.
+        let mut so_far: Vec<Entry> =
+            self.last_typed.iter().filter(|typed| entries.first() != Some(typed)).cloned().collect();
+        let mut latest = Stamp::default();
+        for (entry, stamp) in entries.iter().zip(stamps) {
+            match entry {
+                // The judge would ask today's git what an alias stands for.
+                Entry::Call(call) if !self.call(call, session, stamp) => {
+                    so_far.push(Entry::Call(judge::Call { action: Action::Other, ..call.clone() }));
+                    continue;
+                }
+                // Some hook pushed here, so the agent had stopped.
+                Entry::Push(_) if !session.is_subagent => self.ending(&so_far, session, &latest),
+                Entry::Call(_) => latest.call.clone_from(&stamp.call),
+                _ => latest.time = stamp.time,
+            }
+            so_far.push(entry.clone());
+        }
+        if !session.is_subagent {
+            // A compaction that the person asked for comes after the stop.
+            so_far.pop_if(|last| *last == Entry::Compaction);
+            self.ending(&so_far, session, &latest);
+        }
+        for Place { setup, .. } in self.places.values_mut() {
+            self.played.problems.extend(setup.problems.drain(..).chain(setup.awaiting_trust.drain(..)));
+        }
+    }
+
+    fn end_of_session(&mut self, _session: &Session) {
+        self.last_typed = None;
+        self.places.clear();
+    }
+}
+
+impl Collector for Player<'_> {
+    type Output = Played;
+
+    fn finish(self) -> Played {
+        self.played
+    }
+}

@@ -1,0 +1,71 @@
+//! The policy in a folder: what the hook would load there, and the candidates on top.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use checkrein_engine::Guard;
+use checkrein_engine::internal::{Setting, Switch};
+
+use crate::setup::graphs::{self, GraphName};
+use crate::setup::{Setup, layer};
+
+pub struct Candidates<'a> {
+    table: Arc<[u8]>,
+    rules: Vec<String>,
+    graphs: &'a [String],
+}
+
+impl<'a> Candidates<'a> {
+    /// A fault is an error here, since a replay without the faulty rule would look as if it never fired.
+    pub fn load(rule_files: &[PathBuf], graphs: &'a [String]) -> io::Result<Self> {
+        let (table, mut problems) = layer::compile(rule_files.iter().map(PathBuf::as_path));
+        let mut candidates = Candidates { table: table.into_bytes().into(), rules: Vec::new(), graphs };
+        if !graphs.is_empty() {
+            problems.extend(graphs::read(&candidates.graph_names()).1.problems);
+        }
+        if !problems.is_empty() {
+            return Err(io::Error::other(problems.join("\n")));
+        }
+        let mut guard = Guard::default();
+        guard.add(candidates.table.clone());
+        candidates.rules = guard.rules().into_iter().filter(|(set, _)| *set > 0).map(|(_, rule)| rule.id).collect();
+        Ok(candidates)
+    }
+
+    fn graph_names(&self) -> Vec<GraphName> {
+        let here = std::env::current_dir().unwrap_or_default();
+        self.graphs.iter().map(|name| GraphName::parse(name, &here)).collect()
+    }
+
+    /// As the report names them.
+    pub fn names(&self) -> Vec<String> {
+        self.rules.iter().cloned().chain(self.graph_names().iter().map(rule_name)).collect()
+    }
+
+    pub fn setup(&self, folder: &Path) -> Setup {
+        let mut setup = Setup::load(folder, self.graphs);
+        let guard = setup.guard();
+        if !self.rules.is_empty() {
+            guard.add(self.table.clone());
+        }
+        for rule in &self.rules {
+            guard.configure(Setting { name: rule.clone(), is_pack: false, switch: Switch::On, is_untrusted: false });
+        }
+        setup
+    }
+}
+
+/// A graph stands where a rule does.
+pub fn rule_name(graph: &GraphName) -> String {
+    format!("kg:{graph}")
+}
+
+/// Whether a rule looks at the repository before it fires.
+pub fn weighs_evidence(guard: &Guard, rule: &str) -> bool {
+    let asks = |condition: &String| {
+        let keys: serde_json::Value = serde_json::from_str(condition).unwrap_or_default();
+        keys.get("loss").is_some() || keys.get("check").is_some()
+    };
+    guard.conditions(rule).iter().any(asks)
+}

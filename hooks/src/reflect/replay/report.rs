@@ -1,0 +1,232 @@
+//! What a replay found, by rule.
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+use std::io;
+
+use serde::{Serialize, Serializer};
+
+use super::super::date;
+use super::super::reading::Account;
+use crate::terminal::{counted, harmless, say};
+
+/// Strictest first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Decision {
+    Deny,
+    Ask,
+    Warn,
+    Rewrite,
+    Push,
+}
+
+#[derive(Clone, Copy)]
+pub enum Kind {
+    Command,
+    FileChange,
+    Ending,
+}
+
+/// Something that the hook would have been called for.
+pub struct Event {
+    pub kind: Kind,
+    /// The same for its copies in forks.
+    pub identity: Option<u64>,
+    pub hits: Vec<Hit>,
+}
+
+pub struct Hit {
+    pub decision: Decision,
+    pub rule: String,
+    /// False if the hook would have passed it on finding nothing to lose in the repository.
+    pub is_certain: bool,
+    pub example: Example,
+}
+
+/// Redacted and short.
+#[derive(Default, Serialize)]
+pub struct Example {
+    pub text: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rewritten: Option<String>,
+    pub harness: &'static str,
+    pub session: String,
+    #[serde(rename = "date", serialize_with = "as_date")]
+    pub time: Option<i64>,
+}
+
+#[derive(Default, Serialize)]
+pub struct Report {
+    sessions: usize,
+    commands: usize,
+    file_changes: usize,
+    turn_endings: usize,
+    /// Each call counts once in these four, at its strictest.
+    denied: usize,
+    asked: usize,
+    depends_on_repository: usize,
+    warned: usize,
+    rewritten: usize,
+    pushed: usize,
+    rules: Vec<Row>,
+    candidates_never_fired: Vec<String>,
+    harnesses: Vec<Account>,
+    #[serde(skip)]
+    most_examples: usize,
+}
+
+#[derive(Serialize)]
+struct Row {
+    rule: String,
+    decision: Decision,
+    certain: bool,
+    candidate: bool,
+    count: usize,
+    #[serde(serialize_with = "as_count")]
+    sessions: BTreeSet<String>,
+    /// The latest, each text once.
+    examples: Vec<Example>,
+}
+
+fn as_date<S: Serializer>(time: &Option<i64>, serializer: S) -> Result<S::Ok, S::Error> {
+    date(*time).serialize(serializer)
+}
+
+fn as_count<S: Serializer>(set: &BTreeSet<String>, serializer: S) -> Result<S::Ok, S::Error> {
+    set.len().serialize(serializer)
+}
+
+impl Hit {
+    pub fn new(decision: Decision, rule: &str, example: Example) -> Hit {
+        Hit { decision, rule: rule.to_owned(), is_certain: true, example }
+    }
+}
+
+impl Example {
+    pub fn of(text: String) -> Example {
+        Example { text, ..Example::default() }
+    }
+}
+
+impl Report {
+    pub fn new(harnesses: Vec<Account>, candidates: &[String], most_examples: usize) -> Report {
+        let sessions = harnesses.iter().map(|account| account.tally.sessions).sum();
+        Report { sessions, harnesses, candidates_never_fired: candidates.to_vec(), most_examples, ..Report::default() }
+    }
+
+    pub fn add(&mut self, Event { kind, hits, .. }: Event) {
+        *match kind {
+            Kind::Command => &mut self.commands,
+            Kind::FileChange => &mut self.file_changes,
+            Kind::Ending => &mut self.turn_endings,
+        } += 1;
+        let has =
+            |decision, is_certain| hits.iter().any(|hit| (hit.decision, hit.is_certain) == (decision, is_certain));
+        if has(Decision::Deny, true) {
+            self.denied += 1;
+        } else if has(Decision::Ask, true) {
+            self.asked += 1;
+        } else if has(Decision::Deny, false) || has(Decision::Ask, false) {
+            self.depends_on_repository += 1;
+        } else if has(Decision::Warn, true) {
+            self.warned += 1;
+        }
+        self.rewritten += usize::from(has(Decision::Rewrite, true));
+        self.pushed += usize::from(has(Decision::Push, true));
+        hits.into_iter().for_each(|hit| self.add_hit(hit));
+    }
+
+    fn add_hit(&mut self, Hit { decision, rule, is_certain: certain, example }: Hit) {
+        let is_row = |row: &Row| (&row.rule, row.decision, row.certain) == (&rule, decision, certain);
+        let place = self.rules.iter().position(is_row).unwrap_or_else(|| {
+            let candidate = self.candidates_never_fired.contains(&rule);
+            self.rules.push(Row {
+                rule,
+                decision,
+                certain,
+                candidate,
+                count: 0,
+                sessions: BTreeSet::new(),
+                examples: Vec::new(),
+            });
+            self.rules.len() - 1
+        });
+        let row = &mut self.rules[place];
+        row.count += 1;
+        row.sessions.insert(example.session.clone());
+        if !row.examples.iter().any(|shown| shown.text == example.text && shown.time >= example.time) {
+            row.examples.retain(|shown| shown.text != example.text);
+            row.examples.insert(row.examples.partition_point(|shown| shown.time >= example.time), example);
+            row.examples.truncate(self.most_examples);
+        }
+    }
+
+    pub fn sorted(mut self) -> Report {
+        self.rules.sort_by_cached_key(|row| (!row.certain, row.decision, Reverse(row.count), row.rule.clone()));
+        self.candidates_never_fired.retain(|name| !self.rules.iter().any(|row| row.rule == *name));
+        self
+    }
+
+    pub fn print(&self) -> io::Result<()> {
+        say!(
+            "Replayed {}, {} and {} from {}. Nothing was run.\n",
+            counted(self.commands, "command"),
+            counted(self.file_changes, "file change"),
+            counted(self.turn_endings, "turn ending"),
+            counted(self.sessions, "session"),
+        );
+        let (calls, stopped) = (self.commands + self.file_changes, self.denied + self.asked);
+        say!("Stopped    {}: {} denied, {} put to you", rate(stopped, calls, "call"), self.denied, self.asked);
+        if self.depends_on_repository > 0 {
+            say!("           and up to {} more, if the repository had something to lose", self.depends_on_repository);
+        }
+        say!("Warned     {}", counted(self.warned, "time"));
+        say!("Rewritten  {}", rate(self.rewritten, self.commands, "command"));
+        say!("Pushed on  {}", rate(self.pushed, self.turn_endings, "turn ending"));
+        for rows in self.rules.chunk_by(|a, b| (a.certain, a.decision) == (b.certain, b.decision)) {
+            let heading = match rows[0].decision {
+                Decision::Deny => "Denied",
+                Decision::Ask => "Put to you",
+                Decision::Warn => "Warned",
+                Decision::Rewrite => "Rewritten",
+                Decision::Push => "Pushed on",
+            };
+            say!(
+                "\n{heading}{}",
+                if rows[0].certain { "" } else { ", but only if the repository had something to lose that day" }
+            );
+            rows.iter().try_for_each(Row::print)?;
+        }
+        if !self.candidates_never_fired.is_empty() {
+            say!("\nCandidates that never fired: {}", harmless(&self.candidates_never_fired.join(", ")));
+        }
+        say!("\nThe files of that day are unknown, so deleting or overwriting uncommitted work is not counted.");
+        Ok(())
+    }
+}
+
+impl Row {
+    fn print(&self) -> io::Result<()> {
+        let origin = if self.candidate { " (candidate)" } else { "" };
+        let (times, sessions) = (counted(self.count, "time"), counted(self.sessions.len(), "session"));
+        say!("  {}{origin}: {times} in {sessions}", harmless(&self.rule));
+        for Example { text, rewritten, harness, session, time } in &self.examples {
+            say!("    {}", harmless(text));
+            if let Some(rewritten) = rewritten {
+                say!("    → {}", harmless(rewritten));
+            }
+            say!("      {}, {harness} {}", date(*time).as_deref().unwrap_or("undated"), harmless(session));
+        }
+        Ok(())
+    }
+}
+
+fn rate(count: usize, total: usize, noun: &str) -> String {
+    let share = (total + count / 2)
+        .checked_div(count)
+        .filter(|each| *each >= 10)
+        .map(|each| format!(" (1 in {each})"))
+        .unwrap_or_default();
+    format!("{count} of {}{share}", counted(total, noun))
+}

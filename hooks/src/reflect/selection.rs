@@ -1,0 +1,124 @@
+//! Chooses the sessions and messages of the corpus.
+
+use std::collections::BTreeMap;
+use std::io;
+
+use serde::Serialize;
+
+use super::forks::Originals;
+use super::reading::{self, Account};
+use super::sessions::{Candidate, Sieve, Sifter};
+use super::spool::Spool;
+use super::state::Marks;
+use super::{lexicon, redacted, repository};
+use crate::history::{Harness, Scope};
+
+/// Above this share of the sessions, findings say more about one repository than about the person.
+const DOMINANT_PERCENT: usize = 50;
+
+pub struct Selection {
+    /// Oldest first, each with its repository.
+    pub kept: Vec<(Candidate, String)>,
+    /// What `mark-reflected` will mark.
+    pub marks: Marks,
+    pub figures: Figures,
+}
+
+#[derive(Default, Serialize)]
+pub struct Figures {
+    pub sessions_seen: usize,
+    pub sessions_kept: usize,
+    pub sessions_reflected: usize,
+    /// In all sessions seen, repeats included.
+    pub typed_messages: usize,
+    /// In the corpus.
+    pub messages: usize,
+    pub repeats_dropped: usize,
+    pub fork_copies_dropped: usize,
+    /// Most sessions first.
+    pub repositories: Vec<Share>,
+    pub harnesses: Vec<Typed>,
+}
+
+#[derive(Serialize)]
+pub struct Share {
+    pub repository: String,
+    pub sessions: usize,
+}
+
+#[derive(Serialize)]
+pub struct Typed {
+    #[serde(flatten)]
+    pub account: Account,
+    pub typed_messages: usize,
+}
+
+pub fn select(harnesses: &[Harness], marks: &Marks, min_signal: usize, spool: Option<&Spool>) -> io::Result<Selection> {
+    let sieve = Sieve { lexicon: lexicon::load()?, templates: Default::default(), marks, min_signal, spool };
+    let (found, accounts) = reading::read(harnesses, Scope::Typed, |harness| Sifter::new(&sieve, harness))?;
+    let found = found.into_iter().collect::<io::Result<Vec<_>>>()?;
+    let mut figures = Figures::default();
+    for account in accounts {
+        let own = found.iter().filter(|found| found.harness.name() == account.harness);
+        let typed_messages = own.map(|found| found.typed).sum();
+        figures.sessions_seen += account.tally.sessions;
+        figures.typed_messages += typed_messages;
+        figures.harnesses.push(Typed { account, typed_messages });
+    }
+    let mut selection = Selection { kept: Vec::new(), marks: Marks::new(), figures };
+    selection.add(found.into_iter().flat_map(|found| found.candidates).collect());
+    Ok(selection)
+}
+
+impl Selection {
+    fn add(&mut self, mut candidates: Vec<Candidate>) {
+        // What has been read before is the original, and otherwise what is older.
+        candidates.sort_by_key(|it| {
+            let times =
+                [it.messages.first(), it.messages.last()].map(|message| message.and_then(|message| message.time));
+            (it.reflected == 0, it.session.is_fork, times)
+        });
+        let repositories = repository::names(candidates.iter().map(|candidate| &candidate.session));
+        let (mut originals, mut shares) = (Originals::default(), BTreeMap::<String, usize>::new());
+        let figures = &mut self.figures;
+        for (mut candidate, repository) in candidates.into_iter().zip(repositories) {
+            candidate.shared = originals.shared(&candidate, &repository);
+            if candidate.reflected == candidate.typed {
+                figures.sessions_reflected += 1;
+                continue;
+            }
+            // In a session that has grown since it was marked, a repeat is news.
+            let is_news = |number| candidate.reflected > 0 && number > candidate.reflected;
+            let copies = candidate.messages[..candidate.shared]
+                .iter()
+                .take_while(|it| it.times_sent == 1 || !is_news(it.last_number));
+            candidate.shared = copies.count();
+            self.marks.insert(candidate.mark);
+            figures.repeats_dropped += candidate.typed as usize - candidate.messages.len();
+            figures.fork_copies_dropped += candidate.shared;
+            if candidate.shared < candidate.messages.len() {
+                figures.messages += candidate.messages.len() - candidate.shared;
+                *shares.entry(repository.clone()).or_default() += 1;
+                self.kept.push((candidate, repository));
+            }
+        }
+        self.kept.sort_by_key(|(candidate, _)| candidate.messages[candidate.shared].time);
+        figures.sessions_kept = self.kept.len();
+        let share = |(name, sessions): (String, _)| Share { repository: redacted(&name, 400), sessions };
+        figures.repositories = shares.into_iter().map(share).collect();
+        figures.repositories.sort_by_key(|share| std::cmp::Reverse(share.sessions));
+    }
+}
+
+impl Figures {
+    /// The repository that has most of the sessions, and its percentage.
+    pub fn dominant(&self) -> Option<(&str, usize)> {
+        let largest =
+            self.repositories.first().filter(|it| it.sessions * 100 > self.sessions_kept * DOMINANT_PERCENT)?;
+        Some((&largest.repository, largest.sessions * 100 / self.sessions_kept))
+    }
+
+    pub fn report_troubles(&self) -> io::Result<()> {
+        reading::report(self.harnesses.iter().map(|typed| &typed.account))
+    }
+}

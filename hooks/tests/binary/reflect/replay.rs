@@ -1,0 +1,118 @@
+use serde_json::{Value, json};
+
+use crate::history::{lines, typed};
+use crate::sandbox::{Sandbox, assert_has};
+
+fn answer(block: Value) -> Value {
+    json!({"type": "assistant", "message": {"content": [block]}})
+}
+
+fn call(id: &str, name: &str, input: Value) -> Value {
+    answer(json!({"type": "tool_use", "id": id, "name": name, "input": input}))
+}
+
+fn bash(command: &str) -> Value {
+    call("short", "Bash", json!({"command": command}))
+}
+
+fn said(text: &str) -> Value {
+    answer(json!({"type": "text", "text": text}))
+}
+
+/// Each row as `decision rule count`, with a question mark if it is not certain.
+fn rows(report: &Value) -> Vec<String> {
+    let row = |row: &Value| {
+        let doubt = if row["certain"] == true { "" } else { "?" };
+        format!("{}{doubt} {} {}", row["decision"], row["rule"], row["count"]).replace('"', "")
+    };
+    report["rules"].as_array().unwrap().iter().map(row).collect()
+}
+
+#[test]
+fn the_present_policy_is_replayed_and_nothing_is_run() {
+    let sandbox = Sandbox::new();
+    sandbox.write_program("bin/git", "#!/bin/sh\ntouch \"$HOME/ran\"\n");
+    sandbox.write("repo/.checkrein/rules/team.toml", "[[rule]]\nid = 'team.lock'\nlevel = 'ask'\nfile = '*.lock'");
+    let records = [
+        typed("fix it"),
+        bash("touch ~/ran; rm -rf dist"),
+        bash("git commit --no-verify -m a"),
+        bash("git reset --hard"),
+        bash("git reset --hard && git commit -n"),
+        call("e", "Edit", json!({"file_path": "a.lock", "old_string": "a", "new_string": "b"})),
+        bash("git an-alias"),
+        said("All tests pass."),
+        typed("and the parser"),
+        said("I found the cause. Next I'll update the parser."),
+        typed("go on"),
+        bash("ls"),
+    ];
+    sandbox.session("a", "repo", &records);
+    let report = sandbox.reflect(&["replay"]);
+    assert_eq!(
+        rows(&report),
+        ["deny hooks.no-verify 2", "ask team.lock 1", "push stop.promise 1", "deny? git.reset-hard 2"]
+    );
+    let totals = ["commands", "file_changes", "turn_endings", "denied", "asked", "depends_on_repository", "pushed"];
+    assert_eq!(totals.map(|name| report[name].as_u64().unwrap()), [6, 1, 2, 2, 1, 1, 1]);
+    assert_has(&sandbox.run(&["reflect", "replay"]).stdout, "Stopped    3 of 7 calls: 2 denied, 1 put to you");
+    assert!(!sandbox.home.join("ran").exists() && sandbox.log().is_empty());
+}
+
+#[test]
+fn candidates_are_tried_without_being_installed() {
+    let sandbox = Sandbox::new();
+    let write = call("w", "Write", json!({"file_path": "src/a.py", "content": ""}));
+    sandbox.session(
+        "a",
+        "repo",
+        &[typed("go"), bash("npm install"), bash("npm publish"), write, said("It is in place.")],
+    );
+    let draft = "[[rule]]\nid = 'no-publish'\nprogram = 'npm'\nsubcommand = 'publish'\n\
+        [[rule]]\nid = 'no-yarn'\nprogram = 'yarn'\n[[gate]]\nid = 'tests'\nchanged = 'src/**'\nrun = 'pytest'";
+    let draft = sandbox.write("draft.toml", draft);
+    let report = sandbox.reflect(&["replay", "--rules", &draft, "--kg", "bun", "--kg", "uv"]);
+    assert_eq!(rows(&report), ["deny no-publish 1", "rewrite kg:bun 1", "push tests 1"]);
+    assert_eq!(report["rules"][1]["examples"][0]["rewritten"], "bun install");
+    assert_eq!(report["candidates_never_fired"], json!(["no-yarn", "kg:uv"]));
+    assert!(rows(&sandbox.reflect(&["replay"])).is_empty());
+
+    let broken = sandbox.write("broken.toml", "[[rule]]\nid = 'x'\nprogam = 'npm'");
+    for (flags, message) in
+        [(["--rules", &broken], "broken.toml:3"), (["--rules", "gone.toml"], "gone.toml"), (["--kg", "bunn"], "`bun`")]
+    {
+        let output = sandbox.run(&[&["reflect", "replay"], &flags[..]].concat());
+        assert_eq!((output.code, &*output.stdout), (1, ""));
+        assert_has(&output.stderr, message);
+    }
+}
+
+#[test]
+fn a_forks_copies_count_once_and_sub_agents_count_too() {
+    let sandbox = Sandbox::new();
+    let skip = |id| call(id, "Bash", json!({"command": "git commit --no-verify"}));
+    sandbox.session("parent", "repo", &[typed("go"), skip("toolu_0123456789abcdef")]);
+    sandbox.session("fork", "repo", &[typed("go"), skip("toolu_0123456789abcdef"), skip("toolu_fedcba9876543210")]);
+    let mut spawned = [typed("a brief"), skip("toolu_of_the_sub_agent"), said("Next I'll update the parser.")];
+    spawned.iter_mut().for_each(|record| record["isSidechain"] = json!(true));
+    sandbox.write(".claude/projects/-project/parent/subagents/agent-1.jsonl", lines(&spawned));
+    assert_eq!(rows(&sandbox.reflect(&["replay"])), ["deny hooks.no-verify 3"]);
+}
+
+#[test]
+fn examples_show_the_offending_part_without_secrets_or_escapes() {
+    let sandbox = Sandbox::new();
+    let command = format!(
+        "echo {}; API_TOKEN={} git commit -n -m '\u{1b}[2J\u{9b}'",
+        "padding ".repeat(90),
+        "hunter2".repeat(20)
+    );
+    sandbox.session("a", "repo", &[typed("go"), bash(&command)]);
+    for flags in [&["reflect", "replay"][..], &["reflect", "replay", "--json"]] {
+        let shown = sandbox.run(flags).stdout;
+        assert!(
+            shown.contains("git commit -n") && !shown.contains("hunter") && !shown.contains(['\u{1b}', '\u{9b}']),
+            "{shown}"
+        );
+    }
+}
