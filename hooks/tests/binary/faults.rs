@@ -186,8 +186,17 @@ fn nothing_that_is_shown_can_act_on_the_terminal() {
     assert_eq!(sandbox.bash(&command).decision(), "deny");
     let rewritten = format!("echo old '{ESCAPES}'");
     assert!(sandbox.bash(&rewritten).rewritten().is_some());
-    let calls: [&[&str]; 15] = [
+    let stop = json!({ "id": ESCAPES, "final": format!("Now let me run {ESCAPES} the tests.") });
+    let stops = sandbox.write("stops.jsonl", format!("{stop}\n{}\n", json!({ "final": "", "label": ESCAPES })));
+    sandbox.write(LOG, format!("{}{}\n", sandbox.read(LOG), json!({ "event": ESCAPES, "rule": ESCAPES })));
+    let calls: &[&[&str]] = &[
+        &["loop", "start", "--session", ESCAPES, ESCAPES],
+        &["loop", "status"],
+        &["judge", &stops],
+        &["judge", "--json", &stops],
         &["log", "--json"],
+        &["log", "--count"],
+        &["log", "--count", "--json"],
         &["log"],
         &["explain", &command, &rewritten],
         &["guard", &command],
