@@ -20,14 +20,19 @@
 //! assert_eq!(rewrite.unwrap().command.text(), "cd web && bun install");
 //! ```
 //!
-//! What this documentation shows is the stable interface. Items hidden from it serve the
-//! `checkrein` binary of the same version, and may change in any release.
+//! What this documentation shows is the stable interface. Items hidden from it, and the
+//! `binary` feature, serve the `checkrein` binary of the same version and may change in any release.
 
+#![cfg_attr(not(feature = "binary"), allow(dead_code, unused_imports, reason = "the judge uses more of the guard"))]
+
+mod accents;
 mod command;
 mod guard;
 mod host;
+#[cfg(any(test, feature = "binary"))]
 #[doc(hidden)]
 pub mod judge;
+#[cfg(any(test, feature = "binary"))]
 #[doc(hidden)]
 pub mod lexicon;
 mod limits;
@@ -49,11 +54,14 @@ pub use thesaurus::{Graph, Replaced, Rewrite, Thesaurus};
 
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::accents::composed;
     pub use crate::guard::{About, Setting, Switch};
     pub use crate::problem::unknown;
+    #[cfg(feature = "binary")]
     pub use crate::redact::redact_json;
     pub use crate::shell::outline;
     pub use crate::thesaurus::{Concept, Scope, Style};
+    #[cfg(feature = "binary")]
     pub use crate::{judge, lexicon};
 
     /// Differs between any two builds whose compiled rules or graphs could.

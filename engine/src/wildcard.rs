@@ -1,10 +1,13 @@
 //! Shell wildcards (`*`, `?`, `[a-z]`) over plain text, where `*` also crosses `/`.
 
+use crate::accents::composed;
+
 pub fn has_wildcard(text: &str) -> bool {
     text.contains(['*', '?', '['])
 }
 
 pub fn matches(pattern: &str, text: &str) -> bool {
+    let (pattern, text) = (&*composed(pattern), &*composed(text));
     if !has_wildcard(pattern) {
         return pattern == text;
     }

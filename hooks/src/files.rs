@@ -3,11 +3,26 @@
 use std::fs::{self, DirBuilder, File, Permissions};
 use std::io::{self, Read, Write};
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+use checkrein_engine::internal::composed;
 
 /// Puts the path in front of an error, which by itself names no file.
 pub fn naming(path: &Path) -> impl Fn(io::Error) -> io::Error {
     move |error| io::Error::new(error.kind(), format!("{}: {error}", path.display()))
+}
+
+/// `path`, or if there is no such file, one that differs only in how its accents are saved.
+pub fn however_accented(path: PathBuf) -> PathBuf {
+    if path.as_os_str().is_ascii() || path.exists() {
+        return path;
+    }
+    let alike = || {
+        let (folder, name) = (however_accented(folder_of(&path).to_owned()), composed(path.file_name()?.to_str()?));
+        let mut entries = fs::read_dir(folder).ok()?.flatten();
+        entries.find(|entry| composed(&entry.file_name().to_string_lossy()) == name).map(|entry| entry.path())
+    };
+    alike().unwrap_or(path)
 }
 
 pub fn is_executable(path: &Path) -> bool {

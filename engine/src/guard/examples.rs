@@ -4,13 +4,12 @@ use super::rule::Gate;
 use super::{About, Guard, Setting, Switch};
 use crate::command::Command;
 use crate::host::{FileKind, Host};
-use crate::judge::{Action, Call, Entry, FileChange, Judge, Status, Turn};
 
 const PROJECT: &str = "/home/dev/code/project";
 
 /// The same made-up place for every example: a repository in a home folder, on the branch `main`,
 /// with a second branch `feature`, a folder `src` and Husky's hooks. What its files hold is not known.
-struct ExampleHost;
+pub struct ExampleHost;
 
 impl Host for ExampleHost {
     fn folder(&self) -> &str {
@@ -38,25 +37,13 @@ impl Host for ExampleHost {
 }
 
 /// The tool and the path of a file tool's call, which is written as `Write(path)` or `Edit(path)`.
-fn file_tool(text: &str) -> Option<(&str, &str)> {
+pub fn file_tool(text: &str) -> Option<(&str, &str)> {
     text.strip_suffix(')')?.split_once('(').filter(|(tool, _)| matches!(*tool, "Write" | "Edit"))
 }
 
 fn example(text: &str) -> Command<'static> {
     let Some((tool, path)) = file_tool(text) else { return Command::new(text, &ExampleHost) };
     Command::file_change(tool, &[path.to_owned()], &[((tool == "Edit").then(String::new), String::new())], &ExampleHost)
-}
-
-/// A gate's example is a turn, with one successful call on each line.
-fn example_turn(text: &str) -> Vec<Entry> {
-    let call = |line: &str| {
-        let action = match file_tool(line) {
-            Some((_, path)) => Action::Change(vec![FileChange { path: path.to_owned(), edits: Vec::new() }]),
-            None => Action::Shell { command: line.to_owned(), folder: None },
-        };
-        Entry::Call(Call { tool: String::new(), action, status: Status::Succeeded, output: String::new() })
-    };
-    text.lines().map(str::trim).map(call).collect()
 }
 
 /// Why no agent could ever meet `gate`, if that is so.
@@ -79,16 +66,15 @@ impl Guard {
     /// A line for each example of `rule` that does not behave as the rule says, whether it is on or off.
     #[doc(hidden)]
     pub fn failing_examples(&self, rule: &About) -> Vec<String> {
+        self.examples_against(rule, |guard, text| {
+            guard.judge(&example(text)).findings().iter().any(|finding| finding.rule == rule.id)
+        })
+    }
+
+    pub(crate) fn examples_against(&self, rule: &About, fires: impl Fn(&Guard, &str) -> bool) -> Vec<String> {
         let mut guard = self.clone();
         guard.configure(Setting { name: rule.id.clone(), is_pack: false, switch: Switch::On, is_untrusted: false });
-        let judge = guard.gates().iter().any(|gate| gate.id == rule.id).then(Judge::default);
-        let fires = |text: &str| match &judge {
-            Some(judge) => {
-                let unmet = judge.unmet_gates(&Turn::recorded(&example_turn(text)), &guard, &ExampleHost);
-                unmet.iter().any(|gate| gate.id == rule.id)
-            }
-            None => guard.judge(&example(text)).findings().iter().any(|finding| finding.rule == rule.id),
-        };
+        let fires = |text: &str| fires(&guard, text);
         let missed =
             rule.must_match.iter().filter(|example| !fires(example)).map(|example| format!("should match: {example}"));
         let wrong = rule

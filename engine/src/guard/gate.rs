@@ -20,6 +20,12 @@ impl Guard {
         !self.gates().is_empty()
     }
 
+    /// Whether `id` names a gate, in force or not.
+    pub(crate) fn is_gate(&self, id: &str) -> bool {
+        let has_id = |stored: &str| serde_json::from_str::<Row<'_, Gate>>(stored).is_ok_and(|row| row.rule == id);
+        self.tables().flat_map(|table| table::find(table, GATE)).any(has_id)
+    }
+
     pub(crate) fn gates(&self) -> Vec<ActiveGate> {
         let active = |stored: &str| {
             let row: Row<'_, Gate> = serde_json::from_str(stored).ok()?;

@@ -19,11 +19,13 @@ use std::sync::Arc;
 
 use serde_json::value::RawValue;
 
+use crate::accents::composed;
 use crate::command::Command;
 use crate::limits::Limit;
 use crate::problem::Problem;
 use crate::table;
 use condition::Judge;
+pub(crate) use examples::{ExampleHost, file_tool};
 pub(crate) use gate::{ActiveGate, changed_files};
 use rule::{ABOUT, ANY_EFFECT, ANY_PROGRAM, Condition, Row, VARIABLE};
 pub use rule::{About, Level};
@@ -56,9 +58,10 @@ impl Guard {
             let first_words =
                 invocation.arguments.positional().take(1 + invocation.arguments.doubtful_operands.min(16));
             let variables = invocation.environment.keys().map(|name| format!("{VARIABLE}{name}"));
-            let composed: Vec<_> =
-                first_words.map(|word| format!("{} {word}", invocation.program)).chain(variables).collect();
-            let named = [&invocation.program].into_iter().chain(&composed).map(String::as_str);
+            let program = composed(&invocation.program);
+            let longer: Vec<_> =
+                first_words.map(|word| format!("{program} {}", composed(word))).chain(variables).collect();
+            let named = [&*program].into_iter().chain(longer.iter().map(String::as_str));
             let keys = named
                 .filter(|key| !key.starts_with(ABOUT) && ![ANY_EFFECT, ANY_PROGRAM].contains(key))
                 .chain([ANY_PROGRAM])
@@ -97,7 +100,8 @@ impl Guard {
     pub fn compile(packs: &[(String, String)]) -> (String, Vec<(usize, Problem)>) {
         let (mut rows, mut problems, mut ids) = (Vec::new(), Vec::new(), std::collections::BTreeSet::new());
         for (index, (name, text)) in packs.iter().enumerate() {
-            let (rules, found) = pack::read(name, text.trim_start_matches('\u{feff}'), &validate::validate);
+            let text = composed(text.trim_start_matches('\u{feff}'));
+            let (rules, found) = pack::read(&composed(name), &text, &validate::validate);
             problems.extend(found.into_iter().map(|problem| (index, problem)));
             for rule in &rules {
                 let About { id, line, .. } = &rule.about;
@@ -118,7 +122,7 @@ impl Guard {
 
     /// Later settings override earlier ones.
     pub fn configure(&mut self, setting: Setting) {
-        self.settings.push(setting);
+        self.settings.push(Setting { name: composed(&setting.name).into_owned(), ..setting });
     }
 
     /// Every rule, with the number of the [`add`](Self::add) that brought it, or 0 if it is built in.
@@ -132,12 +136,13 @@ impl Guard {
 
     /// Whether there is a rule or pack for `setting` to act on.
     pub fn knows(&self, setting: &Setting) -> bool {
-        let pack = format!("\"pack\":\"{}\"", setting.name);
+        let name = composed(&setting.name);
+        let pack = format!("\"pack\":\"{name}\"");
         self.tables().any(|table| {
             if setting.is_pack {
                 memchr::memmem::find(table, pack.as_bytes()).is_some()
             } else {
-                about(table, &setting.name).is_some()
+                about(table, &name).is_some()
             }
         })
     }

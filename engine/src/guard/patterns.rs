@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use regex::Regex;
 
+use crate::accents::composed;
 use crate::wildcard;
 
 pub const REGEX_PREFIX: &str = "re:";
@@ -27,7 +28,7 @@ impl Patterns {
         }
         let mut compiled = self.compiled.borrow_mut();
         let regex = compiled.entry(expression.to_owned()).or_insert_with(|| compile(expression).ok());
-        regex.as_ref().is_some_and(|regex| regex.is_match(text))
+        regex.as_ref().is_some_and(|regex| regex.is_match(&composed(text)))
     }
 
     pub fn any(&self, patterns: &[String], text: &str) -> bool {

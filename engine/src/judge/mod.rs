@@ -6,6 +6,7 @@
 mod closing;
 mod conversation;
 mod evidence;
+mod examples;
 mod feedback;
 mod gates;
 mod promise;
@@ -19,6 +20,7 @@ mod words;
 use crate::host::Host;
 use closing::Closing;
 pub use conversation::{Action, Call, Entry, FileChange, PUSH_MARK, Status, Task};
+pub use examples::failing_examples;
 pub use feedback::MOST_PUSHES;
 use prose::Prose;
 pub use ruling::{Attempt, Category, Cause, Ruling, Unmet, excerpt};

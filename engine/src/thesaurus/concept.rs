@@ -1,7 +1,6 @@
 //! One concept, and its Markdown file.
 
-use unicode_normalization::UnicodeNormalization;
-
+use crate::accents::composed;
 use crate::problem::{Problem, unknown};
 
 /// Where a concept applies.
@@ -40,7 +39,7 @@ pub fn tidy(text: &str) -> String {
         .split(|character: char| character.is_control() || character.is_whitespace())
         .filter(|word| !word.is_empty());
     let joined = words.collect::<Vec<_>>().join(" ");
-    if joined.is_ascii() { joined } else { joined.nfc().collect() }
+    if joined.is_ascii() { joined } else { composed(&joined).into_owned() }
 }
 
 impl Concept {

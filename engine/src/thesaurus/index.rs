@@ -49,13 +49,16 @@ fn key(kind: Kind, term: &[u8]) -> Vec<u8> {
     [&[kind as u8], term].concat()
 }
 
-/// A text term is found whether its accents are composed or not.
+/// A text term is found whether its accents are composed or not, and its apostrophes straight or curly.
 fn text_keys(term: &str) -> impl Iterator<Item = Vec<u8>> {
-    let decomposed = (!term.is_ascii()).then(|| term.nfd().collect::<String>());
-    [Some(term.to_owned()), decomposed]
-        .into_iter()
-        .flatten()
-        .map(|form| key(Kind::Text, &Folded::new(form.as_bytes()).bytes))
+    const APOSTROPHES: [char; 2] = ['\'', '’'];
+    let mut forms = vec![term.to_owned()];
+    forms.extend((!term.is_ascii()).then(|| term.nfd().collect()));
+    if term.contains(APOSTROPHES) {
+        let spellings = |form: &String| ["'", "’"].map(|apostrophe| form.replace(APOSTROPHES, apostrophe));
+        forms.extend(forms.iter().flat_map(spellings).collect::<Vec<_>>());
+    }
+    forms.into_iter().map(|form| key(Kind::Text, &Folded::new(form.as_bytes()).bytes))
 }
 
 impl Index {

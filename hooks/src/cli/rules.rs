@@ -88,7 +88,7 @@ fn test(guard: &Guard, first: usize, problems: &[String]) -> io::Result<ExitCode
         guard.rules().into_iter().filter(|(number, _)| *number >= first).map(|(_, rule)| rule).collect();
     let mut failures = 0;
     for rule in &rules {
-        for failure in guard.failing_examples(rule) {
+        for failure in checkrein_engine::judge::failing_examples(guard, rule) {
             say!("{} {}", rule.id, harmless(&failure));
             failures += 1;
         }

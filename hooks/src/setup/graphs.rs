@@ -36,7 +36,7 @@ impl GraphName {
         if Graph::starters().contains(&name) {
             GraphName::Starter(name.to_owned())
         } else {
-            GraphName::Path(dirs::resolve(folder, name).components().collect())
+            GraphName::Path(files::however_accented(dirs::resolve(folder, name).components().collect()))
         }
     }
 

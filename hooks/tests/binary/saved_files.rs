@@ -127,3 +127,37 @@ fn what_came_along_in_pasting_is_named() {
         assert_has(sandbox.bash("ls").for_user(), cause);
     }
 }
+
+#[test]
+fn an_accent_is_the_same_in_either_form_in_rules_commands_and_file_names() {
+    let forms = ["caf\u{e9}", "cafe\u{301}"];
+    for (saved, typed) in forms.into_iter().flat_map(|saved| forms.map(|typed| (saved, typed))) {
+        let sandbox = Sandbox::new();
+        let conditions = [
+            "program = '#'",
+            "program = 'a'\nsubcommand = '#'",
+            "program = 'b'\noperand = 're:^#$'",
+            "path = '#/*.py'",
+        ];
+        let rules = conditions.iter().enumerate().map(|(id, keys)| format!("[[rule]]\nid = 'mine.{id}'\n{keys}\n"));
+        let rules = format!("enabled = false\n{}", rules.collect::<String>().replace('#', saved));
+        sandbox.write(&format!(".config/checkrein/rules/{saved}.toml"), rules);
+        sandbox.write(&format!("{saved}/{saved}/New.md"), "synonyms:: old");
+        sandbox.configure(&format!("kg = ['~/{typed}/{typed}']\n[packs]\n'{typed}' = true"));
+        for (id, command) in ["#", "a #", "b #", "echo > #/a.py"].into_iter().enumerate() {
+            assert_has(sandbox.bash(&command.replace('#', typed)).reason(), &format!("mine.{id}"));
+        }
+        let reply = sandbox.bash("cafe; b cafe; echo old");
+        assert_eq!((reply.rewritten(), reply.for_user()), (Some("cafe; b cafe; echo New"), ""));
+    }
+}
+
+#[test]
+fn an_apostrophe_is_the_same_straight_or_curly() {
+    let sandbox = Sandbox::new();
+    for synonym in ["Zoë's plan", "Zoë’s plan"] {
+        let concept = sandbox.write("New.md", format!("synonyms:: {synonym}"));
+        let text = "Zoë's plan, Zoe\u{308}’s plan, Zoës plan";
+        assert_eq!(sandbox.run(&["replace", "--kg", &concept, text]).stdout, "New, New, Zoës plan");
+    }
+}
