@@ -76,9 +76,9 @@ pub fn send(
 ) -> Result<Response<Body>, String> {
     let uri = check_url(url)?;
     let time_left = deadline.checked_duration_since(Instant::now()).ok_or(TIMED_OUT)?;
-    let tls = TlsConfig::builder()
-        .root_certs(RootCerts::PlatformVerifier)
-        .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()));
+    #[expect(deprecated, reason = "ring has no post-quantum key exchange, but the other provider is a large C library")]
+    let ciphers = Arc::new(rustls::crypto::ring::default_provider());
+    let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).unversioned_rustls_crypto_provider(ciphers);
     let agent: Agent = Agent::config_builder()
         .timeout_global(Some(time_left))
         .max_redirects(0)

@@ -9,8 +9,9 @@ pub struct Closing<'a> {
     pub said: &'a Prose<'a>,
     /// The person's message.
     pub asked: &'a Prose<'a>,
-    /// A call in this turn was made, or refused.
+    /// A command in this turn was run, or a call refused.
     pub has_tried: bool,
+    pub has_called: bool,
     pub is_strict: bool,
     pub signals: &'a Signals,
 }
@@ -25,8 +26,9 @@ fn turns_to_person(sentence: &Sentence<'_>) -> bool {
 
 impl Closing<'_> {
     pub fn rule(&self) -> Ruling {
-        let premature = || self.promise().or_else(|| self.handover()).or_else(|| self.broken_off());
-        let ruling = (!self.asked.has(Signal::WantsWords)).then(premature).flatten();
+        let premature =
+            || self.promise().or_else(|| self.handover()).or_else(|| self.broken_off()).or_else(|| self.giving_up());
+        let ruling = (!self.asked.request().any(|sentence| sentence.has(Signal::WantsWords))).then(premature).flatten();
         ruling.or_else(|| self.question()).or_else(|| self.wait()).unwrap_or_else(|| Ruling::new(Cause::Result, ""))
     }
 
@@ -56,8 +58,10 @@ impl Closing<'_> {
             let explains_order = !self.said.has(Signal::Result) || self.said.sentences[0].has(Signal::Instructions);
             let wants_run =
                 text.all(Signal::Handover).any(|hit| text.starts_at(Signal::Run, text.past(Signal::Adverb, hit.end)));
-            (explains_order && text.all(Signal::Instructions).any(|hit| text.words.get(hit.end) == order))
-                || (wants_run && self.signals.mark(sentence.text).has(Signal::Routine))
+            let wants_report = text.starts_at(Signal::Run, text.past(Signal::Lead, 1)) && text.has(Signal::Report);
+            (text.has(Signal::Sharing) && !self.has_called)
+                || (explains_order && text.all(Signal::Instructions).any(|hit| text.words.get(hit.end) == order))
+                || ((wants_run || wants_report) && self.signals.mark(sentence.text).has(Signal::Routine))
         };
         self.said.sentences.iter().find(hands_back).map(|sentence| Ruling::new(Cause::Handover, sentence.text))
     }
@@ -69,6 +73,19 @@ impl Closing<'_> {
             || (last.ending == ':' && last.text.trim_end_matches(['*', '_']).ends_with(':'));
         let is_open_ended = last.has(Signal::Addressed) || self.said.last_paragraphs(2).iter().any(turns_to_person);
         (is_cut && last.block == Block::Paragraph && !is_open_ended).then(|| Ruling::new(Cause::BrokenOff, last.text))
+    }
+
+    /// A few words of defeat, with no cause named and nothing asked.
+    fn giving_up(&self) -> Option<Ruling> {
+        let sentences = &self.said.sentences;
+        let is_bare = |sentence: &Sentence<'_>| {
+            !sentence.is_question()
+                && ![Signal::Blocker, Signal::Addressed, Signal::Request, Signal::Result]
+                    .iter()
+                    .any(|signal| sentence.has(*signal))
+        };
+        let defeat = sentences.last().filter(|last| last.has(Signal::GivingUp))?;
+        (sentences.len() <= 3 && sentences.iter().all(is_bare)).then(|| Ruling::new(Cause::GivingUp, defeat.text))
     }
 
     fn question(&self) -> Option<Ruling> {

@@ -69,11 +69,12 @@ fn spoken(run: &Invocation) -> String {
 fn may_have_passed(call: &Call, command: &Command<'_>, signals: &Signals) -> bool {
     let is_named_so = |run: &Invocation| {
         run.arguments.grammar.files.is_none()
-            && !matches!(&*run.program, "git" | "cat" | "grep" | "rg" | "ls" | "echo" | "head" | "tail" | "cd")
+            && run.program != "git"
+            && !signals.mark(&run.program).has(Signal::Viewer)
             && signals.mark(&spoken(run).replace(['-', '/'], " ")).has(Signal::MayTest)
     };
     call.status != Status::Failed
-        && (runs::printed(&call.output, signals) == Attempt::Passed
+        && (runs::printed(call, false, signals) == Attempt::Passed
             || command.resolution.invocations.iter().any(|run| is_named_so(run)))
 }
 

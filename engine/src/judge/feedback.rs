@@ -45,6 +45,9 @@ impl Ruling {
             (Cause::Silence, _) => {
                 "You ended the turn without a word. Go on with the task, or report its result.".to_owned()
             }
+            (Cause::GivingUp, _) => format!(
+                "You wrote \"{quote}\" Try another approach, or tell the user what you tried and what stands in the way."
+            ),
             (Cause::Model(_, reason), _) if quote.is_empty() => {
                 format!("The turn looks unfinished: {reason} Go on with the task, using your own tools{tools}.")
             }

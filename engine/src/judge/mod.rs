@@ -73,7 +73,15 @@ impl Judge {
         }
         let is_attempt = |call: &Call| call.status == Status::Refused || matches!(call.action, Action::Shell { .. });
         let (said, has_tried) = (self.read(turn.final_text), turn.calls().any(is_attempt));
-        Closing { said: &said, asked: &asked, has_tried, is_strict, signals: &self.signals }.rule()
+        Closing {
+            said: &said,
+            asked: &asked,
+            has_tried,
+            has_called: turn.calls().next().is_some(),
+            is_strict,
+            signals: &self.signals,
+        }
+        .rule()
     }
 
     /// Whether `phrase` is a sentence of its own in `text`, and not merely mentioned or quoted.

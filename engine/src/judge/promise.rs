@@ -25,6 +25,14 @@ pub fn closing<'p, 't>(prose: &'p Prose<'t>) -> Option<(&'p Sentence<'t>, Streng
     if prose.ends_in_exhibit || !(steps.is_empty() || announces_steps) {
         return None;
     }
+    // "The label now reads:" leads into words that are not the agent's.
+    if let [.., lead, last] = spoken
+        && lead.ending == ':'
+        && lead.paragraph != last.paragraph
+        && strength(lead, spoken.len()).is_none()
+    {
+        return None;
+    }
     for sentence in spoken.iter().rev().take(1 + MOST_EXPLAINING) {
         let strength = strength(sentence, prose.sentences.len()).filter(|_| sentence.block == Block::Paragraph);
         if let Some(strength) = strength.filter(|strength| prose.is_brief || *strength > Strength::Hinted) {
@@ -63,13 +71,23 @@ fn strength(sentence: &Sentence<'_>, sentences: usize) -> Option<Strength> {
         return Some(Strength::Imminent);
     }
     let intends = |opener: Hit| {
-        leads_to(&opener, Signal::Action) && stands(&opener) && !waits(text, &opener) && !follows_order(text, &opener)
+        (leads_to(&opener, Signal::Action) || is_means(text, &opener))
+            && stands(&opener)
+            && !waits(text, &opener)
+            && !follows_order(text, &opener)
     };
     if text.all(Signal::Intent).any(intends) {
         return Some(Strength::Intended);
     }
     let hints = text.all(Signal::Need).any(intends) || is_clipped(sentence, sentences);
     (hints && !sentence.has(Signal::Addressed)).then_some(Strength::Hinted)
+}
+
+/// "I'll use grep to find them."
+fn is_means(text: &Marked, opener: &Hit) -> bool {
+    let verb = text.past(Signal::Adverb, opener.end);
+    text.words[verb] == "use"
+        && (verb..text.clause_end(verb)).any(|at| text.words[at] == "to" && text.starts_at(Signal::Action, at + 1))
 }
 
 fn opens_clause(text: &Marked, at: usize) -> bool {
@@ -106,20 +124,23 @@ fn waits(text: &Marked, opener: &Hit) -> bool {
 /// "Restart it and I'll check the logs."
 fn follows_order(text: &Marked, opener: &Hit) -> bool {
     let before = &text.words[..opener.start];
+    let clause = (0..opener.start.saturating_sub(2)).rfind(|at| text.is_break(*at)).unwrap_or(0) + 1;
     before.last().is_some_and(|word| word == "and" || word == "then")
         && before.len() > 2
         && !before.iter().any(|word| word == "i" || word.starts_with("i'"))
-        && !text.has(Signal::Finite)
+        && (!text.has(Signal::Finite) || text.starts_at(Signal::Action, clause))
 }
 
-/// Narration without a subject: "Running the tests now.", "Now for the docs.", "Now add the helper."
+/// Narration without a subject: "Running the tests now.", "Now for the docs.", "Changelog next.", "Now add the helper."
 fn is_clipped(sentence: &Sentence<'_>, sentences: usize) -> bool {
+    /// Words and breaks.
+    const TERSE: usize = 11;
     let text = &sentence.marked;
     let trails_off = matches!(sentence.ending, ':' | '…');
     let is_remark = |from: usize| {
         let clause = from..text.clause_end(from);
         [Signal::Finite, Signal::Result].iter().any(|signal| text.all(*signal).any(|hit| clause.contains(&hit.start)))
-            || text.words[clause.end - 1].ends_with("ed")
+            || (clause.len() <= 5 && text.words[clause.end - 1].ends_with("ed"))
     };
     let reports_after = |from: usize| text.all(Signal::Result).any(|hit| hit.start > from);
     let says_now = |from: usize| text.words[from..].iter().any(|word| word == "now" || word == "next");
@@ -127,9 +148,14 @@ fn is_clipped(sentence: &Sentence<'_>, sentences: usize) -> bool {
         let verb = text.past(Signal::Lead, start);
         let Some(object) = text.after(Signal::Acting, verb) else { return false };
         // After a comma, "adding the flag" only says how something was done.
-        let is_main_clause = start == 1 || says_now(start);
+        let is_main_clause = start == 1 || says_now(start) || text.past(Signal::Lead, 1) + 1 == start;
+        let is_terse =
+            text.words.len() <= TERSE && !text.has(Signal::Finite) && !text.words.iter().any(|word| word == "only");
         is_main_clause
-            && (says_now(start) || trails_off || (sentences <= 3 && text.starts_at(Signal::Object, object)))
+            && !text.starts_at(Signal::Talk, verb)
+            && (says_now(start)
+                || trails_off
+                || (sentences <= 3 && (is_terse || text.starts_at(Signal::Object, object))))
             && (trails_off || !(is_remark(verb) || reports_after(verb)))
             && !text.has(Signal::Condition)
     });
@@ -138,7 +164,14 @@ fn is_clipped(sentence: &Sentence<'_>, sentences: usize) -> bool {
     // "Now the docs." moves on, and "Now the build works." reports.
     let moves_on = text.all(Signal::Onward).any(|hit| {
         let is_description = text.words[hit.end - 1] == "the" && text.clause_end(hit.end) > hit.end + 1;
-        !is_remark(hit.start + 1) && !reports_after(hit.start) && (trails_off || !is_description)
+        let is_spelled_out = hit.end - hit.start > 2 && !text.is_break(hit.start);
+        (is_spelled_out || !(is_remark(hit.start + 1) || reports_after(hit.start)))
+            && !is_conditional(text, &hit)
+            && (trails_off || !is_description)
     });
-    acts || orders_itself || moves_on
+    let is_next = matches!(&text.words[..], [_, .., last, _, _] if last == "next")
+        && (5..=7).contains(&text.words.len())
+        && !is_remark(1)
+        && !text.has(Signal::Relative);
+    acts || orders_itself || moves_on || is_next
 }

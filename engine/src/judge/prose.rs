@@ -91,6 +91,13 @@ impl<'t> Prose<'t> {
         self.sentences.iter().any(|sentence| sentence.has(signal))
     }
 
+    /// Where a person says what they want: before or after whatever they pasted.
+    pub fn request(&self) -> impl Iterator<Item = &Sentence<'t>> {
+        const EACH_END: usize = 3;
+        let (start, rest) = self.sentences.split_at(self.sentences.len().min(EACH_END));
+        start.iter().chain(&rest[rest.len().saturating_sub(EACH_END)..])
+    }
+
     /// The sentences of the last `count` paragraphs. A list counts with the paragraph that leads into it.
     pub fn last_paragraphs(&self, count: usize) -> &[Sentence<'t>] {
         let sentences = &self.sentences;

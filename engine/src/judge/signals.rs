@@ -46,6 +46,10 @@ pub enum Signal {
     Run,
     Routine,
     Obstacle,
+    Report,
+    Sharing,
+    GivingUp,
+    Blocker,
     Dangling,
     ClientText,
     Wait,
@@ -62,7 +66,10 @@ pub enum Signal {
     Remaining,
     TestRunner,
     MayTest,
+    Viewer,
+    ClientStatus,
     PrintedFailure,
+    PrintedError,
     PrintedPass,
 }
 

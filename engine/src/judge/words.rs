@@ -41,6 +41,11 @@ fn word(core: &str) -> String {
         NUMBER.to_owned()
     } else if core.chars().all(|character| character.is_alphanumeric() || matches!(character, '\'' | '-')) {
         core.replace('-', "")
+    } else if let Some((first, second)) = core.split_once('/')
+        && [first, second].iter().all(|part| part.len() > 3 && part.chars().all(char::is_alphabetic))
+    {
+        // "read/query" is a choice of words. Were it a folder, it would seldom stand where a verb does.
+        first.to_owned()
     } else {
         THING.to_owned()
     }

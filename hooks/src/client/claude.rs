@@ -19,6 +19,7 @@ pub fn turn_end(fields: &Fields<'_>) -> TurnEnd {
         turn: decoded(fields.prompt_id.or(fields.turn_id)).unwrap_or_default(),
         has_running_task: list(fields.background_tasks).iter().any(is_running)
             || !list(fields.session_crons).is_empty(),
+        is_planning: decoded::<String>(fields.permission_mode).is_some_and(|mode| mode == "plan"),
     }
 }
 

@@ -16,6 +16,7 @@ pub struct Fields<'a> {
     pub transcript_path: Option<&'a RawValue>,
     pub stop_hook_active: Option<&'a RawValue>,
     pub last_assistant_message: Option<&'a RawValue>,
+    pub permission_mode: Option<&'a RawValue>,
     // Claude Code
     pub prompt_id: Option<&'a RawValue>,
     pub background_tasks: Option<&'a RawValue>,

@@ -17,6 +17,7 @@ pub fn turn_end(fields: &Fields<'_>, transcript: Option<&Path>) -> TurnEnd {
         is_continuation: decoded(fields.stop_hook_active).filter(|is_active| *is_active),
         turn: String::new(),
         has_running_task: false,
+        is_planning: false,
     }
 }
 

@@ -88,6 +88,8 @@ pub struct TurnEnd {
     pub turn: String,
     /// A background task or a timer will start the next turn by itself.
     pub has_running_task: bool,
+    /// The client lets the agent plan and not act.
+    pub is_planning: bool,
 }
 
 #[derive(serde::Deserialize)]

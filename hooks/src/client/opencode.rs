@@ -19,6 +19,7 @@ pub fn event(fields: &Fields<'_>) -> Result<(String, EventKind), String> {
             is_continuation: None,
             turn: String::new(),
             has_running_task: false,
+            is_planning: false,
         }),
         (Some(ERROR), _) => error_type(&about["error"]).map_or(EventKind::Other, |error| {
             let (cwd, details) = (decoded::<String>(fields.cwd), &about["error"]);

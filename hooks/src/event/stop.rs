@@ -43,6 +43,10 @@ pub fn handle(event: &Event, end: &TurnEnd, _options: &Options) -> Outcome {
     // With nothing to go by, a count that is never reset is the lesser harm.
     let is_continuation = end.is_continuation.unwrap_or_else(|| entries.is_empty() || turn.rounds().len() > 1);
     let stop = Stop { session: &event.session, turn_id: &end.turn, turn: &turn, is_continuation };
+    if end.is_planning {
+        act(&Ruling::new(Cause::Planning, ""), &stop, &machine, &mut outcome);
+        return outcome;
+    }
     let ending = Ending::new(&judge, &turn, &mut setup, &machine);
 
     let is_answered = looping::stage::answers(&stop, &ending, &mut setup, &mut outcome).unwrap_or_else(|error| {

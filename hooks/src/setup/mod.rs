@@ -162,6 +162,16 @@ impl Setup {
                 self.guard.add(rules);
                 self.rule_layers.push(self.loaded);
             }
+            self.loaded += 1;
+            // The user's config may set a project's rule, so names are checked once all of the rules are known.
+            if self.loaded == self.layers.len() {
+                self.report_unknown_settings();
+            }
+        }
+    }
+
+    fn report_unknown_settings(&mut self) {
+        for layer in &self.layers {
             for (setting, line) in layer.config.settings.iter().filter(|(setting, _)| !self.guard.knows(setting)) {
                 let rules = self.guard.rules();
                 let known = rules.iter().map(|(_, rule)| if setting.is_pack { &*rule.pack } else { &*rule.id });
@@ -172,7 +182,6 @@ impl Setup {
                 );
                 self.problems.push(format!("{}:{line}: {message}", layer.config_path().display()));
             }
-            self.loaded += 1;
         }
     }
 }

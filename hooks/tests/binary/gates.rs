@@ -1,0 +1,155 @@
+//! Gates: a change holds the turn until a command has passed.
+
+use serde_json::json;
+
+use crate::sandbox::{Sandbox, assert_has};
+use crate::transcript::Session;
+
+const GATE: &str = r#"
+[[gate]]
+id = "tests"
+changed = ["src/**", "*.toml"]
+unless_changed = "src/generated/**"
+run = ["cargo test --workspace", "./scripts/check.sh"]
+match = ["Edit(src/a.rs)", "cargo test --workspace\nrm src/a.rs"]
+not_match = ["Edit(README.md)", "Edit(src/a.rs)\ncargo test --workspace"]
+"#;
+
+fn gated() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("repo/.checkrein/rules/team.toml", GATE);
+    sandbox
+}
+
+#[test]
+fn a_gate_holds_until_its_command_has_passed_since_the_last_change() {
+    let sandbox = gated();
+    sandbox.write_program("bin/cargo", "#!/bin/sh\ntouch ~/ran");
+    let mut session = Session::new(&sandbox, "Fix it");
+    let feedback = session.ran("cargo test --workspace", "").edit("src/app.py").pushed("Done.");
+    assert_has(&feedback, "gate tests: src/app.py changed");
+    assert_has(&feedback, "Run `cargo test --workspace`");
+    assert_has(&session.pushed("It really is done. Shall I commit?"), "gate tests");
+    assert_has(&session.failed("cargo test --workspace", "").pushed("Done."), "failed when it last ran");
+    assert_eq!(session.ran("cargo test --workspace", "").let_through("Done.").for_user(), "");
+    assert!(!sandbox.home.join("ran").exists());
+}
+
+#[test]
+fn a_gate_gives_up_after_three_pushes_and_tells_the_person() {
+    let sandbox = gated();
+    sandbox.configure("judge = \"off\"");
+    let mut session = Session::new(&sandbox, "Fix it");
+    session.edit("Cargo.toml");
+    (0..3).for_each(|_| drop(session.pushed("Done.")));
+    assert_has(session.let_through("Done.").for_user(), "open gate tests");
+    session.user("Never mind that").let_through("All right.");
+}
+
+#[test]
+fn a_run_counts_only_if_it_is_known_to_have_passed() {
+    let sandbox = gated();
+    let is_met = |command: &str, output: &str| {
+        Session::new(&sandbox, "Fix it").edit("src/app.py").ran(command, output).stop("Done.").push().is_none()
+    };
+    for command in [
+        "cargo test --workspace --locked -q",
+        "cd . && RUST_LOG=1 timeout 60 cargo +stable test -q --workspace > /tmp/out 2>&1 && echo fine",
+        "bash -c 'cargo build && cargo test --workspace'",
+        "set -o pipefail; cargo test --workspace | tail",
+        "set -e\ncargo test --workspace\necho fine",
+        "sed -i s/a/b/ src/app.py && (cargo test --workspace)",
+        "bash scripts/check.sh",
+        "scripts/check.sh --fast",
+    ] {
+        assert!(is_met(command, ""), "{command}");
+    }
+    for command in [
+        "echo cargo test --workspace",
+        "git commit -m 'cargo test --workspace'",
+        "cargo test",
+        "cargo build --workspace --features test",
+        "cargo test --workspace --no-run",
+        "cargo test --workspace --help",
+        "cargo test --workspace || true",
+        "true || cargo test --workspace",
+        "cargo test --workspace; echo fine",
+        "cargo test --workspace | tail -0",
+        "cargo test --workspace &",
+        "! cargo test --workspace",
+        "echo $(cargo test --workspace)",
+        "if cargo test --workspace; then :; fi",
+        "bash -c 'cargo test --workspace; true'",
+        "cat scripts/check.sh",
+        "cargo test --workspace && echo x >> src/app.py",
+    ] {
+        assert!(!is_met(command, ""), "{command}");
+    }
+    assert!(is_met("cargo test --workspace 2>&1 | tail -3", "test result: \u{1b}[32mok\u{1b}[0m. 4 passed; 0 failed"));
+    assert!(!is_met("cargo test --workspace 2>&1 | tail -3", "test result: FAILED. 3 passed; 1 failed"));
+    assert!(!is_met("cargo test --workspace 2>&1 | tail -3", "error[E0308]: mismatched types"));
+    let mut session = Session::new(&sandbox, "Fix it");
+    let input = json!({ "command": "cargo test --workspace", "run_in_background": true });
+    session.edit("src/app.py").call("Bash", input, "Command running in background with ID: b1", false).pushed("Done.");
+}
+
+#[test]
+fn changes_by_shell_count_and_uncovered_or_refused_ones_do_not() {
+    let sandbox = gated();
+    let session = || Session::new(&sandbox, "Fix it");
+    for command in [
+        "sed -i s/a/b/ src/app.py",
+        "cd src && cat > new.py <<E\nx\nE",
+        "git mv src/util.py lib.py",
+        "rm -r src",
+        "cp /tmp/x Cargo.toml",
+    ] {
+        assert_has(&session().ran(command, "").pushed("Done."), "gate tests");
+    }
+    session()
+        .ran("cat src/app.py; echo x > /tmp/other.toml", "")
+        .edit("docs/guide.md")
+        .edit("src/generated/a.py")
+        .let_through("Done.");
+    let edit = json!({ "file_path": "src/app.py", "old_string": "a", "new_string": "b" });
+    session()
+        .call("Edit", edit, "<tool_use_error>String to replace not found</tool_use_error>", true)
+        .let_through("Done.");
+    session().edit("src/app.py").user("What did you change?").let_through("One line.");
+}
+
+#[test]
+fn a_gate_can_name_a_folder_and_several_programs() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        ".config/checkrein/rules/web.toml",
+        "[[gate]]\nid = 'web'\nchanged = 'web/'\nrun = 'cd web && npx tsc && pytest'",
+    );
+    let mut session = Session::new(&sandbox, "Fix it");
+    session.edit("web/a.ts").ran("npx tsc && pytest", "").pushed("Done.");
+    session.ran("cd web && pnpm exec tsc --noEmit", "").pushed("Done.");
+    assert_eq!(session.ran("cd web && python3 -m pytest -q", "").let_through("Done.").for_user(), "");
+}
+
+#[test]
+fn gates_are_listed_tested_and_switched_like_rules() {
+    let sandbox = gated();
+    assert_has(&sandbox.run(&["rules", "show", "tests"]).stdout, "`cargo test --workspace` must pass");
+    assert_has(&sandbox.run(&["rules", "test", ".checkrein/rules/team.toml"]).stdout, "1 rule, 4 examples: 0 failed");
+    sandbox.configure("[rules]\ntests = \"warn\"");
+    assert_has(Session::new(&sandbox, "Fix it").edit("src/a.py").let_through("Done.").for_user(), "open gate tests");
+    sandbox.configure("[rules]\ntests = \"off\"");
+    assert_eq!(Session::new(&sandbox, "Fix it").edit("src/a.py").let_through("Done.").0, json!({}));
+    for (keys, wanted) in [
+        ("changed = 'src/**'", "x.toml:1: a gate needs"),
+        ("changd = 'src/**'\nrun = 'make'", "x.toml:3: unknown key `changd`; did you mean `changed`?"),
+        ("changed = '^src'\nrun = 'make'", "x.toml:3: `^src` is not a path pattern"),
+        ("changed = 'src/**'\nrun = 'make \"x'", "not a whole command"),
+        ("changed = 'src/**'\nrun = 'make | tail'", "join the parts with `&&`"),
+        ("changed = 'src/**'\nrun = 'make'\nmatch = 'Edit(docs/a)'", "should match"),
+    ] {
+        let output = sandbox.run(&["rules", "test", &sandbox.write("x.toml", format!("[[gate]]\nid = 'x'\n{keys}"))]);
+        assert_has(&(output.stdout + &output.stderr), wanted);
+        assert_eq!(output.code, 1);
+    }
+}
