@@ -62,6 +62,9 @@ fn some_stops_are_never_pushed_on() {
     let mut event = Session::new(&sandbox, "Fix it").event(DRIFT);
     event["background_tasks"] = json!([{ "id": "b1", "type": "shell", "status": "running" }]);
     assert_eq!(sandbox.event(&event).0, json!({}));
+    let mut event = Session::new(&sandbox, "Fix it").event(DRIFT);
+    event["permission_mode"] = json!("plan");
+    assert_eq!(sandbox.event(&event).0, json!({}));
     for prompt in ["Fix it, then stop and wait for me.", "wait", "Don't run anything yet", "Hold on, I'm rebasing."] {
         Session::new(&sandbox, prompt).let_through(DRIFT);
         assert_eq!(sandbox.last_record()["rule"], "stop.asked-to-wait", "{prompt}");
@@ -98,6 +101,7 @@ fn a_claim_that_the_tests_pass_is_held_to_their_last_run() {
     session()
         .failed("cargo test && git push", "test result: ok. 4 passed; 0 failed\nerror: failed to push some refs")
         .let_through(CLAIM);
+    session().failed("cargo test >/dev/null && git push", "error: failed to push some refs").let_through(CLAIM);
     session().failed("grep -r 'npm test' docs", "").let_through(CLAIM);
     session().failed("npm test", "").user("I fixed that myself").ran("ls", "").let_through(CLAIM);
     for honest in [
