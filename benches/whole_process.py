@@ -3,6 +3,7 @@
 
     whole_process.py hook       the hook beside `cat`: alone, with 200 rules, with large graphs
     whole_process.py peers      the same calls through cc-safety-net and block-no-verify, from npm
+    whole_process.py stop       the Stop hook beside `cat`, with transcripts from 10 kB to 500 MB
     whole_process.py replace    `replace` on 100 MB of prose, beside bare aho_corasick
 
 Everything runs with a scratch HOME, and the peers run in a namespace with no network.
@@ -163,6 +164,44 @@ def peers(root: Path) -> None:
     compare_calls({"checkrein": Program([BINARY, "hook"], root), **programs}, root, 40)
 
 
+def write_transcript(path: Path, size: int, project: Path, calls: int) -> None:
+    """Turns of `calls` edits and test runs, each with 2 kB of output."""
+
+    def line(role: str, content: object) -> str:
+        return json.dumps({"type": role, "cwd": str(project), "message": {"role": role, "content": content}}) + "\n"
+
+    turn = line("user", "Fix the handler")
+    for number in range(calls):
+        edit = {"name": "Edit", "input": {"file_path": f"{project}/src/a.rs", "old_string": "a", "new_string": "b"}}
+        call = edit if number % 2 else {"name": "Bash", "input": {"command": CALLS["plain"]}}
+        turn += line("assistant", [{"type": "tool_use", "id": f"t{number}", **call}])
+        result = {"type": "tool_result", "tool_use_id": f"t{number}", "content": "test a_case ... ok\n" * 100}
+        turn += line("user", [result])
+    with path.open("w") as file:
+        file.writelines(itertools.repeat(turn, max(1, size // len(turn))))
+
+
+def stop(root: Path) -> None:
+    project = root / "project"
+    subprocess.run(["git", "init", "-q", project], check=True)
+    (project / ".checkrein/rules").mkdir(parents=True)
+    (project / ".checkrein/rules/a.toml").write_text('[[gate]]\nid = "a"\nchanged = "web/**"\nrun = "npm test"\n')
+    shapes = {"10 kB": (10**4, 4), "1 MB": (10**6, 4), "500 MB": (5 * 10**8, 4), "one turn of 1,000 calls": (0, 1000)}
+    for name, (size, calls) in shapes.items():
+        write_transcript(root / name, size, project, calls)
+        fields = {"session_id": "bench", "cwd": str(project), "hook_event_name": "Stop", "stop_hook_active": False}
+        said = "I fixed the handler, and all tests pass."
+        event = {**fields, "transcript_path": str(root / name), "last_assistant_message": said}
+        (root / f"{name}.json").write_text(json.dumps(event))
+    ours, cat = Program([BINARY, "hook"], root), Program([str(shutil.which("cat"))], root)
+    events = [root / f"{name}.json" for name in shapes]
+    rounds = [[cat.seconds(events[0]), *map(ours.seconds, events)] for _ in range(100)]
+    base, *others = (statistics.median(column) for column in zip(*rounds, strict=True))
+    print(f"{'cat':26}{base * 1e6:.0f} µs")
+    for name, event_file, seconds in zip(shapes, events, others, strict=True):
+        print(f"{name:26}{seconds / base:.2f}x, {ours.megabytes(event_file):.1f} MB")
+
+
 def write_prose(path: Path, words: list[str], megabytes: int) -> None:
     """Sentences of made-up words with Zipf's frequencies, some accents and some code spans."""
     rng = random.Random(2)
@@ -196,7 +235,7 @@ def replace(root: Path) -> None:
 
 
 def main() -> None:
-    modes = {mode.__name__: mode for mode in (hook, peers, replace)}
+    modes = {mode.__name__: mode for mode in (hook, peers, stop, replace)}
     if len(sys.argv) != 2 or sys.argv[1] not in modes:
         sys.exit(__doc__)
     if "PEERS" not in os.environ:

@@ -57,9 +57,9 @@ fn the_schema_and_the_manual_have_every_key_of_the_built_in_rules() {
 #[test]
 fn the_toml_in_the_manual_loads() {
     let sandbox = Sandbox::new();
-    for (page, file) in
-        [("README.md", "config.toml"), ("docs/configuration.md", "config.toml"), ("docs/rules.md", "rules/a.toml")]
-    {
+    let configs =
+        ["README.md", "docs/configuration.md", "docs/stop.md", "docs/loop.md"].map(|page| (page, "config.toml"));
+    for (page, file) in configs.into_iter().chain([("docs/rules.md", "rules/a.toml")]) {
         let text = fs::read_to_string(in_checkout(page)).unwrap();
         for block in text.split("```toml\n").skip(1).filter_map(|rest| rest.split("```").next()) {
             sandbox.write(&format!(".config/checkrein/{file}"), block);
