@@ -20,11 +20,6 @@ pub struct Ending<'a> {
     pub unmet_gates: Vec<Unmet>,
 }
 
-/// The offline ruling.
-pub fn review(judge: &Judge, turn: &Turn<'_>, setup: &mut Setup, machine: &Machine) -> Ruling {
-    Ending::new(judge, turn, setup, machine).offline()
-}
-
 impl<'a> Ending<'a> {
     pub fn new(judge: &'a Judge, turn: &'a Turn<'a>, setup: &mut Setup, machine: &'a Machine) -> Self {
         Ending {
