@@ -5,7 +5,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use checkrein_engine::internal::judge::{Action, Entry, Status};
+use checkrein_engine::internal::judge::{Action, Entry, PUSH_MARK, Status};
 
 use super::Client;
 use super::json::{Json, Object};
@@ -125,8 +125,10 @@ impl Gemini {
 }
 
 /// `displayContent` is what was typed, when files or a command's template have been put in its place.
+/// A turn's first push has the turn's prompt there again.
 fn prompt(message: &Object, log: &mut Log) {
-    let shown = message.get("displayContent").joined_texts();
+    let is_push = message.get("content").joined_texts().starts_with(PUSH_MARK);
+    let shown = if is_push { String::new() } else { message.get("displayContent").joined_texts() };
     match shown.strip_prefix('/').map(|command| command.split_once(char::is_whitespace).unwrap_or((command, ""))) {
         Some((name, "")) if !name.contains('/') => log.push(Entry::Notice),
         Some((name, arguments)) if !name.contains('/') => log.prompt(&[arguments]),
@@ -169,8 +171,9 @@ fn answer(message: &Object, log: &mut Log) {
 
 /// A command that failed is still a "success", and says so only in the lines after its output.
 fn shell_result(text: &str) -> (Status, &str) {
-    let mut text =
-        text.trim().trim_start_matches("<untrusted_context>").trim_end_matches("</untrusted_context>").trim();
+    // A note follows the closing tag if a hook rewrote the command.
+    let wrapped = text.trim().strip_prefix("<untrusted_context>").and_then(|it| it.rsplit_once("</untrusted_context>"));
+    let mut text = wrapped.map_or(text, |(inner, _)| inner).trim();
     let mut status = match text {
         _ if text.starts_with("Command moved to background") => Status::Running,
         _ if text.starts_with("Command was ") => Status::Failed,

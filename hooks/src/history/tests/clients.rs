@@ -223,7 +223,12 @@ fn a_gemini_message_counts_as_it_was_last_written() {
         shell("b", "success", printed("Exit Code: 2\nis only text")),
         shell("c", "error", json!({"error": "Tool execution blocked: why"})),
         json!({"$set": {"messages": [user("1", "go")]}}),
-        user("3", "[checkrein] Go on."),
+        with(user("3", "[checkrein] Go on."), "displayContent", json!([{"text": "go"}])),
+        shell(
+            "d",
+            "success",
+            json!({"output": "<untrusted_context>\nOutput: no\nExit Code: 1\n</untrusted_context>\n\n[System] Rewritten."}),
+        ),
         with(user("4", "a template"), "displayContent", json!([{"text": "/ship fast"}])),
     ];
     let expected = [
@@ -232,6 +237,7 @@ fn a_gemini_message_counts_as_it_was_last_written() {
         "$ b Succeeded Exit Code: 2\nis only text",
         "$ c Refused",
         "Push([checkrein] Go on.)",
+        "$ d Failed no",
         "Typed(fast)",
     ];
     assert_eq!(read(Harness::Gemini, &records), expected);
