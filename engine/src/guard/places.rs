@@ -13,11 +13,14 @@ const TEMP_FOLDERS: [&str; 6] =
     ["/tmp", "/var/tmp", "/dev/shm", "/private/tmp", "/var/folders", "/private/var/folders"];
 
 /// A placeholder, the variable that moves its base folder, that folder's usual place in home, and the path below it.
-pub const NAMED: [(&str, &str, &str, &str); 4] = [
+pub const NAMED: [(&str, &str, &str, &str); 7] = [
     ("{config}", "XDG_CONFIG_HOME", ".config", "checkrein"),
     ("{state}", "XDG_STATE_HOME", ".local/state", "checkrein"),
     ("{cache}", "XDG_CACHE_HOME", ".cache", "checkrein"),
     ("{claude}", "CLAUDE_CONFIG_DIR", ".claude", ""),
+    ("{codex}", "CODEX_HOME", ".codex", ""),
+    ("{gemini}", "GEMINI_CLI_HOME", "", ".gemini"),
+    ("{opencode}", "XDG_CONFIG_HOME", ".config", "opencode"),
 ];
 
 pub struct Places<'a> {
