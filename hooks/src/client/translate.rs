@@ -20,7 +20,6 @@ pub enum Glimpse {
 
 impl Client {
     /// Gemini CLI's event names are its own, and it would run a call that was denied in any other form.
-    /// Codex CLI's events are too like Claude Code's to guess from: its rewrite would be an approval there.
     fn sender_of(self, event_name: Option<&str>) -> Client {
         if matches!(event_name, Some(BEFORE_TOOL | AFTER_AGENT)) { Client::Gemini } else { self }
     }
@@ -28,9 +27,13 @@ impl Client {
     pub fn event(self, json: &str) -> Result<Event, String> {
         let fields = Fields::read(json)?;
         let name = decoded::<String>(fields.hook_event_name);
-        let client = self.sender_of(name.as_deref());
         let mut session = decoded(fields.session_id).unwrap_or_default();
         let transcript: Option<PathBuf> = decoded(fields.transcript_path);
+        let client = if codex::has_sent(&fields, transcript.as_deref()) {
+            Client::Codex
+        } else {
+            self.sender_of(name.as_deref())
+        };
         let kind = match (name.as_deref(), decoded::<String>(fields.tool_name)) {
             (None | Some(PRE_TOOL_USE | BEFORE_TOOL), Some(tool)) => {
                 tools::call(tool, decoded(fields.tool_input).unwrap_or_default())?

@@ -1,1 +1,29 @@
-//! clients
+//! Codex CLI, Gemini CLI, opencode and the Claude Code plugin, as far as they can be checked without the real client.
+
+mod commands;
+mod doctor;
+mod install;
+mod protection;
+mod replies;
+
+use crate::sandbox::Sandbox;
+
+/// Each client with the file, from the home folder, that makes it call the hook.
+const HOOK_FILES: [(&str, &str); 4] = [
+    ("claude", ".claude/settings.json"),
+    ("codex", ".codex/hooks.json"),
+    ("gemini", ".gemini/settings.json"),
+    ("opencode", ".config/opencode/plugins/checkrein.js"),
+];
+
+fn installed(client: &str) -> Sandbox {
+    let sandbox = Sandbox::new();
+    let output = sandbox.run(&["install", client]);
+    assert_eq!(output.code, 0, "{output:?}");
+    sandbox
+}
+
+/// Every file in the home folder but the repositories, with its checksum.
+fn snapshot(sandbox: &Sandbox) -> String {
+    sandbox.shell("cd; find . -name repo -prune -o -name remote.git -prune -o -type f -exec cksum {} + | sort")
+}

@@ -1,0 +1,100 @@
+use sha2::{Digest, Sha256};
+
+use super::{HOOK_FILES, installed};
+use crate::sandbox::{BINARY, Sandbox, assert_has};
+
+/// Installed, and in Codex CLI trusted as its /hooks would. The real client's test checks these fingerprints.
+fn working(client: &str) -> Sandbox {
+    let sandbox = installed(client);
+    let state = |event: &str, timeout: u32, matcher: &str| {
+        let hook = format!(
+            r#"{{"async":false,"command":"{BINARY} hook --client codex","timeout":{timeout},"type":"command"}}"#
+        );
+        let digest = Sha256::digest(format!(r#"{{"event_name":"{event}","hooks":[{hook}]{matcher}}}"#));
+        let (hex, home) = (digest.iter().map(|byte| format!("{byte:02x}")).collect::<String>(), sandbox.home.display());
+        format!("[hooks.state.\"{home}/.codex/hooks.json:{event}:0:0\"]\ntrusted_hash = \"sha256:{hex}\"\n")
+    };
+    if client == "codex" {
+        let guard = state("pre_tool_use", 10, r#","matcher":"Bash|apply_patch""#);
+        sandbox.write(".codex/config.toml", guard + &state("stop", 60, ""));
+    }
+    sandbox
+}
+
+#[test]
+fn a_working_installation_is_tried_and_found_healthy() {
+    for (client, _) in HOOK_FILES {
+        let sandbox = working(client);
+        let output = sandbox.run(&["doctor"]);
+        assert_eq!(output.code, 0, "{}", output.stdout);
+        assert_has(&output.stdout, "denied a trial command");
+        assert!(sandbox.log().is_empty());
+    }
+}
+
+#[test]
+fn install_repairs_each_entry_that_would_let_a_denied_call_run() {
+    for (client, old, new, cause) in [
+        ("codex", " --client codex", "", "lacks `--client codex`"),
+        ("codex", " hook --client codex\"", "\", \"args\": [\"hook\", \"--client\", \"codex\"]", "ignores its `args`"),
+        ("codex", "|apply_patch", "", "leaves out apply_patch"),
+        ("codex", "\"Stop\"", "\"SessionEnd\"", "Stop hook is not registered"),
+        ("codex", BINARY, "/gone/checkrein", "commands go unchecked"),
+        ("gemini", "10000", "10", "10 milliseconds is too short"),
+        ("gemini", "run_shell_command", "Bash", "leaves out run_shell_command"),
+        ("gemini", "\"AfterAgent\"", "\"Stop\"", "AfterAgent hook is not registered"),
+        ("gemini", BINARY, "/gone/checkrein", "denies every command"),
+        ("gemini", "{\n  \"hooks\"", "\u{feff}{\n  \"hooks\"", "byte order mark"),
+        ("opencode", BINARY, "/gone/checkrein", "binary is missing"),
+    ] {
+        let (sandbox, (_, file)) = (working(client), HOOK_FILES.iter().find(|(name, _)| *name == client).unwrap());
+        sandbox.write(file, sandbox.read(file).replace(old, new));
+        let output = sandbox.run(&["doctor"]);
+        assert_eq!(output.code, 1, "{client}: {old}");
+        assert_has(&output.stdout, cause);
+        assert_has(&output.stdout, "checkrein install");
+        sandbox.run(&["install", client]);
+        let output = sandbox.run(&["doctor"]);
+        assert_eq!(output.code, 0, "{client}: {old}: {}", output.stdout);
+    }
+}
+
+#[test]
+fn whatever_else_makes_a_client_skip_the_hook_is_named() {
+    let in_gemini = |json: &str| format!("mkdir .gemini; echo '{{\"hooksConfig\": {json}}}' > .gemini/settings.json");
+    for (client, damage, cause) in [
+        ("codex", "rm ~/.codex/config.toml", "has not trusted the PreToolUse hook"),
+        ("codex", "sed -i.old s/:stop:/:other:/ ~/.codex/config.toml", "has not trusted the Stop hook"),
+        ("codex", "sed -i.old 's/\"timeout\": 10/\"timeout\": 9/' ~/.codex/hooks.json", "since it changed"),
+        ("codex", "echo 'enabled = false' >> ~/.codex/config.toml", "switched off in Codex CLI"),
+        ("codex", "printf '[features]\\nhooks = false' >> ~/.codex/config.toml", "under [features]"),
+        ("codex", "echo 'key = sk-secret' >> ~/.codex/config.toml", "config.toml:5:"),
+        ("codex", &format!("{BINARY} install codex --project"), "has not trusted the project"),
+        ("gemini", &in_gemini(r#"{"enabled": false}"#), "hooksConfig.enabled"),
+        (
+            "gemini",
+            &in_gemini(&format!(r#"{{"disabled": ["{BINARY} hook --client gemini"]}}"#)),
+            "hooksConfig.disabled",
+        ),
+        ("gemini", "echo , >> ~/.gemini/settings.json", "is not valid JSON"),
+        ("opencode", "echo '{' >> ~/.config/opencode/plugins/checkrein.js", "skips a broken plugin"),
+        ("opencode", &format!("{BINARY} install opencode --project"), "registered twice"),
+    ] {
+        let sandbox = working(client);
+        sandbox.shell(damage);
+        let output = sandbox.run(&["doctor"]);
+        assert_has(&output.stdout, cause);
+        assert!(output.code == 1 && !output.stdout.contains("sk-secret"), "{damage}: {output:?}");
+    }
+}
+
+#[test]
+fn a_client_left_without_the_hook_is_a_problem_only_if_all_are() {
+    let sandbox = installed("claude");
+    sandbox.write(".gemini/settings.json", "{}");
+    let output = sandbox.run(&["doctor"]);
+    assert_has(&output.stdout, "note     the hook is not registered with Gemini CLI");
+    assert_eq!(output.code, 0);
+    sandbox.run(&["uninstall", "claude"]);
+    assert_has(&sandbox.run(&["doctor"]).stdout, "PROBLEM  the hook is not registered with Gemini CLI");
+}
