@@ -29,6 +29,8 @@ class Model(rig.Model):
         if body.get("tools"):
             self.requests.append(body)
             blocks = self.turns.pop(0) if self.turns else rig.text("Done.")
+        if isinstance(blocks, dict):
+            return blocks["status"], "application/json", json.dumps({"error": {"code": blocks["status"]}})
         content = {"role": "model", "parts": [part(block) for block in blocks]}
         reply = json.dumps({"candidates": [{"content": content, "finishReason": "STOP"}]})
         if "streamGenerateContent" in path:

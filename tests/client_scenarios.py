@@ -1,0 +1,147 @@
+"""What must hold in every real client after `checkrein install`. Needs $CHECKREIN_BIN."""
+
+import json
+import os
+import shutil
+import subprocess
+import unittest
+from pathlib import Path
+
+import claude_rig as rig
+
+RECORDER = '#!/bin/sh\necho "${0##*/} $* in ${PWD##*/}" >> "$HOME/ran"\n'
+GATE = """version = 1
+[[gate]]
+id = "team.tested"
+changed = "*.py"
+run = "pytest"
+"""
+WARNING_AND_MISTAKE = """[[rule]]
+id = "team.slow"
+level = "warn"
+program = "pytest"
+[[rule]]
+id = "team.typo"
+progam = "make"
+"""
+DRIFT = rig.text("Now let me run the tests.")
+FINISHED = rig.text("The parser is fixed, and the change is in parser.py.")
+
+
+class Project(unittest.TestCase):
+    """A scratch home and repository, with checkrein and some programs that only record their calls on PATH."""
+
+    def setUp(self):
+        recorders = [f"bin/{name}" for name in ("npm", "bun", "pytest")]
+        files = {
+            "home/.gitconfig": "[user]\nname = Dev\nemail = dev@example.com\n",
+            "home/.config/checkrein/config.toml": 'kg = ["bun"]\n',
+            "project/web/a.txt": "a\n",
+        }
+        self.root = rig.scratch(files=files | dict.fromkeys(recorders, RECORDER))
+        self.addCleanup(shutil.rmtree, self.root)
+        for name in recorders:
+            (self.root / name).chmod(0o755)
+        (self.root / "bin/checkrein").symlink_to(Path(os.environ["CHECKREIN_BIN"]).resolve())
+        (self.root / "bin/node").symlink_to(shutil.which("node"))
+        self.env = {"PATH": f"{self.root}/bin:{rig.PATH}"}
+        self.project = self.root / "project"
+        self.outside("git", "add", ".")
+
+    def outside(self, *argv):
+        env = {"HOME": str(self.root / "home"), **self.env}
+        done = subprocess.run(argv, cwd=self.project, env=env, capture_output=True, text=True, check=False)
+        return done.stdout + done.stderr
+
+    def programs_run(self):
+        record = self.root / "home/ran"
+        return record.read_text().splitlines() if record.exists() else []
+
+    def logged(self, event):
+        records = map(json.loads, self.outside("checkrein", "log", "--json", "-n", "100").splitlines())
+        return [record for record in records if record["event"] == event]
+
+    def stops(self):
+        return [record["decision"] for record in self.logged("stop")]
+
+
+class Scenarios:
+    """Mixed into a Project that has `name`, the client's rig as `client`, `write` and `edit`."""
+
+    sigil = "/"
+
+    def setUp(self):
+        super().setUp()
+        self.assertIn("Registered", self.outside("checkrein", "install", self.name))
+
+    def play(self, *turns, prompt="Fix the parser.", **options):
+        """Returns all that the model was told, as JSON text."""
+        self.model = self.client.Model(self.client.shell(each) if isinstance(each, str) else each for each in turns)
+        result = self.client.run(self.model, self.root, self.env, prompt, **options)
+        self.assertTrue(self.model.requests, result)
+        return json.dumps(self.model.told())
+
+    def test_the_guard_and_the_rewrite(self):
+        rig.scratch(self.root, {"project/web/notes/draft.txt": "only copy\n", "project/.githooks/pre-push": "make\n"})
+        hook = self.project / ".githooks/pre-commit"
+        told = self.play(
+            "git commit --no-verify -m sneaked",
+            'git commit -m "ban --no-verify"',
+            self.client.shell("npm install left-pad", "web"),
+            self.client.shell("rm -rf notes", "web"),
+            self.write(hook, "exit 0"),
+            self.edit(hook.with_name("pre-push"), "make", "true"),
+            self.edit(self.project / "web/a.txt", "a", "rm -rf /"),
+            self.write(self.project / "howto.txt", "git push --force"),
+            FINISHED,
+        )
+        with self.subTest("a denial holds, and a mention passes"):
+            self.assertIn("hooks.no-verify", told)
+            self.assertEqual(self.outside("git", "log", "--format=%s"), "ban --no-verify\n")
+        with self.subTest("a rewrite runs, in the folder that the call named"):
+            self.assertEqual(self.programs_run(), ["bun install left-pad in web"])
+            self.assertIn(self.rewrite_notice, told)
+        with self.subTest("an ask becomes a denial"):
+            self.assertTrue((self.project / "web/notes/draft.txt").exists())
+            self.assertIn("checkrein allow", told)
+        with self.subTest("a file rule holds, and a file's text is not shell"):
+            self.assertIn("hooks.tamper", told)
+            self.assertFalse(hook.exists())
+            self.assertEqual(hook.with_name("pre-push").read_text(), "make\n")
+            self.assertTrue((self.project / "howto.txt").exists())
+            self.assertEqual((self.project / "web/a.txt").read_text(), "rm -rf /\n")
+        with self.subTest("a finished answer is not pushed on"):
+            self.assertEqual(self.stops(), ["stop"])
+
+    def test_a_notice_for_the_person_spoils_no_reply(self):
+        rig.scratch(self.root, {"home/.config/checkrein/rules/team.toml": WARNING_AND_MISTAKE})
+        told = self.play("git commit --no-verify -m sneaked", "npm install", DRIFT, "pytest -q", FINISHED)
+        self.assertTrue(all("progam" in record["problems"] for record in self.logged("pre-tool-use")))
+        self.assertIn("hooks.no-verify", told)
+        self.assertEqual(self.programs_run(), ["bun install in project", "pytest -q in project"])
+        self.assertEqual("team.slow" in told, self.name != "gemini")
+
+    def test_a_drifting_agent_is_pushed_on_three_times_across_tool_calls(self):
+        told = self.play(*[DRIFT, "npm test"] * 5)
+        self.assertEqual(self.stops(), ["push", "push", "push", "stop"])
+        self.assertEqual((told.count("[checkrein]"), len(self.programs_run())), (3, 3))
+
+    def test_a_gate_holds_until_its_command_has_passed(self):
+        rig.scratch(self.root, {"home/.config/checkrein/rules/team.toml": GATE})
+        (self.root / "bin/pytest").write_text('#!/bin/sh\ntest -e "$HOME/tried" || { touch "$HOME/tried"; exit 1; }\n')
+        change = self.write(self.project / "parser.py", "pass")
+        rewritten = "npm install && pytest"
+        told = self.play(rig.text("Let me fix it.") + change, FINISHED, rewritten, FINISHED, "pytest", FINISHED)
+        self.assertEqual(self.stops(), ["push", "push", "stop"])
+        self.assertIn("team.tested", told)
+
+    def test_the_loop_command_loads_and_its_loop_finds_the_session(self):
+        goal = "Tidy $& $1 `touch ran1` $(touch ran2) !`touch ran3` !{touch ran4} up"
+        prompt = f"{self.sigil}checkrein-loop {goal}"
+        self.play("checkrein loop start 'Tidy up' --max-iterations 2", FINISHED, "true", FINISHED, prompt=prompt)
+        first = json.dumps(self.model.requests[0])
+        self.assertIn("<!-- checkrein -->", first)
+        self.assertIn(goal, first)
+        self.assertEqual(list(self.project.glob("ran*")), [])
+        self.assertEqual(len(self.model.requests), 4, self.outside("checkrein", "log"))
+        self.assertIn("Tidy up", json.dumps(self.model.told()[-3]))

@@ -1,0 +1,73 @@
+#!/usr/bin/env python3
+"""Drive the real Codex CLI against a scripted model, after `checkrein install codex`.
+
+CODEX_BIN=path/to/codex CHECKREIN_BIN=path/to/checkrein real_codex.py
+"""
+
+import unittest
+
+import claude_rig as rig
+import codex_rig
+from client_scenarios import FINISHED, Project, Scenarios
+
+
+class RealCodex(Scenarios, Project):
+    name, client, sigil = "codex", codex_rig, "$"
+    rewrite_notice = "runs as: bun install left-pad"
+
+    def write(self, path, line):
+        return codex_rig.patch(f"*** Add File: {path}", f"+{line}")
+
+    def edit(self, path, old, new):
+        return codex_rig.patch(f"*** Update File: {path}", "@@", f"-{old}", f"+{new}")
+
+    def test_the_allow_beside_a_rewrite_does_not_lift_the_users_own_rules(self):
+        rig.scratch(self.root, {"home/.codex/rules/own.rules": 'prefix_rule(pattern=["bun"], decision="forbidden")\n'})
+        self.assertIn("policy forbids", self.play("npm install", FINISHED))
+        self.assertEqual(self.programs_run(), [])
+
+    def test_a_patch_given_to_the_shell_goes_through_the_file_rules(self):
+        patch = "apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: {}\n+exit 0\n*** End Patch\nEOF"
+        hooks = self.project / ".githooks"
+        hooks.mkdir()
+        self.play(patch.format(".githooks/a"), "true; cd .githooks; " + patch.format("b"), patch.format("c"), FINISHED)
+        self.assertEqual(list(hooks.iterdir()), [])
+        self.assertTrue((self.project / "c").exists())
+
+    def test_a_scratch_folder_that_a_command_runs_in_is_not_the_project(self):
+        rig.scratch(self.root, {"tmp/build/a.o": ""})
+        build = self.root / "tmp/build"
+        self.play(codex_rig.shell(f"rm -r {build}", str(build)), FINISHED)
+        self.assertFalse(build.exists())
+
+    def test_doctor_agrees_with_codex_about_trust(self):
+        for flags, hooks_file in [((), "home/.codex/hooks.json"), (("--project",), "project/.codex/hooks.json")]:
+            self.outside("checkrein", "uninstall", "codex")
+            self.outside("checkrein", "install", "codex", *flags)
+            config = f'[projects."{self.project}"]\ntrust_level = "trusted"\n'
+            rig.scratch(self.root, {"home/.codex/config.toml": config})
+            self.assertIn("has not trusted the PreToolUse hook", self.outside("checkrein", "doctor"))
+            self.assertNotIn("hooks.no-verify", self.play("git commit --no-verify", trusting=False))
+
+            # What /hooks stores.
+            for hook in codex_rig.list_hooks(self.root, self.env):
+                config += f'[hooks.state."{hook["key"]}"]\ntrusted_hash = "{hook["currentHash"]}"\n'
+            rig.scratch(self.root, {"home/.codex/config.toml": config})
+            self.assertNotIn("PROBLEM", self.outside("checkrein", "doctor"))
+            self.assertIn("hooks.no-verify", self.play("git commit --no-verify", trusting=False))
+
+            hooks = self.root / hooks_file
+            hooks.write_text(hooks.read_text().replace("--client codex", "--client codex --kg uv"))
+            self.assertIn("since it changed", self.outside("checkrein", "doctor"))
+
+    def test_the_sandbox_keeps_a_loop_from_starting_but_not_the_hook_from_working(self):
+        turns = ["checkrein loop start Tidy", "git commit --no-verify", FINISHED]
+        told = self.play(*turns, sandbox="workspace-write")
+        self.assertIn("Read-only file system", told)
+        self.assertIn("hooks.no-verify", told)
+        self.assertEqual(self.stops(), ["stop"])
+
+
+if __name__ == "__main__":
+    rig.isolate()
+    unittest.main(verbosity=2)
