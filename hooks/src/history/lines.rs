@@ -9,7 +9,8 @@ use checkrein_engine::internal::judge::Entry;
 
 use super::LONGEST_TAIL;
 use super::json::Object;
-use super::log::{Log, Reader, not_understood};
+use super::log::{Log, Reader};
+use super::tally::not_understood;
 use crate::files;
 
 const FIRST_WINDOW: u64 = 128 << 10;

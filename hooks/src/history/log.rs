@@ -1,64 +1,15 @@
 //! What the readers write into: it joins results to calls, cuts turns, and counts what could not be read.
 
 use std::collections::HashMap;
-use std::io;
-use std::ops::AddAssign;
 
 use checkrein_engine::internal::judge::{Action, Call, Entry, Status};
 
 use super::json::{self, Json, Object};
+use super::listener::{Listener, Scope, Session, Stamp, Turn};
+use super::tally::Tally;
 use super::typed;
 
 const OUTPUT_KEPT: usize = 4096;
-
-/// How much of a history is wanted.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub enum Scope {
-    /// Only what the person typed, which is several times faster.
-    Typed,
-    #[default]
-    Conversation,
-    /// The sessions of sub-agents too.
-    Everything,
-}
-
-/// What a transcript says about itself.
-#[derive(Clone, Debug, Default)]
-pub struct Session {
-    pub id: String,
-    pub title: Option<String>,
-    /// Where the client was started.
-    pub folder: Option<String>,
-    /// The main checkout of the repository, and its remote, if the client recorded them.
-    pub checkout: Option<String>,
-    pub remote: Option<String>,
-    pub is_fork: bool,
-    pub is_subagent: bool,
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Stamp {
-    /// Milliseconds since the epoch.
-    pub time: Option<i64>,
-    /// The client's id of a call. A fork's copy has the same.
-    pub call: String,
-}
-
-/// The entries from one that opens a turn up to the next, with a stamp for each.
-#[derive(Clone, Copy)]
-pub struct Turn<'a> {
-    /// As far as it is known by now.
-    pub session: &'a Session,
-    pub entries: &'a [Entry],
-    pub stamps: &'a [Stamp],
-}
-
-/// Takes a history turn by turn, so that no more than one turn is in memory.
-pub trait Listener {
-    fn turn(&mut self, turn: Turn);
-    fn end_of_session(&mut self, _session: &Session) {}
-    fn progress(&mut self, _bytes: u64) {}
-}
 
 /// Knows one client's records.
 pub trait Reader {
@@ -75,40 +26,8 @@ pub enum Record {
     Unknown,
 }
 
-#[derive(Clone, Copy, Debug, Default, serde::Serialize)]
-pub struct Tally {
-    /// Sessions in which the person's side of the conversation was found.
-    pub sessions: usize,
-    /// Sessions that hold something, but nothing that we know as the person's side.
-    pub not_understood: usize,
-    pub subagents: usize,
-    /// Lines that are not one JSON object.
-    pub torn_lines: usize,
-    pub unknown_records: usize,
-}
-
-impl Tally {
-    pub fn require_understood(&self) -> io::Result<()> {
-        if self.sessions == 0 && self.not_understood > 0 { Err(not_understood()) } else { Ok(()) }
-    }
-}
-
 pub fn pending(tool: &str, action: Action) -> Entry {
     Entry::Call(Call { tool: tool.to_owned(), action, status: Status::Unknown, output: String::new() })
-}
-
-pub fn not_understood() -> io::Error {
-    io::Error::new(io::ErrorKind::InvalidData, "the format is not understood")
-}
-
-impl AddAssign for Tally {
-    fn add_assign(&mut self, other: Tally) {
-        self.sessions += other.sessions;
-        self.not_understood += other.not_understood;
-        self.subagents += other.subagents;
-        self.torn_lines += other.torn_lines;
-        self.unknown_records += other.unknown_records;
-    }
 }
 
 /// One session while it is being read. Without a listener it keeps every entry.

@@ -8,11 +8,13 @@ mod codex;
 mod gemini;
 mod json;
 mod lines;
+mod listener;
 mod log;
 mod opencode;
 pub mod patch;
 mod pi;
 mod store;
+mod tally;
 #[cfg(test)]
 mod tests;
 mod tools;
@@ -25,9 +27,10 @@ use checkrein_engine::internal::judge::Entry;
 
 use crate::files;
 use lines::Format;
+pub use listener::{Listener, Scope, Session, Stamp, Turn};
 use log::Log;
-pub use log::{Listener, Scope, Session, Stamp, Tally, Turn};
 pub use store::{Source, Store};
+pub use tally::Tally;
 
 /// How far back `tail` looks for the person's last message.
 const LONGEST_TAIL: u64 = 8 << 20;

@@ -7,8 +7,8 @@ use clap::ValueEnum;
 
 use super::json::{self, Object};
 use super::lines::{Format, Lines};
-use super::log::{Listener, Log, Scope, Session, Tally};
-use super::{Harness, opencode};
+use super::log::Log;
+use super::{Harness, Listener, Scope, Session, Tally, opencode};
 use crate::files;
 
 /// Where one client keeps its history.

@@ -11,8 +11,8 @@ use checkrein_engine::internal::judge::Entry;
 use rusqlite::{Connection, OpenFlags, Row};
 
 use super::super::json::{self, Object};
-use super::super::log::{Listener, Log, Reader, Scope, Session, Tally};
-use super::super::{LONGEST_TAIL, Source};
+use super::super::log::{Log, Reader};
+use super::super::{LONGEST_TAIL, Listener, Scope, Session, Source, Tally};
 use super::{END_OF_MESSAGE, places, reader};
 use crate::files;
 
