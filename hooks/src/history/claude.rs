@@ -27,6 +27,9 @@ const BOOKKEEPING: &str = "progress summary queue-operation last-prompt cost-sta
     agent-color agent-setting tag pr-link call-started tools-used atis-latch worktree-state attribution-snapshot \
     content-replacement file-history-snapshot file-history-delta bridge-session";
 
+/// Each marks a message in the person's name as the client's own.
+const META_FLAGS: [&str; 4] = ["isMeta", "isCompactSummary", "isVisibleInTranscriptOnly", "turnCompanion"];
+
 /// Older versions flag a refusal by nothing but its wording.
 const REFUSALS: &[&str] = &[
     "The user doesn't want to ",
@@ -47,6 +50,8 @@ const REFUSALS: &[&str] = &[
 struct Claude {
     has_custom_title: bool,
     has_main_thread: bool,
+    /// A timer has fired, so the next prompt is the one that was scheduled, mostly by the agent.
+    is_woken: bool,
 }
 
 impl Reader for Claude {
@@ -65,8 +70,9 @@ impl Reader for Claude {
             }
         }
         match kind {
-            "user" => return user(record, log),
+            "user" => return user(record, std::mem::take(&mut self.is_woken), log),
             "assistant" => {
+                self.is_woken = false;
                 if log.wants_answers() {
                     assistant(record, log);
                 }
@@ -74,6 +80,7 @@ impl Reader for Claude {
             }
             "attachment" => attachment(record, log),
             "system" if record.word("subtype") == "compact_boundary" => log.push(Entry::Compaction),
+            "system" if record.word("subtype") == "scheduled_task_fire" => self.is_woken = true,
             "custom-title" => (log.session.title, self.has_custom_title) = (record.get("customTitle").string(), true),
             "ai-title" if !self.has_custom_title => log.session.title = record.get("aiTitle").string(),
             "system" | "ai-title" => {}
@@ -84,7 +91,7 @@ impl Reader for Claude {
     }
 }
 
-fn user(record: &Object, log: &mut Log) -> Record {
+fn user(record: &Object, is_woken: bool, log: &mut Log) -> Record {
     if record.has("toolUseResult") && !log.wants_answers() {
         return Record::Answer;
     }
@@ -101,12 +108,13 @@ fn user(record: &Object, log: &mut Log) -> Record {
     }
     let texts = content.texts();
     let first = texts.first().map_or("", |text| text.trim_start());
-    let is_meta = record.get("isMeta").is_true() || record.has("sourceToolUseID");
+    let is_meta = META_FLAGS.iter().any(|flag| record.get(flag).is_true()) || record.has("sourceToolUseID");
+    let is_scheduled = is_woken && record.get("origin").get("kind").word() != "human";
     if let Some(feedback) = typed::feedback(first) {
         log.push(Entry::Push(feedback.trim().to_owned()));
-    } else if is_from_machine(record) && !record.has("sourceToolUseID") {
+    } else if (is_scheduled || is_from_machine(record)) && !record.has("sourceToolUseID") {
         log.push(Entry::Notice);
-    } else if !is_meta && !record.get("isCompactSummary").is_true() {
+    } else if !is_meta {
         log.prompt(&texts);
     }
     texts.iter().for_each(|text| notifications(text, log));
@@ -114,7 +122,9 @@ fn user(record: &Object, log: &mut Log) -> Record {
 }
 
 fn is_from_machine(record: &Object) -> bool {
-    !matches!(record.get("origin").get("kind").word(), "" | "human") || record.word("promptSource") == "system"
+    !matches!(record.get("origin").get("kind").word(), "" | "human")
+        || record.word("promptSource") == "system"
+        || record.has("scheduledTaskId")
 }
 
 fn attachment(record: &Object, log: &mut Log) {

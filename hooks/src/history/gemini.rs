@@ -5,13 +5,13 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use checkrein_engine::internal::judge::{Action, Entry, PUSH_MARK, Status};
+use checkrein_engine::internal::judge::{Action, Entry, Status};
 
-use super::Client;
 use super::json::{Json, Object};
 use super::lines::{Format, is_document, is_jsonl};
 use super::log::{Log, Reader, Record, pending};
 use super::tools::{self, mentions};
+use super::{Client, typed};
 use crate::{dirs, files};
 
 pub const CLIENT: Client = Client {
@@ -53,6 +53,7 @@ struct Gemini {
     /// The ids of all messages so far, and of the agent's in this turn.
     seen: HashSet<String>,
     growing: HashSet<String>,
+    last_typed: String,
 }
 
 impl Reader for Gemini {
@@ -99,7 +100,7 @@ impl Gemini {
                 if is_new {
                     self.growing.clear();
                     log.at(message.get("timestamp"));
-                    prompt(message, log);
+                    self.prompt(message, log);
                 }
                 Record::Prompt
             }
@@ -122,18 +123,24 @@ impl Gemini {
             _ => Record::Unknown,
         }
     }
-}
 
-/// `displayContent` is what was typed, when files or a command's template have been put in its place.
-/// A turn's first push has the turn's prompt there again.
-fn prompt(message: &Object, log: &mut Log) {
-    let is_push = message.get("content").joined_texts().starts_with(PUSH_MARK);
-    let shown = if is_push { String::new() } else { message.get("displayContent").joined_texts() };
-    match shown.strip_prefix('/').map(|command| command.split_once(char::is_whitespace).unwrap_or((command, ""))) {
-        Some((name, "")) if !name.contains('/') => log.push(Entry::Notice),
-        Some((name, arguments)) if !name.contains('/') => log.prompt(&[arguments]),
-        _ if shown.is_empty() => log.prompt(&message.get("content").texts()),
-        _ => log.prompt(&[shown]),
+    /// `displayContent` is what was typed, when files or a command's template have been put in its place. What the
+    /// client sends to make the agent go on, such as a stop hook's feedback, inherits it from the turn's prompt.
+    fn prompt(&mut self, message: &Object, log: &mut Log) {
+        let (sent, shown) = (message.get("content").texts(), message.get("displayContent").joined_texts());
+        let words = shown.strip_prefix('/').map(|line| line.split_once(char::is_whitespace).unwrap_or((line, "")));
+        let arguments = words.filter(|(name, _)| !name.contains('/')).map(|(_, arguments)| arguments);
+        match (&sent[..], arguments) {
+            ([text, ..], _) if typed::feedback(text).is_some() => return log.prompt(&sent),
+            ([text], None) if !shown.is_empty() && shown == self.last_typed && !text.contains(&shown) => {
+                return log.push(Entry::Push(text.to_string()));
+            }
+            (_, Some("")) => log.push(Entry::Notice),
+            (_, Some(arguments)) => log.prompt(&[arguments]),
+            _ if shown.is_empty() => log.prompt(&sent),
+            _ => log.prompt(&[&shown]),
+        }
+        self.last_typed = if shown.is_empty() { sent.join("\n") } else { shown };
     }
 }
 

@@ -84,6 +84,8 @@ fn message(record: &Object, log: &mut Log) -> Record {
     let role = record.get("message").get("role").word();
     if role.is_empty() {
         return Record::Unknown;
+    } else if !matches!(role, "user" | "assistant" | "toolResult") {
+        return Record::Bookkeeping;
     } else if role != "user" && !log.wants_answers() {
         return Record::Answer;
     }
@@ -99,7 +101,7 @@ fn message(record: &Object, log: &mut Log) -> Record {
             return Record::Prompt;
         }
         "assistant" => answer(&message, log),
-        "toolResult" => {
+        _ => {
             let text = message.get("content").joined_texts();
             let start = &text[..text.floor_char_boundary(100)];
             let status = match message.get("isError").is_true() {
@@ -109,7 +111,6 @@ fn message(record: &Object, log: &mut Log) -> Record {
             };
             log.settle(message.word("toolCallId"), status, &text);
         }
-        _ => return Record::Bookkeeping,
     }
     Record::Answer
 }

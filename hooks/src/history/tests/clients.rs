@@ -258,3 +258,39 @@ fn pi_and_omp_keep_only_the_persons_messages() {
     ];
     assert_eq!(read(Harness::Omp, &records), ["Typed(go)", "$ ls Failed no", "Notice", "Typed(wait)"]);
 }
+
+#[test]
+fn a_scheduled_prompt_is_not_typed() {
+    let user = |text: &str| json!({"type": "user", "message": {"content": text}});
+    let fire = json!({"type": "system", "subtype": "scheduled_task_fire"});
+    let mut marked = user("no, wait");
+    marked["origin"] = json!({"kind": "human"});
+    let woken = user("<command-name>/loop</command-name><command-args>check CI again</command-args>");
+    let records = [fire.clone(), woken, user("stop"), fire, marked];
+    assert_eq!(read(Harness::Claude, &records), ["Notice", "Typed(stop)", "Typed(no, wait)"]);
+}
+
+#[test]
+fn gemini_feedback_is_a_push_though_it_shows_as_the_prompt() {
+    let user =
+        |sent: &[&str], shown: &str| json!({"type": "user", "content": sent, "displayContent": [{"text": shown}]});
+    let records = [
+        json!({"type": "user", "content": [{"text": "port it"}]}),
+        user(&["[checkrein] Go on."], "port it"),
+        user(&["Keep going."], "port it"),
+        user(&["A template"], "/ship now"),
+        user(&["[checkrein] Loop."], "/ship now"),
+        user(&["see @a.rs", "fn a() {}"], "see @a"),
+        user(&["see @a.rs", "fn b() {}"], "see @a"),
+    ];
+    let expected = [
+        "Typed(port it)",
+        "Push([checkrein] Go on.)",
+        "Push(Keep going.)",
+        "Typed(now)",
+        "Push([checkrein] Loop.)",
+        "Typed(see @a)",
+        "Typed(see @a)",
+    ];
+    assert_eq!(read(Harness::Gemini, &records), expected);
+}

@@ -30,11 +30,24 @@ const NOTICE_TAGS: &[&str] =
     &["task-notification", "teammate-message", "local-command-stdout", "pty_exited", "pty_output"];
 
 /// Plain names that front ends use. At either end of a message, so is any name with `-` or `_` in it.
-const EDGE_TAGS: &[&str] =
-    &["skill", "file", "image", "context", "attachments", "tick", "heartbeat", "channel", "INSTRUCTIONS", "system"];
+const EDGE_TAGS: &[&str] = &[
+    "skill",
+    "file",
+    "image",
+    "context",
+    "attachments",
+    "tick",
+    "heartbeat",
+    "channel",
+    "INSTRUCTIONS",
+    "system",
+    "permissions",
+    "automation",
+];
 
 /// Elements around the person's own words.
-const OWN_TAGS: &[&str] = &["user_query", "user_message", "user-request", "user-task", "user_input", "pasted_content"];
+const OWN_TAGS: &[&str] =
+    &["user_query", "user_message", "user-request", "user-task", "user_input", "user-memory-input", "pasted_content"];
 
 /// The content of the first element called `name`.
 pub fn inside<'a>(text: &'a str, name: &str) -> Option<&'a str> {
@@ -61,7 +74,11 @@ impl<'a> Element<'a> {
         if tag.ends_with('/') {
             return Some(Element { name, content: "", rest: Some(after) });
         }
-        Some(match after.split_once(&format!("</{name}>")) {
+        // Some closing tags repeat the attributes.
+        let closing = format!("</{name}");
+        let mut ends = after.match_indices(&closing).map(|(at, _)| (&after[..at], &after[at + closing.len()..]));
+        let end = ends.find(|(_, tail)| tail.starts_with(['>', ' ']));
+        Some(match end.and_then(|(content, tail)| Some((content, tail.split_once('>')?.1))) {
             Some((content, rest)) => Element { name, content, rest: Some(rest) },
             None => Element { name, content: after, rest: None },
         })

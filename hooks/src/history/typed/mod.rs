@@ -7,7 +7,8 @@ use checkrein_engine::internal::judge::{Entry, PUSH_MARK};
 pub use markup::inside;
 use markup::without_injections;
 use wording::{
-    APPENDICES, BUTTONS, CONTEXT, INTERRUPTIONS, NOTICES, OWN_TEMPLATE, PLACEHOLDERS, REQUEST_HEADINGS, SUMMARIES,
+    APPENDICES, BUTTONS, CONTEXT, EDITOR_HEADINGS, INTERRUPTIONS, NOTICES, OWN_ARGUMENTS, PLACEHOLDERS, PREAMBLES,
+    REQUEST_HEADINGS, STEERING, SUMMARIES, TEMPLATE_LINES,
 };
 
 #[derive(Debug, PartialEq)]
@@ -47,10 +48,10 @@ fn read_block(block: &str) -> Message {
     if let Some(message) = read_start(block) {
         return message;
     }
-    if is_own_template(block) {
-        return Message::Entry(Entry::Notice);
+    let (rest, is_answered) = without_injections(request(block));
+    if is_template(&rest) {
+        return command(rest.split_once(OWN_ARGUMENTS).map(|(_, arguments)| arguments));
     }
-    let (rest, is_answered) = without_injections(after_request_heading(block));
     // A wrapper may have hidden a start that tells.
     read_start(&rest).unwrap_or_else(|| match without_placeholders(&rest) {
         words if !words.is_empty() => Message::Entry(Entry::Typed(words)),
@@ -65,8 +66,9 @@ fn read_start(text: &str) -> Option<Message> {
     let entry = if let Some(feedback) = feedback(text) {
         Entry::Push(feedback.trim().to_owned())
     } else if starts(&["<command-name>", "<command-message>", "<command-args>"]) {
-        let arguments = inside(text, "command-args").map(without_placeholders);
-        arguments.filter(|words| !words.is_empty()).map_or(Entry::Notice, Entry::Typed)
+        return Some(command(inside(text, "command-args")));
+    } else if starts(STEERING) {
+        return Some(command(inside(text, "user_input")));
     } else if starts(&["<local-command-stdout", "<local-command-stderr"]) {
         return Some(Message::LocalOutput);
     } else if starts(CONTEXT) && !is_captioned_image(text) {
@@ -83,6 +85,12 @@ fn read_start(text: &str) -> Option<Message> {
     Some(Message::Entry(entry))
 }
 
+/// Of a command, only the arguments were typed.
+fn command(arguments: Option<&str>) -> Message {
+    let words = arguments.map(without_placeholders).filter(|words| !words.is_empty());
+    Message::Entry(words.map_or(Entry::Notice, Entry::Typed))
+}
+
 /// The words of a stop hook, if that is what `text` is.
 pub fn feedback(text: &str) -> Option<&str> {
     if text.starts_with(PUSH_MARK) {
@@ -91,7 +99,6 @@ pub fn feedback(text: &str) -> Option<&str> {
     if text.starts_with("<hook_prompt") {
         return Some(inside(text, "hook_prompt").unwrap_or_default());
     }
-
     let events = ["Stop", "SubagentStop", "TeammateIdle", "TaskCompleted"];
     events.iter().find_map(|event| text.strip_prefix(event)?.strip_prefix(" hook feedback:"))
 }
@@ -105,18 +112,23 @@ fn is_agent_report(text: &str) -> bool {
     text.trim_start_matches(|character: char| character.is_ascii_digit()).starts_with(" background agents were ")
 }
 
-fn is_own_template(text: &str) -> bool {
-    text.contains(OWN_TEMPLATE) && text.lines().any(|line| line.trim() == OWN_TEMPLATE)
+fn is_template(text: &str) -> bool {
+    text.lines().any(|line| TEMPLATE_LINES.iter().any(|start| line.trim_start().starts_with(start)))
 }
 
-fn after_request_heading(text: &str) -> &str {
-    let ends = REQUEST_HEADINGS.iter().filter_map(|heading| {
+/// The text after what an editor or a plugin has put first.
+fn request(text: &str) -> &str {
+    let starts = |starts: &[&str]| starts.iter().any(|start| text.starts_with(start));
+    if starts(PREAMBLES) {
+        return text.rsplit_once("\n---\n").map_or("", |(_, words)| words);
+    }
+    let ends = REQUEST_HEADINGS.iter().filter(|heading| text.contains(**heading)).filter_map(|heading| {
         let (at, _) = text.rmatch_indices(heading).find(|(at, _)| *at == 0 || text[..*at].ends_with('\n'))?;
         Some(at + heading.len())
     });
     match ends.max() {
         Some(end) => &text[end..],
-        None if text.starts_with("# Context from my IDE setup:") => "",
+        None if starts(EDITOR_HEADINGS) => "",
         None => text,
     }
 }

@@ -1,7 +1,11 @@
 //! The fixed wording by which injected text is known.
 
-/// A line of every slash command that checkrein installs.
-pub const OWN_TEMPLATE: &str = "<!-- checkrein -->";
+/// Starts of lines that only a template has. The first is in every slash command that checkrein installs.
+pub const TEMPLATE_LINES: &[&str] =
+    &["<!-- checkrein -->", "<!-- OMO_INTERNAL", "[SYSTEM DIRECTIVE:", "Base directory for this skill:"];
+
+/// In opencode, the arguments of checkrein's own commands follow this line.
+pub const OWN_ARGUMENTS: &str = "\n<!-- arguments -->";
 
 /// Starts of blocks that the person wrote no part of, and that the agent answers.
 pub const NOTICES: &[&str] = &[
@@ -19,7 +23,18 @@ pub const NOTICES: &[&str] = &[
     "Implement the following plan:",
     "PLEASE IMPLEMENT THIS PLAN:",
     "A previous agent produced the plan below",
-    "Base directory for this skill:",
+    "A peer session sent a message",
+    "The coordinator sent a message",
+    "Activity was observed in the bound conversation",
+    "A session-scoped Stop hook is now active",
+    "You can continue now. Continue the task you were working on",
+    "Output token limit hit.",
+    "Your response was cut off because it exceeded",
+    "<<autonomous-loop",
+    "[Cross-session ",
+    "[cross-session ",
+    "[restore checkpointed session",
+    "[session recovered",
     "Background agent \"",
     "[SYSTEM NOTIFICATION",
     "[SYSTEM DIRECTIVE",
@@ -27,7 +42,13 @@ pub const NOTICES: &[&str] = &[
     "[BACKGROUND TASK",
     "[Subagent ",
     "Continue if you have next steps",
+    "Continue working toward the active thread goal",
+    "The following is the Codex agent history",
+    "Review the code changes against the base branch '",
+    "Review the current code changes (staged, unstaged, and untracked files)",
+    "You are a code reviewer. Your job is to review code changes",
     "System: Please continue.",
+    "System: Potential loop detected",
     "Generate a file named AGENTS.md that serves as a contributor guide",
     "Please analyze this codebase and create a CLAUDE.md file",
     "Please analyze this codebase and create an AGENTS.md file",
@@ -35,11 +56,13 @@ pub const NOTICES: &[&str] = &[
     "You are an AI agent that brings the power of Gemini",
     "You are generating a short conversation title",
     "Your task is to create a detailed summary of the conversation",
+    "Analyze this development session transcript and generate",
     "Hello memory agent",
+    "You are a Claude-Mem",
 ];
 
 /// Whole messages that a client sends at the press of a button.
-pub const BUTTONS: &[&str] = &["Implement the plan.", "Continue from where you left off.", "Warmup"];
+pub const BUTTONS: &[&str] = &["Implement the plan.", "Continue from where you left off.", "Warmup", "(no content)"];
 
 pub const CONTEXT: &[&str] = &[
     "# AGENTS.md instructions",
@@ -74,7 +97,25 @@ pub const INTERRUPTIONS: &[&str] = &["[Request interrupted", "<turn_aborted"];
 /// The person's words follow one of these, on a line of its own, when an editor has put its state first.
 pub const REQUEST_HEADINGS: &[&str] = &["## My request for Codex:", "## My request for Claude:", "## My request:"];
 
-/// What follows one of these was attached by the client.
-pub const APPENDICES: &[&str] = &["--- Content from referenced files ---", "\nContent from @"];
+/// Without a request after it, such a message is only the editor's state.
+pub const EDITOR_HEADINGS: &[&str] = &[
+    "# Context from my IDE setup:",
+    "# Files mentioned by the user:",
+    "# In app browser:",
+    "# Chrome tabs:",
+    "# Browser comments:",
+    "# Response annotations:",
+];
 
-pub const PLACEHOLDERS: &[&str] = &["[Image #", "[Image: source: ", "[Image 1", "[Pasted text #", "[Pasted Content "];
+/// A plugin's instructions that start so reach to the last rule, and the person's words follow that.
+pub const PREAMBLES: &[&str] = &["[search-mode]", "[analyze-mode]", "[ultrawork-mode]", "<ultrawork-mode>"];
+
+/// Gemini CLI puts what was typed during a turn in an element, between one of these and instructions of its own.
+pub const STEERING: &[&str] = &["User steering update:\n<user_input>", "User hints:\n<user_input>"];
+
+/// What follows one of these was attached by the client.
+pub const APPENDICES: &[&str] =
+    &["--- Content from referenced files ---", "\nContent from @", "\nCalled the Read tool with the following input:"];
+
+pub const PLACEHOLDERS: &[&str] =
+    &["[Image #", "[Image: source: ", "[Image 1", "[Pasted text #", "[Pasted Content ", "[Pasted ~"];
