@@ -1,16 +1,19 @@
 #!/usr/bin/env python3
 """Time `reflect build` on 200 MB and 2 GB of made-up history, beside a plain read of the same files. Linux only.
 
-    reflect_build.py [MEGABYTES...]
+    cargo build --release && benches/reflect_build.py [MEGABYTES...]
 
-It runs on two cores with a scratch HOME, from the page cache, and deletes its data. TMPDIR needs 2 GB free.
+Each size is tried as the transcripts of three clients, and as one opencode database. It runs on two cores with a
+scratch HOME, from the page cache, and deletes its data. TMPDIR needs 2 GB free.
 """
 
 import json
 import os
 import pty
 import random
+import re
 import shutil
+import sqlite3
 import statistics
 import subprocess
 import sys
@@ -19,7 +22,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from whole_process import BINARY, vocabulary
+from whole_process import BINARY, CHECKOUT, vocabulary
 
 ROUNDS = 3
 TURNS_IN_SESSION = 12
@@ -92,6 +95,22 @@ def pi(rng: random.Random, typed: str) -> list[Record]:
     return records
 
 
+def opencode(rng: random.Random, typed: str) -> list[Record]:
+    """The row of each message, and then those of its parts."""
+    records: list[Record] = [{"role": "user"}, {"type": "text", "text": typed}]
+    for _ in range(CALLS_IN_TURN):
+        output, tokens = listing(rng), {name: rng.randrange(9999) for name in WORDS[:20]}
+        state = {"input": {"command": prose(rng, 8)}, "output": output, "metadata": {"output": output}}
+        records += [
+            {"role": "assistant", "tokens": tokens},
+            {"type": "step-start"},
+            {"type": "text", "text": prose(rng, 40)},
+            {"type": "tool", "tool": "bash", "state": state},
+            {"type": "step-finish", "tokens": tokens},
+        ]
+    return records
+
+
 def session(rng: random.Random, turn: Callable[[random.Random, str], list[Record]]) -> str:
     """Every session has enough corrections to be kept, which is the most work that a build can have."""
     openings = ["no, use", "it still fails with"] + ["add"] * (TURNS_IN_SESSION - 2)
@@ -99,7 +118,8 @@ def session(rng: random.Random, turn: Callable[[random.Random, str], list[Record
     return "".join(json.dumps(record, separators=(",", ":")) + "\n" for records in turns for record in records)
 
 
-def write_history(home: Path, megabytes: int) -> list[Path]:
+def write_transcripts(home: Path, megabytes: int) -> tuple[list[Path], int]:
+    """The files, and how many sessions they hold."""
     rng, paths, size = random.Random(1), list[Path](), 0
     stores = [(".claude/projects", claude), (".claude/projects", claude), (".codex/sessions", codex)]
     models = [(store, session(rng, turn)) for store, turn in [*stores, (".pi/agent/sessions", pi)] * 10]
@@ -109,8 +129,34 @@ def write_history(home: Path, megabytes: int) -> list[Path]:
         path.parent.mkdir(parents=True, exist_ok=True)
         size += path.write_text(text.replace(UNIQUE, f"{len(paths):08}"))
         paths.append(path)
-    os.sync()
-    return paths
+    return paths, len(paths)
+
+
+def write_database(home: Path, megabytes: int) -> tuple[list[Path], int]:
+    path, rng = home / ".local/share/opencode/opencode.db", random.Random(1)
+    path.parent.mkdir(parents=True)
+    database = sqlite3.connect(path)
+    database.executescript((CHECKOUT / "tests/histories/opencode.sql").read_text())
+    models, sessions = [session(rng, opencode) for _ in range(40)], 0
+    while path.stat().st_size < megabytes * 10**6:
+        name = f"ses_{sessions:026}"
+        database.execute(
+            "INSERT INTO session (id, project_id, slug, directory, title, version, time_created, time_updated)"
+            " VALUES (?, 'global', '', '/code/a', '', '', 0, 0)",
+            [name],
+        )
+        for number, row in enumerate(models[sessions % len(models)].replace(UNIQUE, f"{sessions:08}").splitlines()):
+            key = f"{sessions:020}{number:010}"
+            if row.startswith('{"role"'):
+                message = key
+                database.execute("INSERT INTO message VALUES (?, ?, ?, 0, ?)", [key, name, number, row])
+            else:
+                database.execute("INSERT INTO part VALUES (?, ?, ?, 0, 0, ?)", [key, message, name, row])
+        sessions += 1
+    database.commit()
+    database.execute("PRAGMA journal_mode = WAL")
+    database.close()
+    return [path], sessions
 
 
 def read_plainly(paths: list[Path]) -> float:
@@ -137,6 +183,8 @@ def build(home: Path, sessions: int) -> tuple[float, float, float]:
         sys.exit(f"the build lost messages: {figures}")
     if b"Reading history" not in drawn:
         sys.exit("no progress bar was drawn")
+    if seconds > 2 and len(set(re.findall(rb"\d+%", drawn))) < 5:
+        sys.exit("the progress bar hardly moved")
     user, system, kilobytes = map(float, usage.read_text().split())
     return seconds, user + system, kilobytes / 1000
 
@@ -152,21 +200,32 @@ def drain(controller: int) -> bytes:
     return drawn
 
 
+def measure(write: Callable[[Path, int], tuple[list[Path], int]], megabytes: int) -> tuple[float, ...]:
+    """The medians of a plain read's seconds and of the figures of a build."""
+    home = Path(tempfile.mkdtemp(prefix="checkrein-bench-"))
+    try:
+        paths, sessions = write(home, megabytes)
+        os.sync()
+        rounds = [(read_plainly(paths), *build(home, sessions)) for _ in range(ROUNDS)]
+    finally:
+        shutil.rmtree(home)
+    return tuple(map(statistics.median, zip(*rounds, strict=True)))
+
+
 def main() -> None:
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
-    print("| History | Sessions | Build | Rate | CPU | Peak memory | Plain read | Ratio |\n" + "|---" * 8 + "|")
-    for megabytes in map(int, sys.argv[1:] or ["200", "2000"]):
-        home = Path(tempfile.mkdtemp(prefix="checkrein-bench-"))
-        try:
-            paths = write_history(home, megabytes)
-            rounds = [(read_plainly(paths), *build(home, len(paths))) for _ in range(ROUNDS)]
-        finally:
-            shutil.rmtree(home)
-        plain, seconds, cpu, peak = map(statistics.median, zip(*rounds, strict=True))
-        print(
-            f"| {megabytes} MB | {len(paths)} | {seconds:.2f} s | {megabytes / seconds:.0f} MB/s | {cpu:.2f} s "
-            f"| {peak:.0f} MB | {plain:.2f} s | {seconds / plain:.1f} |"
-        )
+    print("| History | Build | Rate | Time per byte | CPU | Peak memory | Plain read |\n" + "|---" * 7 + "|")
+    for store, write in {"transcripts": write_transcripts, "opencode database": write_database}.items():
+        first_rate = None
+        for megabytes in map(int, sys.argv[1:] or ["200", "2000"]):
+            plain, seconds, cpu, peak = measure(write, megabytes)
+            rate = megabytes / seconds
+            first_rate = first_rate or rate
+            print(
+                f"| {megabytes} MB, {store} | {seconds:.2f} s | {rate:.0f} MB/s | {first_rate / rate:.2f} "
+                f"| {cpu:.2f} s | {peak:.0f} MB | {plain:.2f} s |",
+                flush=True,
+            )
 
 
 if __name__ == "__main__":
