@@ -11,7 +11,7 @@ use crate::cache::{Entry, Slot, Source};
 use crate::files;
 
 pub const PROJECT_FOLDER: &str = ".checkrein";
-const LARGEST_RULE_FILE: u64 = 1 << 20;
+pub const LARGEST_RULE_FILE: u64 = 1 << 20;
 
 pub struct Layer {
     pub folder: PathBuf,

@@ -69,12 +69,13 @@ impl<'a> Player<'a> {
     /// Judges a call. Returns false if only git could tell what it runs.
     fn call(&mut self, call: &judge::Call, session: &Session, stamp: &Stamp) -> bool {
         let identity = |text: &str| (stamp.call.len() >= SHORTEST_UNIQUE_ID).then(|| hashed((&stamp.call, text)));
+        let candidates = self.candidates;
         match &call.action {
             Action::Shell { command: text, folder } => {
                 let Place { then, setup } = self.place(session, folder.as_deref());
                 let command = Command::new(text, then);
                 let is_plain = !then.take_question();
-                let hits = hits(&command, then, setup, true);
+                let hits = hits(&command, then, setup, candidates, true);
                 self.record(Kind::Command, identity(text), hits, session, stamp);
                 return is_plain;
             }
@@ -85,7 +86,7 @@ impl<'a> Player<'a> {
                     let edits = if change.edits.is_empty() { &unknown } else { &change.edits[..] };
                     let tool = if edits[0].0.is_some() { "Edit" } else { "Write" };
                     let command = Command::file_change(tool, std::slice::from_ref(&change.path), edits, then);
-                    let hits = hits(&command, then, setup, false);
+                    let hits = hits(&command, then, setup, candidates, false);
                     self.record(Kind::FileChange, identity(&change.path), hits, session, stamp);
                 }
             }
@@ -124,20 +125,30 @@ impl<'a> Player<'a> {
 }
 
 /// What the hook would have done to one command or file change, by rule.
-fn hits<'h>(command: &Command<'h>, then: &Then, setup: &mut Setup, may_rewrite: bool) -> Vec<Hit> {
+fn hits<'h>(
+    command: &Command<'h>,
+    then: &Then,
+    setup: &mut Setup,
+    candidates: &Candidates,
+    may_rewrite: bool,
+) -> Vec<Hit> {
     let Review { verdict, rewrite, is_on_rewrite } = review::review(command, setup, may_rewrite);
     let was_git_asked = then.take_question();
     let judged = rewrite.as_ref().filter(|_| is_on_rewrite).map_or(command, |rewrite| &rewrite.command);
     let mut hits: Vec<Hit> = Vec::new();
+    // Of the rules in force, the strictest that is certain speaks for an invocation: `rm -rf /` breaks five.
+    let mut settled = Vec::new();
     for finding in verdict.findings() {
         let decision = match finding.level {
             Level::Deny => Decision::Deny,
             Level::Warn => Decision::Warn,
             _ => Decision::Ask,
         };
-        if !hits.iter().any(|hit| hit.rule == finding.rule) {
+        let is_certain = !was_git_asked || !weighs_evidence(setup.guard(), &finding.rule);
+        let is_news = !settled.contains(&&finding.span) || candidates.has_rule(&finding.rule);
+        settled.extend(is_certain.then_some(&finding.span));
+        if is_news && !hits.iter().any(|hit| hit.rule == finding.rule) {
             let example = Example::of(around(judged.text(), finding.span.start));
-            let is_certain = !was_git_asked || !weighs_evidence(setup.guard(), &finding.rule);
             hits.push(Hit { is_certain, ..Hit::new(decision, &finding.rule, example) });
         }
     }

@@ -7,8 +7,12 @@ use std::sync::Arc;
 use checkrein_engine::Guard;
 use checkrein_engine::internal::{Setting, Switch};
 
+use crate::files;
 use crate::setup::graphs::{self, GraphName};
 use crate::setup::{Setup, layer};
+
+/// No file can give a pack this name, which tells a candidate from the installed rule whose id it has.
+const PACK: &str = "/candidates";
 
 pub struct Candidates<'a> {
     table: Arc<[u8]>,
@@ -19,7 +23,9 @@ pub struct Candidates<'a> {
 impl<'a> Candidates<'a> {
     /// A fault is an error here, since a replay without the faulty rule would look as if it never fired.
     pub fn load(rule_files: &[PathBuf], graphs: &'a [String]) -> io::Result<Self> {
-        let (table, mut problems) = layer::compile(rule_files.iter().map(PathBuf::as_path));
+        let (_, mut problems) = layer::compile(rule_files.iter().map(PathBuf::as_path));
+        let texts = rule_files.iter().filter_map(|path| files::read_lines(path, layer::LARGEST_RULE_FILE).ok());
+        let (table, _) = Guard::compile(&texts.map(|text| (PACK.to_owned(), text)).collect::<Vec<_>>());
         let mut candidates = Candidates { table: table.into_bytes().into(), rules: Vec::new(), graphs };
         if !graphs.is_empty() {
             problems.extend(graphs::read(&candidates.graph_names()).1.problems);
@@ -38,6 +44,10 @@ impl<'a> Candidates<'a> {
         self.graphs.iter().map(|name| GraphName::parse(name, &here)).collect()
     }
 
+    pub fn has_rule(&self, id: &str) -> bool {
+        self.rules.iter().any(|rule| rule == id)
+    }
+
     /// As the report names them.
     pub fn names(&self) -> Vec<String> {
         self.rules.iter().cloned().chain(self.graph_names().iter().map(rule_name)).collect()
@@ -48,9 +58,16 @@ impl<'a> Candidates<'a> {
         let guard = setup.guard();
         if !self.rules.is_empty() {
             guard.add(self.table.clone());
-        }
-        for rule in &self.rules {
-            guard.configure(Setting { name: rule.clone(), is_pack: false, switch: Switch::On, is_untrusted: false });
+            // A draft takes the place of the rule that it revises.
+            for rule in &self.rules {
+                guard.configure(Setting {
+                    name: rule.clone(),
+                    is_pack: false,
+                    switch: Switch::Off,
+                    is_untrusted: false,
+                });
+            }
+            guard.configure(Setting { name: PACK.to_owned(), is_pack: true, switch: Switch::On, is_untrusted: false });
         }
         setup
     }

@@ -116,3 +116,27 @@ fn examples_show_the_offending_part_without_secrets_or_escapes() {
         );
     }
 }
+
+#[test]
+fn a_draft_takes_the_place_of_the_rule_or_gate_that_it_revises() {
+    let sandbox = Sandbox::new();
+    let write = call("w", "Write", json!({"file_path": "src/a.py", "content": ""}));
+    sandbox.session("a", "repo", &[typed("go"), bash("npm ci"), bash("npm publish"), write, said("It is in place.")]);
+    let file = |more: &str, changed: &str| {
+        format!(
+            "[[rule]]\nid = 'npm'\nprogram = 'npm'\n{more}\n[[gate]]\nid = 'tests'\nchanged = '{changed}'\nrun = 'pytest'"
+        )
+    };
+    sandbox.write(".config/checkrein/rules/mine.toml", file("", "src/**"));
+    assert_eq!(rows(&sandbox.reflect(&["replay"])), ["deny npm 2", "push tests 1"]);
+    let draft = sandbox.write("mine.toml", file("subcommand = 'publish'\nlevel = 'ask'", "lib/**"));
+    assert_eq!(rows(&sandbox.reflect(&["replay", "--rules", &draft])), ["ask npm 1"]);
+}
+
+#[test]
+fn an_invocation_is_listed_under_one_rule_in_force_and_under_every_candidate() {
+    let sandbox = Sandbox::new();
+    sandbox.session("a", "repo", &[typed("go"), bash("rm -rf /")]);
+    let draft = sandbox.write("draft.toml", "[[rule]]\nid = 'rm'\nprogram = 'rm'\nlevel = 'warn'");
+    assert_eq!(rows(&sandbox.reflect(&["replay", "--rules", &draft])), ["deny fs.root 1", "warn rm 1"]);
+}
