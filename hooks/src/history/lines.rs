@@ -7,10 +7,10 @@ use std::path::Path;
 
 use checkrein_engine::internal::judge::Entry;
 
-use super::LONGEST_TAIL;
 use super::json::Object;
 use super::log::{Log, Reader};
 use super::tally::not_understood;
+use super::{LONGEST_TAIL, packed};
 use crate::files;
 
 const FIRST_WINDOW: u64 = 128 << 10;
@@ -30,8 +30,10 @@ pub struct Format {
     pub folder_of: fn(&Path) -> Option<String>,
 }
 
+/// A compressed file counts too, unless its original is still there.
 pub fn is_jsonl(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == "jsonl")
+    let original = packed::original(path).filter(|original| !original.exists());
+    original.as_deref().unwrap_or(path).extension().is_some_and(|extension| extension == "jsonl")
 }
 
 /// Whether the file is one object on many lines, as Gemini CLI used to write.
@@ -49,10 +51,7 @@ pub struct Lines {
 impl Lines {
     pub fn open(path: &Path) -> io::Result<Self> {
         let (file, _) = files::open(path)?;
-        let is_packed = path.extension().is_some_and(|extension| extension == "gz");
-        let input: Box<dyn Read> =
-            if is_packed { Box::new(flate2::read::MultiGzDecoder::new(file)) } else { Box::new(file) };
-        let mut lines = Lines::of(input);
+        let mut lines = Lines::of(packed::unpacked(path, file));
         if is_document(path) && lines.input.fill_buf()?.split(|byte| *byte == b'\n').next().is_some_and(is_opening) {
             // No JSON holds this byte, so the whole file is one record.
             lines.end = 0;

@@ -11,6 +11,7 @@ mod lines;
 mod listener;
 mod log;
 mod opencode;
+mod packed;
 pub mod patch;
 mod pi;
 mod store;

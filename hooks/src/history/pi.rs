@@ -30,7 +30,7 @@ const FORMAT: Format = Format {
     // Sub-agents lie deeper, and only that tells them from the person's sessions.
     depth: 1,
     subagent_depth: 1,
-    is_transcript: |path| (is_jsonl(path) || is_archived(path)) && !is_beside_parent(path),
+    is_transcript: |path| is_jsonl(path) && !is_beside_parent(path),
     folder_of: |_| None,
 };
 
@@ -43,10 +43,6 @@ fn omp_places() -> io::Result<Vec<PathBuf>> {
         [dirs::base("PI_CODING_AGENT_DIR", ".omp/agent")?, dirs::base("XDG_DATA_HOME", ".local/share")?.join("omp")];
     let homes = usual.into_iter().chain(profiles.iter().map(|profile| profile.join("agent")));
     Ok(homes.flat_map(|home| [home.join("sessions"), home.join("archive/sessions")]).collect())
-}
-
-fn is_archived(path: &Path) -> bool {
-    path.as_os_str().as_encoded_bytes().ends_with(b".jsonl.gz")
 }
 
 /// A sub-agent's folder is named after its parent's file.

@@ -8,8 +8,12 @@ use clap::ValueEnum;
 use super::json::{self, Object};
 use super::lines::{Format, Lines};
 use super::log::Log;
+use super::tally::not_understood;
 use super::{Harness, Listener, Scope, Session, Tally, opencode};
 use crate::files;
+
+/// Ends of the names of files that stay in a store after its sessions have gone.
+const SIDE_FILES: [&str; 7] = [".md", ".txt", ".log", ".lock", ".wakatime", "-index.json", "-pointer.json"];
 
 /// Where one client keeps its history.
 pub struct Store {
@@ -43,24 +47,47 @@ impl Store {
                 (Ok(None), _) => {}
                 (Ok(Some(folder)), Some(format)) if folder.is_dir() => {
                     let depth = if scope == Scope::Everything { format.subagent_depth } else { format.depth };
-                    self.search(place, format, depth, &mut found);
+                    let before = found.len();
+                    self.search(place, &format.is_transcript, depth, &mut found);
+                    if found.len() == before {
+                        found.extend(self.foreign_files(place, format));
+                    }
                 }
+                (Ok(Some(folder)), None) if folder.is_dir() => found.push(Err(files::naming(place)(not_understood()))),
                 _ => found.push(Source::at(self.harness, place)),
             }
         }
         found
     }
 
-    fn search(&self, folder: &Path, format: &Format, depth: usize, found: &mut Vec<io::Result<Source>>) {
+    /// An error for each file that lies where a transcript would, and may be one in a form that we do not know.
+    fn foreign_files(&self, place: &Path, format: &Format) -> impl Iterator<Item = io::Result<Source>> {
+        let is_foreign = |path: &Path| {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            let is_side_file = name.starts_with('.') || SIDE_FILES.iter().any(|end| name.ends_with(end));
+            !is_side_file && path.is_file() && (format.is_transcript)(&path.with_extension("jsonl"))
+        };
+        let mut found = Vec::new();
+        self.search(place, &is_foreign, format.depth, &mut found);
+        found.into_iter().map(|source| Err(files::naming(&source?.path)(not_understood())))
+    }
+
+    fn search(
+        &self,
+        folder: &Path,
+        is_wanted: &dyn Fn(&Path) -> bool,
+        depth: usize,
+        found: &mut Vec<io::Result<Source>>,
+    ) {
         let paths = match listing(folder) {
             Ok(paths) => paths,
             Err(error) => return found.push(Err(files::naming(folder)(error))),
         };
         for path in paths {
-            if (format.is_transcript)(&path) {
+            if is_wanted(&path) {
                 found.push(Source::at(self.harness, &path));
             } else if depth > 0 && path.is_dir() {
-                self.search(&path, format, depth - 1, found);
+                self.search(&path, is_wanted, depth - 1, found);
             }
         }
     }

@@ -134,7 +134,10 @@ impl Account {
         ];
         let skipped: Vec<_> =
             kinds.iter().filter(|(count, _)| *count > 0).map(|(count, kind)| counted(*count, kind)).collect();
-        let summary = (!skipped.is_empty()).then(|| format!("skipped {}", skipped.join(", ")));
+        let summary = match self.variable {
+            Some(name) if self.status == "absent" => Some(format!("nothing is at the path in {name}")),
+            _ => (!skipped.is_empty()).then(|| format!("skipped {}", skipped.join(", "))),
+        };
         summary.into_iter().chain(self.errors.iter().take(MOST_ERRORS_SHOWN).cloned()).collect()
     }
 }

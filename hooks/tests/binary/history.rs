@@ -3,6 +3,7 @@
 use std::io::Write;
 
 use rusqlite::Connection;
+use ruzstd::encoding::{CompressionLevel, compress_to_vec};
 use serde_json::{Value, json};
 
 use crate::sandbox::{Sandbox, assert_has, in_checkout};
@@ -117,6 +118,8 @@ fn variables_move_the_stores_and_a_shared_one_is_read_once() {
         sandbox.variables.push((name, format!("{}/{folder}", sandbox.home.display())));
     }
     assert_eq!(sandbox.everything_typed(), ["claude", "pi"]);
+    sandbox.variables.push(("REFLECT_OPENCODE_DB", "/mistyped.db".to_owned()));
+    assert_has(&sandbox.run(&["reflect", "count"]).stderr, "nothing is at the path in REFLECT_OPENCODE_DB");
     assert_eq!(sandbox.reflect(&["doctor"])["sessions_seen"], 2);
 }
 
@@ -139,6 +142,9 @@ fn a_store_in_an_unknown_format_is_never_shown_as_empty() {
         (".claude/projects/p/a.jsonl", lines(&[new_shape, json!({"type": "assistant"})])),
         (".codex/sessions/rollout-a.jsonl", lines(&[json!({"type": "session_meta"}), json!({"type": "turn_v2"})])),
         (".pi/agent/sessions/p/a.jsonl", "plain text".to_owned()),
+        (".claude/projects/p/a.sqlite", "a new kind of file".to_owned()),
+        (".codex/sessions/2026/01/02/rollout-a.jsonl.xz", "packed".to_owned()),
+        (".gemini/tmp/app/chats/a.pb", "binary".to_owned()),
         (".local/share/opencode/opencode.db", "not a database, though long enough to be one".repeat(9)),
     ] {
         let sandbox = Sandbox::new();
@@ -149,6 +155,32 @@ fn a_store_in_an_unknown_format_is_never_shown_as_empty() {
             assert_has(&(output.stdout + &output.stderr), &format!("{path}: the format is not understood"));
         }
     }
+}
+
+#[test]
+fn what_an_emptied_store_leaves_behind_is_no_fault_but_early_opencode_is() {
+    let sandbox = Sandbox::new();
+    for path in ["p/sessions-index.json", "p/.DS_Store", "p/memory/a.json", "p/a/tool-results/b.json"] {
+        sandbox.write(&format!(".claude/projects/{path}"), "{}");
+    }
+    sandbox.write(".gemini/tmp/app/logs.json", "[]");
+    assert_eq!(["doctor", "replay"].map(|action| sandbox.run(&["reflect", action]).code), [0, 0]);
+    sandbox.write(".local/share/opencode/storage/session/p/a.json", "{}");
+    assert_has(&sandbox.run(&["reflect", "count"]).stderr, "storage/session: the format is not understood");
+    let _migrated = Opencode::new(&sandbox);
+    assert_eq!(sandbox.run(&["reflect", "doctor"]).code, 0);
+}
+
+#[test]
+fn a_compressed_session_is_read_to_its_last_frame() {
+    let sandbox = Sandbox::new();
+    let frame = |text| compress_to_vec(codex(json!({}), text).as_bytes(), CompressionLevel::Fastest);
+    sandbox.write(".codex/sessions/rollout-a.jsonl.zst", [frame("first"), frame("second")].concat());
+    sandbox.write(".codex/sessions/rollout-b.jsonl.zst", frame("stale"));
+    sandbox.write(".codex/sessions/rollout-b.jsonl", codex(json!({}), "resumed"));
+    sandbox.write(".codex/sessions/rollout-c.jsonl.zst", &frame("cut")[..20]);
+    assert_eq!(sandbox.everything_typed(), ["first", "resumed", "second"]);
+    assert_has(&sandbox.run(&["reflect", "count"]).stderr, "rollout-c.jsonl.zst: not valid Zstandard");
 }
 
 struct Opencode(Connection);

@@ -33,7 +33,12 @@ fn places() -> io::Result<Vec<PathBuf>> {
         name.starts_with(b"opencode-") && name.ends_with(b".db")
     };
     let channels = store::listing(&folder).unwrap_or_default().into_iter().filter(is_channel);
-    Ok([folder.join("opencode.db")].into_iter().chain(channels).collect())
+    let mut places: Vec<_> = [folder.join("opencode.db")].into_iter().chain(channels).collect();
+    // The files of early versions cannot be read. Beside a database they are stale, and alone they must be reported.
+    if !places.iter().any(|place| place.exists()) {
+        places.push(folder.join("storage/session"));
+    }
+    Ok(places)
 }
 
 pub fn reader() -> Box<dyn Reader> {
