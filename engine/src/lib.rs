@@ -58,7 +58,7 @@ pub mod internal {
     pub use crate::guard::{About, Setting, Switch};
     pub use crate::problem::unknown;
     #[cfg(feature = "binary")]
-    pub use crate::redact::redact_json;
+    pub use crate::redact::{prose::redact_prose, redact_json};
     pub use crate::shell::outline;
     pub use crate::thesaurus::{Concept, Scope, Style};
     #[cfg(feature = "binary")]

@@ -1,5 +1,8 @@
 //! The one secret scrubber, for everything that is logged or leaves the process.
 
+#[cfg(feature = "binary")]
+pub mod prose;
+
 use std::borrow::Cow;
 use std::sync::OnceLock;
 

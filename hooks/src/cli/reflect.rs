@@ -12,7 +12,7 @@ use crate::history::Harness;
 use crate::reflect::corpus::{self, Spool};
 use crate::reflect::selection::{Figures, Selection, Typed, select};
 use crate::reflect::state::State;
-use crate::reflect::{date, prompt, replay, working_tree};
+use crate::reflect::{date, lexicon, prompt, replay, working_tree};
 use crate::terminal::{counted, harmless, harmless_json, say, warn};
 use crate::{dirs, files};
 
@@ -152,6 +152,7 @@ fn doctor(arguments: &Arguments, state: &State) -> io::Result<ExitCode> {
         }
     }
     say!("\nState folder: {}", harmless(&state.folder.to_string_lossy()));
+    say!("Own lexicon:  {}", harmless(&lexicon::folder()?.join("*.toml").to_string_lossy()));
     say!("Watermark:    {}", watermark.map_or("not set".to_owned(), |day| format!("the build of {day}")));
     say!("Waiting:      {} with corrections", counted(figures.sessions_kept, "session"));
     Ok(super::exit_code(is_sound))
@@ -178,7 +179,7 @@ fn build(arguments: &Arguments, state: &State) -> io::Result<()> {
             "warning: one repository dominates: {repository} has {percent}% of the sessions, so a habit may be only its convention"
         ));
     }
-    if let Some(tree) = working_tree(&path) {
+    if let Some(tree) = working_tree(&path.canonicalize()?).filter(|_| path != state.corpus() || state.is_chosen) {
         warn(format!(
             "warning: the corpus is private, but is inside the repository {}; do not commit it",
             tree.display()

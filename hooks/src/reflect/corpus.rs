@@ -1,12 +1,13 @@
 //! Writes the corpus. Whatever comes from a history stands in a code block or span, so it cannot pose as structure.
 
+use std::collections::HashMap;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use super::selection::{Figures, Selection};
 use super::sessions::{Candidate, SEPARATOR};
 pub use super::spool::Spool;
-use super::{date, redacted};
+use super::{date, redacted, redacted_prose};
 use crate::files;
 use crate::terminal::{counted, harmless, harmless_block};
 
@@ -20,7 +21,16 @@ pub fn write(path: &Path, selection: &Selection, spool: &Spool) -> io::Result<us
         let folder = folder.ok_or_else(|| io::Error::other("not a regular file"))?;
         files::create_private_folder(folder)?;
         let mut draft = BufWriter::new(tempfile::Builder::new().prefix(".checkrein-").tempfile_in(folder)?);
-        let sections = selection.kept.iter().map(|(candidate, repository)| section(candidate, repository, spool));
+        let mut namesakes = HashMap::new();
+        let sections = selection.kept.iter().map(|(candidate, repository)| {
+            // Several files can bear one id, and a citation must lead to one message.
+            let id = &candidate.session.id;
+            let name = match *namesakes.entry(id).and_modify(|count| *count += 1).or_insert(1) {
+                1 => id.clone(),
+                count => format!("{id}~{count}"),
+            };
+            section(&name, candidate, repository, spool)
+        });
         let mut quarters = 0;
         for text in [Ok(head(&selection.figures))].into_iter().chain(sections) {
             let text = text?;
@@ -51,11 +61,11 @@ fn head(figures: &Figures) -> String {
     text
 }
 
-fn section(candidate: &Candidate, repository: &str, spool: &Spool) -> io::Result<String> {
+fn section(name: &str, candidate: &Candidate, repository: &str, spool: &Spool) -> io::Result<String> {
     let Candidate { harness, session, messages, shared, reflected, .. } = candidate;
     let day = date(messages[*shared].time).unwrap_or_else(|| "undated".to_owned());
-    let mut text = format!("\n## Session {}\n\n{day}, {}, in {}", span(&session.id), harness.name(), span(repository));
-    text.extend(session.title.iter().map(|title| format!(", titled {}", span(title))));
+    let mut text = format!("\n## Session {}\n\n{day}, {}, in {}", span(name), harness.name(), span(repository));
+    text.extend(session.title.iter().map(|title| format!(", titled {}", span(&redacted_prose(title, LONGEST_LABEL)))));
     if *shared > 0 {
         text += &format!(". It opens with {} copied from another session", counted(*shared, "message"));
     }

@@ -1,5 +1,6 @@
 //! The built-in lexicon together with the user's.
 
+use std::path::PathBuf;
 use std::{fs, io};
 
 use checkrein_engine::lexicon::Lexicon;
@@ -9,25 +10,39 @@ use crate::{dirs, files};
 
 const LARGEST_FILE: u64 = 1 << 20;
 
+pub fn folder() -> io::Result<PathBuf> {
+    Ok(dirs::config()?.join("lexicon"))
+}
+
 /// A broken file costs only itself, and is reported.
 pub fn load() -> io::Result<Lexicon> {
-    let folder = dirs::config()?.join("lexicon");
-    let entries =
-        files::if_present(fs::read_dir(&folder)).map_err(files::naming(&folder))?.into_iter().flatten().flatten();
-    let paths =
-        entries.filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b".")).map(|entry| entry.path());
-    let own: Vec<_> = paths
-        .filter(|path| path.extension().is_some_and(|extension| extension == "toml"))
-        .filter_map(|path| Some((files::read_text(&path, LARGEST_FILE).map_err(warn).ok()?, path)))
+    let own: Vec<_> = own_files()?
+        .into_iter()
+        .filter_map(|path| Some((files::read_lines(&path, LARGEST_FILE).map_err(warn).ok()?, path)))
         .collect();
     let (lexicon, problems) = Lexicon::new(&own.iter().map(|(text, _)| &**text).collect::<Vec<_>>());
     for (index, problem) in problems {
-        warn(format!(
-            "{}:{}: {} (the file is ignored until fixed)",
-            own[index].1.display(),
-            problem.line,
-            problem.message
-        ));
+        let path = own[index].1.display();
+        warn(format!("{path}:{}: {} (the file is ignored until fixed)", problem.line, problem.message));
     }
     Ok(lexicon)
+}
+
+fn own_files() -> io::Result<Vec<PathBuf>> {
+    let folder = folder()?;
+    let mut paths = Vec::new();
+    for entry in files::if_present(fs::read_dir(&folder)).map_err(files::naming(&folder))?.into_iter().flatten() {
+        let entry = entry?;
+        match entry.file_name().to_string_lossy().to_lowercase() {
+            name if name.starts_with('.') => {}
+            name if name.ends_with(".toml") => paths.push(entry.path()),
+            // As some editors save `pl.toml`.
+            name if name.ends_with(".txt") => {
+                warn(format!("{}: ignored, as its name does not end in .toml", entry.path().display()));
+            }
+            _ => {}
+        }
+    }
+    paths.sort();
+    Ok(paths)
 }

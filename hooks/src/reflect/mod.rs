@@ -2,7 +2,7 @@
 
 pub mod corpus;
 mod forks;
-mod lexicon;
+pub mod lexicon;
 pub mod prompt;
 pub mod reading;
 pub mod replay;
@@ -13,6 +13,7 @@ mod spool;
 pub mod state;
 mod templates;
 
+use checkrein_engine::internal::redact_prose;
 use checkrein_engine::redact;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
@@ -20,7 +21,15 @@ pub use repository::working_tree;
 
 /// At most `most` characters of `text`. Secrets go first, since half of one would no longer be recognised.
 fn redacted(text: &str, most: usize) -> String {
-    let text = redact(within_reach(text, most));
+    shortened(&redact(within_reach(text, most)), most)
+}
+
+/// The same for what a person wrote, where a secret often stands without a name.
+fn redacted_prose(text: &str, most: usize) -> String {
+    shortened(&redact_prose(within_reach(text, most)), most)
+}
+
+fn shortened(text: &str, most: usize) -> String {
     text.char_indices().nth(most).map_or_else(|| text.to_string(), |(cut, _)| format!("{} […]", text[..cut].trim_end()))
 }
 

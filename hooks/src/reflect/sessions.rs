@@ -13,7 +13,7 @@ use super::reading::Collector;
 use super::spool::Spool;
 use super::state::{Mark, Marks};
 use super::templates::Templates;
-use super::{redacted, within_reach};
+use super::{redacted_prose, within_reach};
 use crate::cache::hashed;
 use crate::history::{Harness, Listener, Session, Turn};
 
@@ -134,7 +134,7 @@ impl Listener for Sifter<'_> {
             return;
         }
         let keep = |spool: &Spool| {
-            let shown = |text: &String| super::corpus::block(&redacted(text, spool.max_chars));
+            let shown = |text: &String| super::corpus::block(&redacted_prose(text, spool.max_chars));
             spool.put(&texts.iter().map(|text| format!("{}{SEPARATOR}", shown(text))).collect::<String>())
         };
         messages.shrink_to_fit();

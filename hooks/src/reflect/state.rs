@@ -42,7 +42,7 @@ pub struct Record {
 pub struct State {
     pub folder: PathBuf,
     /// The user chose the folder.
-    is_chosen: bool,
+    pub is_chosen: bool,
 }
 
 impl State {
@@ -77,6 +77,10 @@ impl State {
     }
 
     pub fn record_build(&self, corpus: &Path, marks: Marks) -> io::Result<()> {
+        // A repository of dotfiles may hold the whole home folder.
+        if !self.is_chosen && self.folder.ancestors().any(|above| above.join(".git").exists()) {
+            files::write_private(&self.folder.join(".gitignore"), &[b"*\n"])?;
+        }
         let corpus = corpus.to_string_lossy().into_owned();
         self.write(BUILT, &Record { v: VERSION, built: Timestamp::now().as_second(), corpus, marks })
     }

@@ -66,6 +66,37 @@ fn text_is_redacted_before_it_is_cut_and_cannot_pose_as_structure() {
 }
 
 #[test]
+fn a_secret_in_a_sentence_or_pasted_bare_is_redacted_and_names_are_not() {
+    let sandbox = Sandbox::new();
+    let bare = ["q7Rk2LmX9vTb4", "Nw8Zc1Hy/5Jd0PsG3fAe6UiO"].concat();
+    let secrets = ["no, the password is hunter42.", "the API key for the shop: `0f3a9c77e1`", &format!("try {bare}!")];
+    let harmless = [
+        "the token is expired, and the key src/a1/b2.rs is gone",
+        "revert 3f786850e387550fdab836ed7e6dc881de23001b in AbstractSingletonProxyFactoryBean2Test",
+        "see /Users/me/Code/MyApp2/Sources/UI/HomeView and 123e4567-e89b-12d3-a456-426614174000",
+    ];
+    sandbox.session("a", "repo", &typed_at(1, &[secrets, harmless].concat()));
+    sandbox.reflect(&["build"]);
+    let masked = ["no, the password is [redacted].", "the API key for the shop: `[redacted]`", "try [redacted]!"];
+    assert_eq!(sandbox.quoted(), [masked, harmless].concat());
+}
+
+#[test]
+fn sessions_with_one_id_are_cited_apart_and_dotfiles_do_not_take_the_corpus() {
+    let sandbox = Sandbox::new();
+    sandbox.shell("git init -q ~");
+    sandbox.write(".claude/projects/p/a.jsonl", lines(&typed_at(1, &["no", "stop"])));
+    sandbox.write(".claude/projects/q/a.jsonl", lines(&typed_at(2, &["wrong", "undo"])));
+    sandbox.reflect(&["build"]);
+    let corpus = sandbox.corpus();
+    assert_eq!(
+        corpus.lines().filter(|line| line.starts_with("## ")).collect::<Vec<_>>(),
+        ["## Session `a`", "## Session `a~2`"]
+    );
+    assert_eq!(sandbox.shell("git -C ~ status --porcelain .local"), "");
+}
+
+#[test]
 fn a_fork_keeps_only_what_is_new_in_it() {
     let sandbox = Sandbox::new();
     let shared = ["移植这个", "不对，用 bun", "不要改测试"];
@@ -160,10 +191,18 @@ fn the_user_extends_the_lexicon_as_the_manual_shows() {
     sandbox.session("a", "repo", &typed_at(1, &["Nie, użyj bun", "ZNOWU to samo"]));
     assert_eq!(count(&sandbox, &[]), 0);
     let manual = fs::read_to_string(in_checkout("docs/reflect.md")).unwrap();
-    sandbox.write(".config/checkrein/lexicon/pl.toml", fenced(&manual, "toml").next().unwrap());
     sandbox.write(".config/checkrein/lexicon/broken.toml", "\nfriction = 'x'");
-    assert_eq!(count(&sandbox, &[]), 1);
-    assert_has(&sandbox.run(&["reflect", "count"]).stderr, "broken.toml:2:");
+    sandbox.write(".config/checkrein/lexicon/de.toml.txt", "");
+    let plain = fenced(&manual, "toml").next().unwrap();
+    let windows = format!("\u{feff}{}", plain.replace('\n', "\r\n"));
+    let utf16 = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for saved in [plain.into(), plain.replace('\n', "\r").into_bytes(), windows.into_bytes(), utf16] {
+        sandbox.write(".config/checkrein/lexicon/pl.toml", saved);
+        assert_eq!(count(&sandbox, &[]), 1);
+    }
+    for complaint in ["broken.toml:2:", "de.toml.txt: ignored"] {
+        assert_has(&sandbox.run(&["reflect", "count"]).stderr, complaint);
+    }
 }
 
 fn fenced<'a>(text: &'a str, language: &'a str) -> impl Iterator<Item = &'a str> {
