@@ -5,7 +5,7 @@ use super::{Check, claude, codex, gemini, opencode, problem};
 use crate::client::Client;
 use crate::install::settings::Settings;
 use crate::install::stamp::{self, State};
-use crate::install::{commands, places};
+use crate::install::{commands, places, plugin, shape};
 use crate::machine::Machine;
 
 #[derive(Default)]
@@ -45,7 +45,9 @@ fn examine(client: Client, machine: &Machine) -> Findings {
     for (path, is_project) in places::settings_files(client, machine) {
         match Settings::load(client, &path) {
             Ok(settings) => {
-                findings.checks.extend(registration::mistyped(&settings));
+                findings
+                    .checks
+                    .extend(shape::mistake(&settings).map(|cause| problem(cause, "correct that part of the file")));
                 if settings.needs_recoding {
                     let cause =
                         format!("{} is UTF-16 or has a byte order mark, so {title} cannot read it", path.display());
@@ -74,7 +76,7 @@ fn examine(client: Client, machine: &Machine) -> Findings {
 }
 
 fn slash_commands(client: Client, machine: &Machine) -> Option<Check> {
-    if client == Client::Claude && crate::install::plugin::enabled_in(machine).is_some() {
+    if client == Client::Claude && plugin::enabled_in(machine).is_some() {
         return None;
     }
     let files = |for_project| commands::files(client, &places::folder(client, for_project, machine).ok()?).ok();

@@ -36,14 +36,6 @@ impl Registration {
     }
 }
 
-pub fn mistyped(settings: &Settings) -> Option<Check> {
-    let field = settings.entries().iter().find_map(Entry::mistyped_field)?;
-    let (path, title) = (settings.path.display(), settings.client.title());
-    let cause =
-        format!("a hook's \"{field}\" in {path} has the wrong type, so {title} may drop every hook in the file");
-    Some(problem(cause, "correct that field; \"timeout\", for one, is a number without quotes"))
-}
-
 /// `found` is all of one client's. A fault that several events share is named once.
 pub fn checks(found: &[Registration], machine: &Machine) -> Vec<Check> {
     let Some(first) = found.first() else { return Vec::new() };

@@ -83,20 +83,4 @@ impl Entry {
             format!("its timeout of {timeout} {} is too short", if unit == 1 { "seconds" } else { "milliseconds" })
         })
     }
-
-    /// A field of the wrong type, for which the client silently drops hooks.
-    pub fn mistyped_field(&self) -> Option<&'static str> {
-        type Test = fn(&Value) -> bool;
-        let types: [(&str, Test); 5] = [
-            ("type", Value::is_string),
-            ("command", Value::is_string),
-            ("timeout", Value::is_number),
-            ("args", Value::is_array),
-            ("async", Value::is_boolean),
-        ];
-        types
-            .into_iter()
-            .find(|(name, has_type)| self.fields.get(name).is_some_and(|value| !has_type(value)))
-            .map(|(name, _)| name)
-    }
 }

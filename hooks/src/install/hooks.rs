@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::entry::Entry;
 use super::settings::Settings;
 use super::slots::{self, Slot};
-use super::{Plan, Step};
+use super::{Plan, Step, shape};
 use crate::client::Client;
 
 /// Sound entries stay where and as they are: they may hold the user's changes, and Codex trusts them by place.
@@ -19,7 +19,7 @@ pub fn install(client: Client, path: &Path, program: &str) -> io::Result<Plan> {
     let is_sound = |entry: &Entry| {
         let is_alone_and_heeded = |slot| serving(slot).count() == 1 && entry.flaw(slot).is_none();
         entry.program().as_deref() == Some(program)
-            && entry.mistyped_field().is_none()
+            && shape::in_fields(client, &entry.fields).is_none()
             && slots.iter().filter(|slot| entry.serves(slot)).all(is_alone_and_heeded)
     };
     let removed: Vec<_> = entries.iter().filter(|entry| !is_sound(entry)).collect();
@@ -31,10 +31,12 @@ pub fn install(client: Client, path: &Path, program: &str) -> io::Result<Plan> {
             (slot.event, group(client, slot, command(client, slot, program, earlier)))
         })
         .collect();
+    let edited = settings.edited(&added, &removed)?;
+    let warning = shape::mistake(&edited).map(|it| format!("\nBut {it}. Correct that.")).unwrap_or_default();
     if added.is_empty() && removed.is_empty() && !settings.needs_recoding {
-        return Ok(Plan::nothing(format!("The hook is already in {}.", path.display())));
+        return Ok(Plan::nothing(format!("The hook is already in {}.{warning}", path.display())));
     }
-    Ok(saving(settings.edited(&added, &removed)?, format!("Registered the hook in {}.", path.display())))
+    Ok(saving(edited, format!("Registered the hook in {}.{warning}", path.display())))
 }
 
 pub fn uninstall(client: Client, path: &Path) -> io::Result<Plan> {

@@ -8,6 +8,7 @@ pub mod hooks;
 pub mod places;
 pub mod plugin;
 pub mod settings;
+pub mod shape;
 pub mod shim;
 pub mod slots;
 pub mod stamp;

@@ -24,11 +24,12 @@ pub fn stamped(text: &str, comment: &str) -> String {
     format!("{head}{comment} {MARK}{:08x}\n{rest}", crc32fast::hash(text.as_bytes()))
 }
 
-/// A checkout on Windows changes line ends, which is no edit. A file that is not text is not ours, and reads as empty.
+/// What an editor or a checkout does to the ends of lines is no edit.
+/// A file that is not text is not ours, and reads as empty.
 pub fn read(path: &Path) -> io::Result<Option<String>> {
     match files::if_present(files::read_text(path, LARGEST)) {
         Err(error) if error.kind() == io::ErrorKind::Other => Ok(Some(String::new())),
-        read => Ok(read?.map(|text| text.replace("\r\n", "\n"))),
+        read => Ok(read?.map(|text| text.trim_end().lines().flat_map(|line| [line.trim_end(), "\n"]).collect())),
     }
 }
 

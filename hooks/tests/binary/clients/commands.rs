@@ -37,7 +37,7 @@ fn an_edited_command_or_the_users_own_is_neither_replaced_nor_removed() {
         let (edit, original) = (sandbox.read(&edited).replace("Start on", "Plan"), sandbox.read(&lost));
         sandbox.write(&own, b"My own caf\xe9");
         sandbox.write(&edited, &edit);
-        sandbox.write(&with_crlf, sandbox.read(&with_crlf).replace('\n', "\r\n"));
+        sandbox.write(&with_crlf, sandbox.read(&with_crlf).trim_end().replace('\n', " \r\n"));
         sandbox.shell(&format!("rm ~/{lost}"));
         assert_has(&sandbox.run(&["doctor"]).stdout, "checkrein-loop-status");
 

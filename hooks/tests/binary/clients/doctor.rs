@@ -1,3 +1,4 @@
+use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use super::{HOOK_FILES, installed};
@@ -97,4 +98,43 @@ fn a_client_left_without_the_hook_is_a_problem_only_if_all_are() {
     assert_eq!(output.code, 0);
     sandbox.run(&["uninstall", "claude"]);
     assert_has(&sandbox.run(&["doctor"]).stdout, "PROBLEM  the hook is not registered with Gemini CLI");
+}
+
+/// The clients that are named for each file ran no hook from it, when tried.
+#[test]
+fn a_mistake_in_another_hook_is_named_for_the_clients_that_would_drop_ours() {
+    let group = |group: Value| json!({ "hooks": { "EVENT": [group] } });
+    let timed =
+        |timeout: Value| group(json!({ "hooks": [{ "type": "command", "command": "true", "timeout": timeout }] }));
+    let cases = [
+        (json!({ "$schema": "x" }), "\"$schema\" is not allowed", "codex"),
+        (json!({ "hooks": { "SessionStart": {} } }), "hooks.SessionStart is not a list", "codex"),
+        (group(json!({ "matcher": ["Bash"], "hooks": [] })), "[0].matcher", "claude codex gemini"),
+        (group(json!({ "matcher": null, "hooks": [] })), "[0].matcher", "claude"),
+        (group(json!({ "type": "command", "command": "true" })), "has no \"hooks\" list", "claude"),
+        (group(json!({ "hooks": {} })), "has no \"hooks\" list", "claude codex"),
+        (group(json!({ "hooks": [{ "type": "Command", "command": "true" }] })), "[0].hooks[0].type", "claude codex"),
+        (group(json!({ "hooks": [{ "type": "prompt", "prompt": "Check." }] })), "", ""),
+        (timed(json!("5")), ".timeout", "claude codex"),
+        (timed(json!(-1)), ".timeout", "claude codex"),
+        (timed(json!(5.0)), ".timeout", "codex"),
+        (timed(json!(0)), ".timeout", "claude"),
+        (timed(json!(null)), ".timeout", "claude"),
+    ];
+    let sandbox = Sandbox::new();
+    for (client, file) in &HOOK_FILES[..3] {
+        for (settings, place, affected) in &cases {
+            let event = if *client == "gemini" { "BeforeTool" } else { "PreToolUse" };
+            sandbox.write(file, settings.to_string().replace("EVENT", event));
+            for said in [sandbox.run(&["install", client]).stdout, sandbox.run(&["doctor"]).stdout] {
+                let warning = said.lines().find(|line| line.contains("may drop every hook"));
+                assert_eq!(
+                    warning.map(|it| it.contains(place)),
+                    affected.contains(client).then_some(true),
+                    "{client}: {said}"
+                );
+            }
+        }
+        sandbox.write(file, "{}");
+    }
 }
