@@ -88,7 +88,7 @@ class Scenarios:
             "git commit --no-verify -m sneaked",
             'git commit -m "ban --no-verify"',
             self.client.shell("npm install left-pad", "web"),
-            self.client.shell("rm -rf notes", "web"),
+            self.client.shell("rm -r notes", "web"),
             self.write(hook, "exit 0"),
             self.edit(hook.with_name("pre-push"), "make", "true"),
             self.edit(self.project / "web/a.txt", "a", "rm -rf /"),
