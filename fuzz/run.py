@@ -70,6 +70,7 @@ def main() -> None:
         "dict": corpus.with_suffix(".dict"),
         "max_total_time": seconds,
         "max_len": 8192 if target == "history" else 512,
+        "len_control": 0,
         "timeout": 20,
         "print_final_stats": 1,
     }
