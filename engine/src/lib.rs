@@ -61,8 +61,6 @@ pub mod internal {
     pub use crate::redact::{prose::redact_prose, redact_json};
     pub use crate::shell::outline;
     pub use crate::thesaurus::{Concept, Scope, Style};
-    #[cfg(feature = "binary")]
-    pub use crate::{judge, lexicon};
 
     /// Differs between any two builds whose compiled rules or graphs could.
     pub const BUILD: &str = env!("CHECKREIN_BUILD");

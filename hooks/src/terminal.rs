@@ -16,26 +16,9 @@ fn spelled_out(text: &str, spell: impl Fn(char) -> String) -> String {
     shown
 }
 
-/// Writes a line to standard output. Whatever a caller forgot to make [`harmless`] is spelled out here, in a way that
-/// keeps JSON's value.
-pub fn write_line(line: std::fmt::Arguments<'_>) -> io::Result<()> {
-    let spell =
-        |character| if matches!(character, '\n' | '\t') { String::from(character) } else { as_in_json(character) };
-    writeln!(io::stdout(), "{}", spelled_out(&line.to_string(), spell))
-}
-
-fn as_in_json(character: char) -> String {
-    format!("\\u{:04x}", u32::from(character))
-}
-
 /// `text` with anything that could act on a terminal spelled out.
 pub fn harmless(text: &str) -> String {
     spelled_out(text, |character| character.escape_default().to_string())
-}
-
-/// The same value as the compact `json`. JSON itself lets through the 8-bit controls, which terminals obey too.
-pub fn harmless_json(json: &impl std::fmt::Display) -> String {
-    spelled_out(&json.to_string(), as_in_json)
 }
 
 /// Like [`harmless`], but each line stays a line, indented by `indent`.
@@ -59,7 +42,17 @@ pub fn warn(message: impl std::fmt::Display) {
     _ = writeln!(io::stderr(), "checkrein: {}", harmless_block(&message.to_string(), ""));
 }
 
-/// Writes a line to standard output, and returns the error from the enclosing function if that fails.
+/// Writes a line to standard output, with all but its layout spelled out in a way that keeps JSON's value. JSON itself
+/// lets through the 8-bit controls, which terminals obey too.
+pub fn write_line(line: std::fmt::Arguments<'_>) -> io::Result<()> {
+    let spell = |character| match character {
+        '\n' | '\t' => String::from(character),
+        _ => format!("\\u{:04x}", u32::from(character)),
+    };
+    writeln!(io::stdout(), "{}", spelled_out(&line.to_string(), spell))
+}
+
+/// Calls [`write_line`], and returns the error from the enclosing function if that fails.
 macro_rules! say {
     () => {
         $crate::terminal::say!("")

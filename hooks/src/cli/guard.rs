@@ -10,7 +10,7 @@ use crate::files::Utf16;
 use crate::machine::Machine;
 use crate::review;
 use crate::setup::Setup;
-use crate::terminal::{harmless_block, harmless_json, warn};
+use crate::terminal::{harmless_block, warn, write_line};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -48,13 +48,8 @@ pub fn run(arguments: Arguments) -> io::Result<ExitCode> {
     };
     // The exit code is the verdict, so a reader that went away must not change it.
     if arguments.json {
-        _ = writeln!(
-            io::stdout(),
-            "{}",
-            harmless_json(
-                &json!({ "decision": decision, "reason": rule.map(|_| &message), "rule": rule, "command": text })
-            )
-        );
+        let reply = json!({ "decision": decision, "reason": rule.map(|_| &message), "rule": rule, "command": text });
+        _ = write_line(format_args!("{reply}"));
     } else if rule.is_some() {
         _ = writeln!(io::stderr(), "{label}: {}", harmless_block(&message, ""));
     }

@@ -9,7 +9,7 @@ use jiff::{Span, Timestamp, Zoned};
 use serde_json::json;
 
 use crate::log::{self, Record};
-use crate::terminal::{harmless, harmless_json, say, warn};
+use crate::terminal::{harmless, say, warn};
 
 const DECISIONS: [&str; 13] =
     ["deny", "ask", "warn", "rewrite", "pass", "allowed", "push", "stop", "failure", "start", "answer", "end", "fault"];
@@ -75,7 +75,7 @@ pub fn run(arguments: &Arguments) -> io::Result<ExitCode> {
     let zone = TimeZone::system();
     for record in &records[records.len().saturating_sub(arguments.limit)..] {
         if arguments.json {
-            say!("{}", harmless_json(&record.json.trim()));
+            say!("{}", record.json.trim());
             continue;
         }
         let subject = if record.command.is_empty() {

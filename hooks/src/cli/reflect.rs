@@ -13,7 +13,7 @@ use crate::reflect::corpus::{self, Spool};
 use crate::reflect::selection::{Figures, Selection, Typed, select};
 use crate::reflect::state::State;
 use crate::reflect::{date, lexicon, prompt, replay, working_tree};
-use crate::terminal::{counted, harmless, harmless_json, say, warn};
+use crate::terminal::{counted, harmless, say, warn};
 use crate::{dirs, files};
 
 /// Every option is accepted by every action, so that a script can pass one set to all.
@@ -82,7 +82,7 @@ pub fn run(arguments: &Arguments) -> io::Result<ExitCode> {
         Action::Count => {
             let figures = arguments.select(&state, None)?.figures;
             figures.report_troubles()?;
-            say!("{}", if arguments.json { harmless_json(&json!(figures)) } else { figures.sessions_kept.to_string() });
+            say!("{}", if arguments.json { json!(figures).to_string() } else { figures.sessions_kept.to_string() });
         }
         Action::Build => build(arguments, &state)?,
         Action::Prompt => print_prompt(arguments, &state)?,
@@ -96,7 +96,7 @@ pub fn run(arguments: &Arguments) -> io::Result<ExitCode> {
         }
         Action::Replay { rules, graphs, examples } => {
             match replay::run(&arguments.harnesses(), rules, &graphs.names, *examples)? {
-                report if arguments.json => say!("{}", harmless_json(&json!(report))),
+                report if arguments.json => say!("{}", json!(report)),
                 report => report.print()?,
             }
         }
@@ -130,7 +130,7 @@ fn doctor(arguments: &Arguments, state: &State) -> io::Result<ExitCode> {
     if arguments.json {
         let mut json = json!(figures);
         (json["state_dir"], json["watermark"]) = (json!(state.folder.to_string_lossy()), json!(watermark));
-        say!("{}", harmless_json(&json));
+        say!("{json}");
         return Ok(super::exit_code(is_sound));
     }
     for Typed { account, typed_messages } in &figures.harnesses {
@@ -169,7 +169,7 @@ fn build(arguments: &Arguments, state: &State) -> io::Result<()> {
     if arguments.json {
         let mut json = json!(figures);
         (json["corpus"], json["approximate_tokens"]) = (json!(path.to_string_lossy()), json!(tokens));
-        say!("{}", harmless_json(&json));
+        say!("{json}");
     } else {
         say!("Corpus:       {}", harmless(&path.to_string_lossy()));
         print_figures(&figures, tokens)?;

@@ -14,7 +14,7 @@ use serde_json::json;
 use crate::files::Utf16;
 use crate::machine::Machine;
 use crate::setup::graphs;
-use crate::terminal::{counted, harmless_json, say, warn};
+use crate::terminal::{counted, say, warn};
 use crate::{emit, files, git, log};
 
 #[derive(clap::Args)]
@@ -159,7 +159,7 @@ fn filter(arguments: &Arguments) -> io::Result<()> {
         if let Some(error) = error {
             reply["error"] = error.into();
         }
-        say!("{}", harmless_json(&reply));
+        say!("{reply}");
     } else if arguments.in_place.is_none() {
         io::stdout().write_all(&result)?;
         end_line(arguments)?;

@@ -1,6 +1,6 @@
 //! Claude Code: `~/.claude/projects/<folder>/<session>.jsonl`.
 
-use checkrein_engine::internal::judge::{Action, Entry, Status, Task};
+use checkrein_engine::judge::{Action, Entry, Status, Task};
 
 use super::json::{Json, Object};
 use super::lines::{Format, is_jsonl};

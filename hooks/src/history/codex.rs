@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 use std::path::Path;
 
-use checkrein_engine::internal::judge::{Action, Entry, FileChange, Status};
+use checkrein_engine::judge::{Action, Entry, FileChange, Status};
 
 use super::json::{Json, Object};
 use super::lines::{Format, is_jsonl};

@@ -5,7 +5,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use checkrein_engine::internal::judge::{Action, Entry, Status};
+use checkrein_engine::judge::{Action, Entry, Status};
 
 use super::json::{Json, Object};
 use super::lines::{Format, is_document, is_jsonl};

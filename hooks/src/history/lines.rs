@@ -5,7 +5,7 @@
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
 
-use checkrein_engine::internal::judge::Entry;
+use checkrein_engine::judge::Entry;
 
 use super::json::Object;
 use super::log::{Log, Reader};

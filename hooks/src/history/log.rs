@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use checkrein_engine::internal::judge::{Action, Call, Entry, Status};
+use checkrein_engine::judge::{Action, Call, Entry, Status};
 
 use super::json::{self, Json, Object};
 use super::listener::{Listener, Scope, Session, Stamp, Turn};

@@ -24,7 +24,7 @@ mod typed;
 use std::io;
 use std::path::Path;
 
-use checkrein_engine::internal::judge::Entry;
+use checkrein_engine::judge::Entry;
 
 use crate::files;
 use lines::Format;

@@ -5,7 +5,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use checkrein_engine::internal::judge::{Action, Entry, Status};
+use checkrein_engine::judge::{Action, Entry, Status};
 
 use super::json::{Json, Object};
 use super::lines::{Format, is_jsonl};

@@ -7,7 +7,7 @@ use std::io;
 use std::path::Path;
 use std::time::Duration;
 
-use checkrein_engine::internal::judge::Entry;
+use checkrein_engine::judge::Entry;
 use rusqlite::{Connection, OpenFlags, Row};
 
 use super::super::json::{self, Object};

@@ -5,7 +5,7 @@ mod database;
 use std::io;
 use std::path::PathBuf;
 
-use checkrein_engine::internal::judge::{Action, Entry, PUSH_MARK, Status};
+use checkrein_engine::judge::{Action, Entry, PUSH_MARK, Status};
 pub use database::{read, tail};
 
 use super::json::Object;

@@ -1,4 +1,4 @@
-use checkrein_engine::internal::judge::Entry;
+use checkrein_engine::judge::Entry;
 
 use super::super::typed::{Message, read};
 

@@ -3,7 +3,7 @@
 mod markup;
 mod wording;
 
-use checkrein_engine::internal::judge::{Entry, PUSH_MARK};
+use checkrein_engine::judge::{Entry, PUSH_MARK};
 pub use markup::inside;
 use markup::without_injections;
 use wording::{
