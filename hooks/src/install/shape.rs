@@ -53,7 +53,9 @@ pub fn in_fields(client: Client, fields: &Value) -> Option<&'static str> {
         _ => value.as_f64().is_some_and(|number| number > 0.0),
     };
     // Clients keep adding types of hook, so an unknown one is a mistake only beside a command.
-    let has_type = fields["type"].as_str().is_some_and(|it| (it == "command") == fields.get("command").is_some());
+    let is_command = fields.get("command").is_some() && fields.get("prompt").is_none();
+    let has_type =
+        fields["type"].as_str().is_some_and(|it| if it == "command" { fields.get(it).is_some() } else { !is_command });
     [
         (!has_type, "type must be \"command\", with a command beside it"),
         (is_unfit("command", &Value::is_string), "command has the wrong type: it must be a string"),
