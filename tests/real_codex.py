@@ -60,6 +60,12 @@ class RealCodex(Scenarios, Project):
             hooks.write_text(hooks.read_text().replace("--client codex", "--client codex --kg uv"))
             self.assertIn("since it changed", self.outside("checkrein", "doctor"))
 
+    def test_doctor_names_the_stray_key_for_which_codex_drops_the_file(self):
+        hooks = self.root / "home/.codex/hooks.json"
+        hooks.write_text(hooks.read_text().replace("{", '{"$schema": "x",', 1))
+        self.assertEqual(codex_rig.list_hooks(self.root, self.env), [])
+        self.assertIn('"$schema" is not allowed', self.outside("checkrein", "doctor"))
+
     def test_the_sandbox_keeps_a_loop_from_starting_but_not_the_hook_from_working(self):
         turns = ["checkrein loop start Tidy", "git commit --no-verify", FINISHED]
         told = self.play(*turns, sandbox="workspace-write")

@@ -33,32 +33,38 @@ class RealOpencode(Scenarios, Project):
 
     def test_no_push_follows_a_sub_agent_an_abort_or_an_error(self):
         task = rig.tool("task", description="Look", prompt="Look around.", subagent_type="general")
-        model = opencode_rig.Model([task, DRIFT, FINISHED, DRIFT + shell("npm test; sleep 60")])
+        model = opencode_rig.Model(
+            [task, shell("git commit --no-verify"), DRIFT, FINISHED, DRIFT + shell("npm test; sleep 60")]
+        )
         with opencode_rig.serving(model, self.root, self.env) as server:
             server.send("Delegate it.")
             server.settle()
-            self.assertEqual((self.stops(), len(model.requests)), (["stop"], 3))
+            self.assertEqual((self.stops(), len(model.requests)), (["stop"], 4))
+            self.assertIn("hooks.no-verify", json.dumps(model.requests[2]["messages"]))
 
             server.send("Go on.", "prompt_async")
             opencode_rig.wait_for(self.programs_run, "the command did not start")
             server.call(f"/session/{server.session}/abort", {})
             server.settle()
-            self.assertEqual((self.stops(), len(model.requests), self.logged("stop-failure")), (["stop"], 4, []))
+            self.assertEqual((self.stops(), len(model.requests), self.logged("stop-failure")), (["stop"], 5, []))
 
             model.turns += [DRIFT + shell("true"), rig.error(401, "authentication_error")]
             server.send("Try again.")
             server.settle()
-        self.assertEqual((self.stops(), len(model.requests)), (["stop"], 6))
+        self.assertEqual((self.stops(), len(model.requests)), (["stop"], 7))
         self.assertEqual([record["rule"] for record in self.logged("stop-failure")], ["authentication_failed"])
 
-    def test_a_projects_plugin_pushes_without_leaving_plan_mode(self):
+    def test_a_projects_plugin_spares_plan_mode_and_pushes_each_new_turn_as_the_same_agent(self):
         self.outside("checkrein", "uninstall", "opencode")
         self.outside("checkrein", "install", "opencode", "--project")
-        with opencode_rig.serving(opencode_rig.Model([DRIFT, FINISHED]), self.root, self.env) as server:
-            server.send("Plan it.", agent="plan")
-            server.settle()
+        rig.scratch(self.root, {"project/.opencode/agents/careful.md": "---\nmode: primary\n---\nTake care.\n"})
+        with opencode_rig.serving(opencode_rig.Model([DRIFT] * 5), self.root, self.env) as server:
+            for agent in ("plan", "careful", "careful"):
+                server.send("Fix the parser.", agent=agent)
+                server.settle()
             messages = server.call(f"/session/{server.session}/message")
-        self.assertEqual([message["info"]["agent"] for message in messages], ["plan"] * 4)
+        self.assertEqual(self.stops(), ["stop", "push", "stop", "push", "stop"])
+        self.assertEqual([message["info"]["agent"] for message in messages], ["plan"] * 2 + ["careful"] * 8)
 
     def test_a_hanging_or_missing_binary_lets_calls_through_with_a_warning(self):
         binary = self.root / "bin/checkrein"

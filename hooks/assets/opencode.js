@@ -71,10 +71,10 @@ export const Checkrein = async ({ client, directory }) => {
     // After an abort or a refused permission it was the person who ended the turn.
     if (last?.info.role !== "assistant" || last.info.error || last.info.finish !== "stop" || last.info.summary) return;
     const text = last.parts.flatMap((part) => (part.type === "text" ? [part.text] : [])).join("\n");
-    const { reason } = await ask({ ...event, last_assistant_message: text }, SECONDS.idle);
-    if (!reason || working.has(path.id)) return;
-    // Left out, these would be the defaults, and a push would take the session out of plan mode.
     const { mode: agent, providerID, modelID } = last.info;
+    const { reason } = await ask({ ...event, agent, last_assistant_message: text }, SECONDS.idle);
+    if (!reason || working.has(path.id)) return;
+    // Left out, these would be the defaults, and a push could hand the session to an agent with more permissions.
     const same = { agent, model: { providerID, modelID }, ...("variant" in last.info && { variant: last.info.variant }) };
     await client.session.promptAsync({ path, body: { ...same, parts: [{ type: "text", text: reason, synthetic: true }] } });
   };

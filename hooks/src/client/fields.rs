@@ -29,6 +29,7 @@ pub struct Fields<'a> {
     pub input: Option<&'a RawValue>,
     pub output: Option<&'a RawValue>,
     pub r#type: Option<&'a RawValue>,
+    pub agent: Option<&'a RawValue>,
     pub properties: Option<&'a RawValue>,
 }
 

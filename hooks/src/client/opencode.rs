@@ -19,7 +19,7 @@ pub fn event(fields: &Fields<'_>) -> Result<(String, EventKind), String> {
             is_continuation: None,
             turn: String::new(),
             has_running_task: false,
-            is_planning: false,
+            is_planning: decoded::<String>(fields.agent).is_some_and(|agent| agent == "plan"),
         }),
         (Some(ERROR), _) => error_type(&about["error"]).map_or(EventKind::Other, |error| {
             let (cwd, details) = (decoded::<String>(fields.cwd), &about["error"]);

@@ -8,7 +8,7 @@ use crate::sandbox::{BINARY, Sandbox, assert_has};
 
 /// Runs `allow` with a real terminal as its input, and types `answer`.
 #[expect(unsafe_code, reason = "std cannot open a terminal")]
-fn allow_at_terminal(sandbox: &Sandbox, arguments: &[&str], answer: &str) -> String {
+pub fn allow_at_terminal(sandbox: &Sandbox, arguments: &[&str], answer: &str) -> String {
     let (mut ours, mut theirs) = (0, 0);
     // SAFETY: openpty fills in two fresh descriptors, which are owned from here on.
     let (ours, theirs) = unsafe {

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::recovery::allow_at_terminal;
 use crate::sandbox::{Sandbox, assert_has};
 
 const CLIENTS: [&str; 3] = ["codex", "gemini", "opencode"];
@@ -84,6 +85,19 @@ fn an_ask_becomes_a_denial_without_its_rewrite() {
     assert_eq!(sandbox.bash(command).decision(), "ask");
     for client in CLIENTS {
         assert_has(&denial(client, &shell(&sandbox, client, command)), "`checkrein allow`");
+    }
+}
+
+#[test]
+fn what_the_person_allows_passes_once_in_every_client() {
+    let sandbox = Sandbox::dirty();
+    let patch = call("codex", "apply_patch", json!({ "command": patch("*** Add File: .checkrein/config.toml\n+") }));
+    let calls = CLIENTS.map(|client| (client, shell_call(client, json!({ "command": "rm -r src" }))));
+    for (client, event) in calls.into_iter().chain([("codex", patch)]) {
+        denial(client, &send(&sandbox, client, event.clone()));
+        allow_at_terminal(&sandbox, &[], "y");
+        assert_eq!(send(&sandbox, client, event.clone()), json!({}), "{client}");
+        denial(client, &send(&sandbox, client, event));
     }
 }
 
@@ -188,6 +202,16 @@ fn a_push_has_only_its_decision_and_reason() {
         assert_eq!(reply, json!({ "decision": "block", "reason": reply["reason"] }), "{client}");
         assert_has(reply["reason"].as_str().unwrap(), DRIFT);
         assert_eq!(send(&sandbox, client, turn_end(client, "The parser is fixed.")), json!({}), "{client}");
+    }
+}
+
+#[test]
+fn plan_mode_is_not_pushed_on() {
+    let sandbox = Sandbox::new();
+    for (client, key) in [("codex", "permission_mode"), ("opencode", "agent")] {
+        let mut event = turn_end(client, DRIFT);
+        event[key] = json!("plan");
+        assert_eq!(send(&sandbox, client, event), json!({}), "{client}");
     }
 }
 
