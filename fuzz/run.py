@@ -1,14 +1,16 @@
 #!/usr/bin/env python3
-"""Fuzz one target, with seeds and a dictionary made from the project's own cases. Needs cargo-fuzz.
+"""Fuzz one target, with seeds and a dictionary made from the project's own cases. Needs cargo-fuzz and zstd.
 
 run.py shell|rewrite|history [SECONDS]
 """
 
 import collections
+import gzip
 import hashlib
 import json
 import os
 import re
+import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -35,7 +37,10 @@ def commands_with_terms() -> Iterator[bytes]:
 
 
 def transcripts() -> Iterator[bytes]:
-    return (path.read_bytes() for path in sorted(FUZZ.glob("sessions/*.jsonl")))
+    for path in sorted(FUZZ.glob("sessions/*.jsonl")):
+        yield path.read_bytes()
+        yield gzip.compress(path.read_bytes(), mtime=0)
+        yield subprocess.check_output(["zstd", "--stdout", "--no-check", path])
 
 
 SEEDS: dict[str, Callable[[], Iterator[bytes]]] = {
