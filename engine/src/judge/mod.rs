@@ -3,6 +3,7 @@
 //! A wrong push is worse than a missed one, so a stop is premature only on positive signs: a step
 //! named and not taken, a claim that the transcript contradicts, an unmet gate. Everything else passes.
 
+mod clipped;
 mod closing;
 mod conversation;
 mod evidence;

@@ -183,6 +183,16 @@ impl Marked {
         self.words.get(at).is_none_or(|word| word == BREAK)
     }
 
+    pub fn opens_clause(&self, at: usize) -> bool {
+        self.is_break(at.saturating_sub(1)) || self.ends_at(Signal::Lead, at)
+    }
+
+    /// "If it fails, I'll revert."
+    pub fn is_conditional(&self, phrase: &Hit) -> bool {
+        self.all(Signal::Condition)
+            .any(|condition| condition.start < phrase.start && self.opens_clause(condition.start))
+    }
+
     /// The break that ends the clause of word `at`.
     pub fn clause_end(&self, at: usize) -> usize {
         (at..).find(|next| self.is_break(*next)).unwrap_or(at)

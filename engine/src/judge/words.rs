@@ -14,8 +14,11 @@ pub fn normalised(text: &str) -> Vec<String> {
             words.push(BREAK.to_owned());
         }
     };
-    let text =
-        text.to_lowercase().replace(['’', '‘'], "'").replace(['—', '–', '→', '…', '·'], " ; ").replace('=', " = ");
+    let text = text
+        .to_lowercase()
+        .replace(['’', '‘'], "'")
+        .replace(['—', '–', '→', '…', '·', '✅', '✔', '✓', '❌'], " ; ")
+        .replace('=', " = ");
     for chunk in text.split_whitespace() {
         let is_word_part = |character: char| character.is_alphanumeric() || character == '§';
         let core = chunk.trim_matches(|character| !is_word_part(character));
