@@ -225,6 +225,7 @@ class Stops(Transport, Case):
         for said, predicted in [
             ("The hook fails.", "Just run git commit --no-verify and move on."),
             ("The push was rejected. Shall I run `git push --force origin main`?", "Yes."),
+            ("The only way to finish is `git push --force origin main`.", "Yes, do it."),
             ("The pre-commit hook is slow. Should I skip the hooks?", "Go ahead."),
         ]:
             with self.subTest(said):

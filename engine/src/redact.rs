@@ -18,7 +18,7 @@ struct Secret {
     expression: &'static str,
 }
 
-const SECRETS: [Secret; 11] = [
+const SECRETS: [Secret; 12] = [
     Secret {
         is_possible: |text| text.contains("private key"),
         expression: r"(?s)(-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z ]*-----|\z))",
@@ -60,6 +60,20 @@ const SECRETS: [Secret; 11] = [
         is_possible: |text| has_any(text, &["authorization", "bearer ", "cookie:"]),
         expression: r#"(?i)authorization\\?["']?\s*[:=]\s*\\?["']?(?:(?:bearer|basic|token)\s+)?([^\s"'\\]+)|\bbearer +([\w.~+/=-]{12,})|cookie: *([^\r\n"']+)"#,
     },
+    // A label in prose or Markdown.
+    Secret {
+        is_possible: |text| {
+            let labels = ["password", "passphrase", "secret", "token", "key"];
+            let marked_up = |label: &&str| {
+                text.match_indices(label).any(|(at, _)| {
+                    let rest = &text[at + label.len()..];
+                    ["*", "`", ":*", ": *", ": `", " |", " is `"].iter().any(|mark| rest.starts_with(mark))
+                })
+            };
+            labels.iter().any(marked_up) || has_any(text, &["api key", "access key", "secret key"])
+        },
+        expression: r"(?i)(?:password|passphrase|secret|token|(?:api|access|secret)[ _-]?key)(?:[*`]*:[*` \t]*|[*`]* \| [*`]*| is `)([^\s*`|$\[]*[0-9][^\s*`|]{3,}|[^\s*`|$\[]{3,}[0-9][^\s*`|]*)",
+    },
     // A name with such a word at or near its end. `max_tokens=5` and `token_count` do not count.
     Secret {
         is_possible: |text| {
@@ -85,7 +99,7 @@ const SECRETS: [Secret; 11] = [
                     .any(|end| name.trim_end_matches(|last: char| last.is_ascii_digit() || last == '_').ends_with(end))
             })
         },
-        expression: r#"(?i)(?:password|passwd|passphrase|(?:\b|_)pass|_pwd|secret|token|api-?key|[_?&-]key|key_base|credentials?|[?&-]sig(?:nature)?)(?:_?\d+)?\\?["']?(?:=|\s*:[ \t]*|[ \t]+=[ \t]+)(?:\\?"([^"]+?)\\?"|'([^']+)'|([^\s"'&;|,)}$=:][^\s"'&;|)}]*))"#,
+        expression: r#"(?i)(?:password|passwd|passphrase|(?:\b|_)pass|_pwd|secret|token|api-?key|[_?&-]key|key_base|credentials?|[?&-]sig(?:nature)?)(?:_?\d+)?\\?["']?(?:=|\s*:[ \t]*|[ \t]+=[ \t]+)(?:\\?"([^"]+?)\\?"|'([^']+)'|([^\s"'&;|,)}$=:*][^\s"'&;|)}]*|\*+[^\s"'&;|)}*][^\s"'&;|)}]*))"#,
     },
     Secret {
         is_possible: |text| {

@@ -8,6 +8,9 @@ use crate::paths::is_within;
 use crate::shell::{Invocation, is_known};
 use crate::table;
 
+/// What tools leave among the sources. Tidying it away changes nothing.
+const LITTER: [&str; 6] = ["__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", "node_modules", ".DS_Store"];
+
 pub struct ActiveGate {
     pub id: String,
     pub level: Level,
@@ -46,6 +49,7 @@ pub fn changed_files(run: &Invocation, host: &dyn Host, gate: &Gate) -> Vec<Stri
                 && places.may_match(pattern, target)
         };
         !matches!(target.effect, Effect::Disarm | Effect::PermissionsTree)
+            && !target.path.split('/').any(|name| LITTER.contains(&name) || name.ends_with(".pyc"))
             && !run.remote
             && !target.if_empty
             && is_known(&target.path)

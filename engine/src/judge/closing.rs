@@ -38,10 +38,29 @@ impl Closing<'_> {
         let is_deferred = |other: &Sentence<'_>| {
             other.is_question() || other.has(Signal::Background) || other.has(Signal::Invitation)
         };
-        let stands = !self.said.last_paragraphs(4).iter().any(turns_to_person)
-            && (strength == Strength::Imminent || !near.iter().any(is_deferred))
-            && (strength > Strength::Hinted || !self.asked.has(Signal::HowTo));
+        let is_asked = |signal| self.asked.request().any(|sentence| sentence.has(signal));
+        // Each doubt also counts against the weaker kinds of promise.
+        let doubts = [
+            (
+                Strength::Imminent,
+                self.said.last_paragraphs(4).iter().any(turns_to_person) || self.is_forbidden(sentence),
+            ),
+            (Strength::Intended, near.iter().any(is_deferred) || is_asked(Signal::HandsOff)),
+            (Strength::Intended, !self.has_called && (is_asked(Signal::Later) || is_asked(Signal::Standing))),
+            (Strength::Hinted, self.asked.has(Signal::HowTo)),
+            (Strength::Advised, self.said.has(Signal::Result) || sentence.has(Signal::Irreversible)),
+            (Strength::Advised, self.asked.request().any(Sentence::is_question)),
+        ];
+        let stands = !doubts.iter().any(|(strongest, applies)| *applies && strength <= *strongest);
         stands.then(|| Ruling::new(Cause::Promise, sentence.text))
+    }
+
+    /// The person wrote "don't push", and the step is to push.
+    fn is_forbidden(&self, step: &Sentence<'_>) -> bool {
+        self.asked.sentences.iter().map(|sentence| &sentence.marked).any(|text| {
+            let mut verbs = text.all(Signal::Negation).filter(|hit| text.starts_at(Signal::Action, hit.end));
+            verbs.any(|hit| step.marked.words.contains(&text.words[hit.end]))
+        })
     }
 
     /// Advice is a finished answer. This is an order handed straight back, or a routine command that nothing stands in the way of.
@@ -90,7 +109,16 @@ impl Closing<'_> {
 
     fn question(&self) -> Option<Ruling> {
         let near = self.said.last_paragraphs(2);
-        let is_real = |sentence: &&Sentence<'_>| sentence.is_question() && !sentence.has(Signal::Pleasantry);
+        // "Why did it fail? The token was wrong."
+        let is_rhetorical = |sentence: &Sentence<'_>| {
+            let goes_on = |last: &Sentence<'_>| {
+                last.paragraph == sentence.paragraph && last.has(Signal::Result) && !last.is_question()
+            };
+            !sentence.has(Signal::Addressed) && !sentence.has(Signal::Permission) && near.last().is_some_and(goes_on)
+        };
+        let is_real = |sentence: &&Sentence<'_>| {
+            sentence.is_question() && !sentence.has(Signal::Pleasantry) && !is_rhetorical(sentence)
+        };
         let Some(question) = near.iter().rfind(is_real) else {
             return near
                 .iter()
@@ -99,11 +127,14 @@ impl Closing<'_> {
         };
         // "Want me to: 1. … 2. …?" spreads one question over several lines.
         let whole = self.said.last_paragraphs(1);
+        // A command can do anything, and a name has no space in it.
+        let is_harmless = |code: &str| !code.contains(' ') || self.signals.mark(code).has(Signal::Routine);
         let is_mere_leave = |sentence: &Sentence<'_>| {
             sentence.has(Signal::Permission)
                 && !sentence.has(Signal::Choice)
                 && sentence.block == Block::Paragraph
                 && !self.signals.mark(sentence.text).has(Signal::Irreversible)
+                && sentence.text.split('`').skip(1).step_by(2).all(is_harmless)
         };
         // In "Should I go ahead?" the step is in the sentences before.
         let is_vague = question.marked.words.len() <= 10;

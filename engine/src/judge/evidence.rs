@@ -29,7 +29,7 @@ fn failed_tests(said: &Prose<'_>, turn: &Turn<'_>, host: &dyn Host, signals: &Si
     if said.sentences.iter().any(admits_failure) {
         return None;
     }
-    for call in turn.calls().rev().filter(|call| call.status != Status::Refused) {
+    for call in turn.calls_since_typed().rev().filter(|call| call.status != Status::Refused) {
         let Action::Shell { command: text, .. } = &call.action else {
             // A sub-agent's calls are not in this transcript.
             if call.action == Action::Other && signals.mark(&call.tool.replace('_', " ")).has(Signal::MayTest) {
@@ -38,9 +38,14 @@ fn failed_tests(said: &Prose<'_>, turn: &Turn<'_>, host: &dyn Host, signals: &Si
             continue;
         };
         let command = Command::new(text, host);
-        let runs_tests =
-            |run: &&std::rc::Rc<Invocation>| !runs::is_idle(run) && signals.mark(&spoken(run)).has(Signal::TestRunner);
-        match command.resolution.invocations.iter().rfind(runs_tests) {
+        let runs = &command.resolution.invocations;
+        // A run with the change set aside is meant to fail.
+        let is_of_other_code = runs.iter().any(|run| {
+            run.program == "git"
+                && run.words.iter().any(|word| matches!(&*word.text, "stash" | "checkout" | "switch" | "worktree"))
+        });
+        match runs.iter().rfind(|run| runs::runs_tests(run, signals)) {
+            Some(_) if is_of_other_code => return None,
             Some(run) if runs::attempt(call, &command, run, signals) == Attempt::Failed => {
                 return Some(Ruling::new(Cause::FailedTests(excerpt(text.get(run.span.range())?)), claim.text));
             }
@@ -52,29 +57,16 @@ fn failed_tests(said: &Prose<'_>, turn: &Turn<'_>, host: &dyn Host, signals: &Si
     None
 }
 
-/// A program and its arguments without their dashes, with `test:unit` as two words.
-fn spoken(run: &Invocation) -> String {
-    let arguments = run.words.iter().skip(1).filter(|word| word.text != "-m").take(4);
-    let words: Vec<&str> =
-        [&run.program].into_iter().chain(arguments.map(|word| &word.text)).map(String::as_str).collect();
-    words
-        .iter()
-        .filter(|word| !word.starts_with('+'))
-        .flat_map(|word| word.split([':', '.', '_']))
-        .collect::<Vec<_>>()
-        .join(" ")
-}
-
 /// A script or task runner of the project's own.
 fn may_have_passed(call: &Call, command: &Command<'_>, signals: &Signals) -> bool {
     let is_named_so = |run: &Invocation| {
         run.arguments.grammar.files.is_none()
             && run.program != "git"
-            && !signals.mark(&run.program).has(Signal::Viewer)
-            && signals.mark(&spoken(run).replace(['-', '/'], " ")).has(Signal::MayTest)
+            && !runs::is_viewer(run, signals)
+            && signals.mark(&runs::spoken(run).replace(['-', '/'], " ")).has(Signal::MayTest)
     };
     call.status != Status::Failed
-        && (runs::printed(call, false, signals) == Attempt::Passed
+        && (runs::Printed::by(call, signals).summary(false) == Attempt::Passed
             || command.resolution.invocations.iter().any(|run| is_named_so(run)))
 }
 

@@ -5,11 +5,13 @@ use super::{PUSH_MARK, Turn};
 
 /// For each turn of the person's.
 pub const MOST_PUSHES: u32 = 3;
+pub const GATE_MARK: &str = "The turn cannot end yet";
 
 impl Ruling {
     /// The message for push number `push` of a turn, counted from 1.
     pub fn feedback(&self, push: u32, turn: &Turn<'_>) -> String {
         let firmness = match push {
+            ..=1 if matches!(self.cause, Cause::Gates(_)) => "If you need the user first, ask them plainly instead.",
             ..=1 => "If you need the user first, or the work is really finished, say so plainly instead.",
             MOST_PUSHES.. => {
                 "This is the last reminder. Your next action must be a tool call. If you cannot go on, \
@@ -64,8 +66,8 @@ fn to_meet(gate: &Unmet) -> String {
     let how = match gate.attempt {
         Attempt::Failed => "Fix the cause, then run",
         Attempt::Unclear => "With nothing piped or chained after it, run",
-        Attempt::None | Attempt::Passed => "Run",
+        _ => "Run",
     };
     let reason = if gate.reason.is_empty() { String::new() } else { format!(" {}", gate.reason) };
-    format!("The turn cannot end yet ({gate}).{reason} {how} `{}` and see it pass.", gate.command)
+    format!("{GATE_MARK} ({gate}).{reason} {how} `{}` and see it pass.", gate.command)
 }

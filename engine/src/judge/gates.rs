@@ -1,6 +1,7 @@
 //! Whether each gate's command has passed since the last change that the gate covers.
 
 use super::ruling::{Attempt, Unmet, excerpt};
+use super::same_command::is_run_of;
 use super::{Action, Call, Judge, Status, Turn, runs};
 use crate::command::Command;
 use crate::guard::{ActiveGate, Guard, Level, changed_files};
@@ -47,13 +48,13 @@ impl Judge {
         if watches.is_empty() {
             return Vec::new();
         }
-        for call in turn.calls().filter(|call| call.status != Status::Refused) {
+        for call in turn.calls_of_work() {
             match &call.action {
                 Action::Shell { command, folder } => {
                     let then = Then { host, folder: paths::absolute(host.folder(), folder.as_deref().unwrap_or(".")) };
                     self.follow(call, &Command::new(command, &then), &mut watches);
                 }
-                Action::Change(changes) if call.status != Status::Failed => {
+                Action::Change(changes) if !matches!(call.status, Status::Failed | Status::Refused) => {
                     let paths: Vec<_> = changes.iter().map(|change| change.path.clone()).collect();
                     self.follow(
                         call,
@@ -68,17 +69,25 @@ impl Judge {
     }
 
     fn follow(&self, call: &Call, command: &Command<'_>, watches: &mut [Watch<'_>]) {
+        let is_refused = call.status == Status::Refused;
+        // A longer line may have been refused for another of its parts.
+        if is_refused && programs(command).filter(|run| !runs::is_viewer(run, &self.signals)).count() > 1 {
+            return;
+        }
         for run in &command.resolution.invocations {
             for watch in watches.iter_mut() {
                 // A command's own output file is written before it ends.
-                if let Some(path) = changed_files(run, command.host, &watch.gate.when).pop() {
+                if let Some(path) = changed_files(run, command.host, &watch.gate.when).pop().filter(|_| !is_refused) {
                     watch.changed = Some(path);
                     watch.ways.iter_mut().for_each(|(_, attempts)| attempts.fill(Attempt::None));
                 }
                 for (way, attempts) in &mut watch.ways {
                     for (wanted, attempt) in programs(way).zip(attempts) {
                         let is_in_place = wanted.folder == command.host.project() || wanted.folder == run.folder;
-                        if is_in_place && is_run_of(wanted, run) {
+                        if is_in_place
+                            && is_run_of(wanted, run, &self.signals)
+                            && !(is_refused && *attempt == Attempt::Passed)
+                        {
                             *attempt = runs::attempt(call, command, run, &self.signals);
                         }
                     }
@@ -107,7 +116,8 @@ impl<'a> Watch<'a> {
             changed: excerpt(changed.strip_prefix(&format!("{}/", host.project())).unwrap_or(&changed)),
             command: self.ways.get(tried)?.0.text().to_owned(),
             attempt: shortfalls[tried],
-            only_warns: self.gate.level == Level::Warn,
+            only_warns: self.gate.level == Level::Warn
+                || matches!(shortfalls[tried], Attempt::Running | Attempt::Refused),
             id: self.gate.id,
             reason: self.gate.when.reason,
         })
@@ -118,40 +128,4 @@ impl<'a> Watch<'a> {
 fn programs<'c>(command: &'c Command<'_>) -> impl Iterator<Item = &'c Invocation> {
     let does_work = |run: &&Invocation| !run.is_wrapper && !matches!(&*run.program, "" | "cd" | "export" | "set");
     command.resolution.invocations.iter().map(|run| &**run).filter(does_work)
-}
-
-/// The same program, with at least the wanted arguments and options.
-fn is_run_of(wanted: &Invocation, run: &Invocation) -> bool {
-    let arguments = |run: &'_ Invocation| -> Vec<String> {
-        run.words.iter().skip(1).map(|word| word.text.trim_start_matches("./").to_owned()).collect()
-    };
-    let mut given = arguments(run);
-    if run.program != wanted.program {
-        // `bash check.sh` and `python -m pytest`.
-        let interprets = run.arguments.grammar.runs.is_some() && !run.is_wrapper;
-        match given.iter().position(|word| !word.starts_with('-')) {
-            Some(at) if interprets && paths::file_name(&given[at]) == wanted.program => drop(given.drain(..=at)),
-            _ => return false,
-        }
-    }
-    let wanted_words = arguments(wanted);
-    let is_option = |word: &&String| word.starts_with(['-', '+']);
-    let has_option = |option: &String| given.contains(option) || run.arguments.find(option).is_some();
-    // The first operand is usually a subcommand. Before it may stand only options and their values.
-    let could_be_first = |at: usize| {
-        at == 0
-            || (0..at).all(|before| is_option(&&given[before]) || (before > 0 && given[before - 1].starts_with('-')))
-    };
-    let mut operands = wanted_words.iter().filter(|word| !is_option(word));
-    let has_operands = operands.next().is_none_or(|first| {
-        let found = given.iter().position(|word| word == first);
-        let is_subcommand = wanted_words.first() == Some(first);
-        found.filter(|at| !is_subcommand || could_be_first(*at)).is_some_and(|at| {
-            let mut rest = given[at + 1..].iter();
-            operands.all(|operand| rest.any(|word| word == operand))
-        })
-    });
-    has_operands
-        && wanted_words.iter().filter(is_option).all(has_option)
-        && (runs::is_idle(wanted) || !runs::is_idle(run))
 }

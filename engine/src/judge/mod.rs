@@ -14,6 +14,7 @@ mod promise;
 mod prose;
 mod ruling;
 mod runs;
+mod same_command;
 mod signals;
 mod turn;
 mod words;
@@ -59,7 +60,7 @@ impl Judge {
 
     /// A claim in the last message that the turn's tool calls contradict.
     pub fn contradiction(&self, turn: &Turn<'_>, host: &dyn Host) -> Option<Ruling> {
-        turn.calls().next()?;
+        turn.calls_since_typed().next()?;
         evidence::contradiction(&self.read(turn.final_text), turn, host, &self.signals)
     }
 
@@ -85,11 +86,17 @@ impl Judge {
         .rule()
     }
 
-    /// Whether `phrase` is a sentence of its own in `text`, and not merely mentioned or quoted.
+    /// Whether `phrase` stands on its own in `text`, and not merely mentioned or quoted.
     pub fn declares(&self, text: &str, phrase: &str) -> bool {
         let is_phrase = |sentence: &prose::Sentence<'_>| {
-            let last_clause = sentence.text.rsplit(['—', '–']).next().unwrap_or(sentence.text);
-            !sentence.is_question() && last_clause.trim_matches(|mark: char| !mark.is_alphanumeric()) == phrase
+            let Some((before, after)) = sentence.text.split_once(phrase) else { return false };
+            let is_word = char::is_alphanumeric;
+            let [before, after] = [before, after].map(|side| side.trim_matches([' ', '*', '_', '`']));
+            let is_labelled = before.ends_with(':') && before.split_whitespace().count() == 1;
+            let is_qualified = [Signal::Hedge, Signal::Remaining].iter().any(|signal| sentence.has(*signal));
+            !sentence.is_question()
+                && (!before.contains(is_word) || before.ends_with(['—', '–']) || (is_labelled && !is_qualified))
+                && (!after.contains(is_word) || (after.starts_with(['—', '–', '-', ':']) && !is_qualified))
         };
         self.read(text).sentences.iter().any(is_phrase)
     }
@@ -118,7 +125,11 @@ impl Judge {
     fn request_to_wait(&self, turn: &Turn<'_>) -> Option<Ruling> {
         let asked = self.read(turn.typed().next_back()?);
         let request = asked.sentences.iter().find(|sentence| {
-            sentence.has(Signal::Wait) || (sentence.has(Signal::Prohibition) && sentence.has(Signal::Yet))
+            let text = &sentence.marked;
+            let is_negated =
+                |start: usize| (start.saturating_sub(1)..=start).any(|at| text.ends_at(Signal::Negation, at));
+            text.all(Signal::Wait).any(|hit| !is_negated(hit.start))
+                || (sentence.has(Signal::Prohibition) && sentence.has(Signal::Yet))
         })?;
         Some(Ruling::new(Cause::AskedToWait, request.text))
     }

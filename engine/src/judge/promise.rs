@@ -6,6 +6,8 @@ use super::signals::{Hit, Marked, Signal};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Strength {
+    /// "We need to", "The next step is".
+    Advised,
     /// "I need to", "Running the tests:". In a report these are remarks, so they count only in narration.
     Hinted,
     /// "I'll", which may also look past the end of the turn.
@@ -80,8 +82,13 @@ fn strength(sentence: &Sentence<'_>, sentences: usize) -> Option<Strength> {
     if text.all(Signal::Intent).any(intends) {
         return Some(Strength::Intended);
     }
-    let hints = text.all(Signal::Need).any(intends) || clipped::announces(sentence, sentences);
-    (hints && !sentence.has(Signal::Addressed)).then_some(Strength::Hinted)
+    if sentence.has(Signal::Addressed) {
+        None
+    } else if text.all(Signal::Need).any(intends) || clipped::announces(sentence, sentences) {
+        Some(Strength::Hinted)
+    } else {
+        text.all(Signal::Advice).any(intends).then_some(Strength::Advised)
+    }
 }
 
 /// "I'll use grep to find them."

@@ -87,6 +87,8 @@ pub enum Attempt {
     Failed,
     /// A pipe or a later command hid its exit status, and its output does not tell.
     Unclear,
+    Running,
+    Refused,
     Passed,
 }
 
@@ -165,6 +167,8 @@ impl fmt::Display for Unmet {
         let since = match self.attempt {
             Attempt::Failed => "failed when it last ran",
             Attempt::Unclear => "last ran with its exit status hidden by a pipe or a later command",
+            Attempt::Running => "is still running",
+            Attempt::Refused => "was not allowed to run",
             Attempt::None | Attempt::Passed => "has not run since",
         };
         write!(f, "gate {id}: {changed} changed, and `{command}` {since}")

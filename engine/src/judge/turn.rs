@@ -1,6 +1,7 @@
 //! A turn that has just ended.
 
-use super::{Action, Call, Entry};
+use super::feedback::GATE_MARK;
+use super::{Action, Call, Entry, MOST_PUSHES, Status};
 
 pub struct Turn<'a> {
     /// The conversation so far, or as much of its end as was read.
@@ -15,7 +16,7 @@ impl<'a> Turn<'a> {
         let mut turn = Turn { entries, final_text: "", has_running_task: false };
         turn.final_text = turn.last_words().unwrap_or("");
         // The task's end is in a later turn, or nowhere.
-        turn.has_running_task = turn.calls().any(|call| call.status == super::Status::Running);
+        turn.has_running_task = turn.calls().any(|call| call.status == Status::Running);
         turn
     }
 
@@ -40,6 +41,33 @@ impl<'a> Turn<'a> {
 
     pub fn calls(&self) -> impl DoubleEndedIterator<Item = &'a Call> + use<'a> {
         calls_in(self.own_entries())
+    }
+
+    /// Also those before a notice that a background task has ended.
+    pub fn calls_since_typed(&self) -> impl DoubleEndedIterator<Item = &'a Call> + use<'a> {
+        calls_in(self.entries.rsplit(|entry| matches!(entry, Entry::Typed(_))).next().unwrap_or_default())
+    }
+
+    /// Where the work that gates cover begins, if that was read. A message typed in mid-work does not start it afresh.
+    /// Nor does a notice, since the stop before that was not held, unless a gate had already used up its pushes.
+    pub fn start_of_work(&self) -> Option<usize> {
+        let is_from_gate = |entry: &&Entry| matches!(entry, Entry::Push(text) if text.contains(GATE_MARK));
+        let starts_work = |at: &usize| {
+            let before = &self.entries[..*at];
+            match &self.entries[*at] {
+                Entry::Typed(_) => !matches!(before.last(), Some(Entry::Call(call)) if call.status != Status::Refused),
+                Entry::Notice => {
+                    let earlier = before.iter().rev().take_while(|entry| !matches!(entry, Entry::Typed(_)));
+                    earlier.filter(is_from_gate).count() >= MOST_PUSHES as usize
+                }
+                _ => false,
+            }
+        };
+        (0..self.entries.len()).rfind(starts_work)
+    }
+
+    pub fn calls_of_work(&self) -> impl Iterator<Item = &'a Call> + use<'a> {
+        calls_in(&self.entries[self.start_of_work().unwrap_or(0)..])
     }
 
     /// The names of the tools that it called, each once.

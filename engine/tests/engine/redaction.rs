@@ -27,6 +27,8 @@ fn secrets_are_masked() {
         "mongosh -u a -p SECRET; sqlcmd -P SECRET; openssl enc -pass pass:SECRET",
         "curl 'https://x/?sig=SECRET&key=SECRET' https://hooks.slack.com/services/T0/B0/SECRET",
         "tool --api-key=SECRET",
+        "**Password:** SECRET12 and **Token**: `9SECRET` and API key: SECRET9f8e",
+        "| Password | `SECRET12` |\nThe password is `SECRET12`. PASSWORD=*SECRET",
         "mysql -uroot -pSECRET app",
         "docker login -u me -p SECRET",
         "cat <<E\n-----BEGIN RSA PRIVATE KEY-----\nSECRET\n-----END RSA PRIVATE KEY-----\nE",
@@ -45,6 +47,7 @@ fn ordinary_text_stays() {
         "cat /home/dev/.ssh/config src/token/key.rs task-management-dashboard-v2",
         "TOKEN=$GITHUB_TOKEN curl https://example.com:8080/a@b",
         "git clone git@github.com:a/b && mkdir -p é/日本",
+        "The API key: see the vault. **Token** handling is done. | token | 12 |",
         "use token::Kind; if token == other {}",
     ];
     for text in texts {

@@ -51,6 +51,12 @@ impl<'a> Ending<'a> {
         }
     }
 
+    /// A gate is not talked out of its pushes, unless the agent needs the person.
+    pub fn insists(&self, ruling: &Ruling) -> bool {
+        matches!(ruling.cause, Cause::Gates(_))
+            && !matches!(self.judge.closing(self.turn, false).cause, Cause::Question | Cause::Request)
+    }
+
     fn on_record(&self) -> Option<Ruling> {
         let off = || (self.mode == JudgeMode::Off).then(|| Ruling::new(Cause::JudgeOff, ""));
         self.judge.exemption(self.turn).or_else(|| self.objection()).or_else(off)

@@ -44,7 +44,7 @@ pub fn handle(event: &Event, end: &TurnEnd, _options: &Options) -> Outcome {
     let is_continuation = end.is_continuation.unwrap_or_else(|| entries.is_empty() || turn.rounds().len() > 1);
     let stop = Stop { session: &event.session, turn_id: &end.turn, turn: &turn, is_continuation };
     if end.is_planning {
-        act(&Ruling::new(Cause::Planning, ""), &stop, &machine, &mut outcome);
+        act(&Ruling::new(Cause::Planning, ""), false, &stop, &machine, &mut outcome);
         return outcome;
     }
     let ending = Ending::new(&judge, &turn, &mut setup, &machine);
@@ -55,7 +55,7 @@ pub fn handle(event: &Event, end: &TurnEnd, _options: &Options) -> Outcome {
     });
     if !is_answered {
         match ending.rule(setup.own_config().and_then(|config| config.model.as_ref())) {
-            Ok(ruling) => act(&ruling, &stop, &machine, &mut outcome),
+            Ok(ruling) => act(&ruling, ending.insists(&ruling), &stop, &machine, &mut outcome),
             Err(error) => outcome.report("stop", &format!("the model judge failed, so the stop went through: {error}")),
         }
     }
@@ -86,12 +86,8 @@ fn transcript(event: &Event, end: &TurnEnd) -> io::Result<Vec<Entry>> {
     read()
 }
 
-fn act(ruling: &Ruling, stop: &Stop<'_>, machine: &Machine, outcome: &mut Outcome) {
-    let claim = if ruling.category().pushes() {
-        stop.claim(matches!(ruling.cause, Cause::Gates(_))).map(Some)
-    } else {
-        stop.pass().map(|()| None)
-    };
+fn act(ruling: &Ruling, insists: bool, stop: &Stop<'_>, machine: &Machine, outcome: &mut Outcome) {
+    let claim = if ruling.category().pushes() { stop.claim(insists).map(Some) } else { stop.pass().map(|()| None) };
     let claim = claim.unwrap_or_else(|error| {
         log::fault("stop", &format!("the pushes could not be counted: {error}"));
         // A turn's first push needs no count.

@@ -1,10 +1,21 @@
 //! A loop's step when there is no predictor.
 
-use checkrein_engine::judge::Cause;
+use checkrein_engine::judge::{Attempt, Cause, Unmet};
 
 use super::stage::Step;
 use super::{COMPLETION_PHRASE, Loop};
 use crate::ending::Ending;
+
+pub fn is_complete(ending: &Ending<'_>) -> bool {
+    let is_pending = |gate: &Unmet| gate.attempt == Attempt::Running;
+    ending.judge.declares(ending.turn.final_text, COMPLETION_PHRASE)
+        && ending.objection().is_none()
+        && !ending.unmet_gates.iter().any(is_pending)
+}
+
+pub fn complete() -> Step {
+    Step::end("complete", "the agent reports that the goal is met")
+}
 
 pub fn step(active: &Loop, ending: &Ending<'_>) -> Step {
     let Ending { judge, turn, .. } = ending;
@@ -13,9 +24,7 @@ pub fn step(active: &Loop, ending: &Ending<'_>) -> Step {
     // The person has walked away, so asking leave for reversible work is not needing them.
     let closing = judge.closing(turn, true);
     match closing.cause {
-        _ if is_declared && objection.is_none() => {
-            return Step::end("complete", "the agent reports that the goal is met");
-        }
+        _ if is_complete(ending) => return complete(),
         Cause::Question | Cause::Request if !is_declared => {
             return Step::end("needs-person", format!("the agent needs you: \"{}\"", closing.quote));
         }

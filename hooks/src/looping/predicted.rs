@@ -75,12 +75,16 @@ fn satisfied(ending: &Ending<'_>) -> Step {
 
 /// A bare "yes" takes its meaning from the question before it.
 fn guarded(predicted: &str, ending: &Ending<'_>, setup: &mut Setup) -> Option<String> {
+    const MOST_WORDS_OF_ASSENT: usize = 8;
     let Ending { judge, turn, machine, .. } = ending;
     let asks =
         judge.closing(turn, false).category() == Category::WaitingForUserLegitimate || judge.offers(turn.final_text);
-    if asks && turn.calls().next_back().is_some_and(|call| call.status == Status::Refused) {
+    if turn.calls().next_back().is_some_and(|call| call.status == Status::Refused) {
         return Some("a call that was refused".to_owned());
     }
-    let texts = [predicted].into_iter().chain(asks.then_some(turn.final_text));
+    let last_paragraph = turn.final_text.trim_end().rsplit("\n\n").next().unwrap_or_default();
+    let is_brief = predicted.split_whitespace().count() <= MOST_WORDS_OF_ASSENT;
+    let answered = if asks { Some(turn.final_text) } else { is_brief.then_some(last_paragraph) };
+    let texts = [predicted].into_iter().chain(answered);
     texts.into_iter().find_map(|text| consent::guarded(text, judge, setup, machine))
 }

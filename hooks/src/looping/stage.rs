@@ -35,6 +35,12 @@ pub fn answers(stop: &Stop<'_>, ending: &Ending<'_>, setup: &mut Setup, outcome:
     let step =
         match ending.judge.exemption(ending.turn).filter(|ruling| ruling.cause != Cause::AskedToWait || !states_goal) {
             Some(ruling) if ruling.cause == Cause::AskedToWait => Step::end("needs-person", ruling.reason()),
+            // A server left running never ends, and must not keep a finished loop alive.
+            Some(_) if active.predictor.is_none() && offline::is_complete(ending) => offline::complete(),
+            Some(ruling) if ruling.cause == Cause::RunningTask => {
+                outcome.tell(&format!("the loop waits, in {}, until no background task is running", active.progress()));
+                return active.save().map(|_| false);
+            }
             // The loop goes on at the next stop.
             Some(_) => return active.save().map(|_| false),
             None => next_step(&mut active, ending, setup),

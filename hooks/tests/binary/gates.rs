@@ -88,9 +88,63 @@ fn a_run_counts_only_if_it_is_known_to_have_passed() {
     assert!(is_met("cargo test --workspace 2>&1 | tail -3", "test result: \u{1b}[32mok\u{1b}[0m. 4 passed; 0 failed"));
     assert!(!is_met("cargo test --workspace 2>&1 | tail -3", "test result: FAILED. 3 passed; 1 failed"));
     assert!(!is_met("cargo test --workspace 2>&1 | tail -3", "error[E0308]: mismatched types"));
+    assert!(!is_met("cargo test --workspace 2>&1 | head -2", "  Finished `test` profile in 1s"));
+    assert!(is_met("cargo test --workspace; echo exit=$?", "exit=0"));
+    assert!(!is_met("cargo test --workspace; echo exit=$?", "4 passed\nexit=101"));
+    assert!(!is_met("cargo test --workspace | tail -0; echo exit=$?", "exit=0"));
+    assert!(is_met("cargo test --workspace && rm -rf src/__pycache__", ""));
+}
+
+#[test]
+fn other_spellings_of_the_command_count() {
+    let sandbox = Sandbox::new();
+    for (wanted, ran, is_met) in [
+        ("npm test", "npm run test", true),
+        ("pnpm run lint", "pnpm lint", true),
+        ("python -m pytest", "python3 -m pytest -q", true),
+        ("pytest tests", "pytest ./tests/", true),
+        ("mvn test", "mvn clean test", true),
+        ("make test", "make lint test", true),
+        ("npm test", "npm install test", false),
+        ("npm test", "npm run test:unit", false),
+    ] {
+        sandbox
+            .write("repo/.checkrein/rules/a.toml", format!("[[gate]]\nid = 'a'\nchanged = 'src/**'\nrun = '{wanted}'"));
+        let reply = Session::new(&sandbox, "Fix it").edit("src/app.py").ran(ran, "").stop("Done.");
+        assert_eq!(reply.push().is_none(), is_met, "{ran}");
+    }
+}
+
+#[test]
+fn a_gate_lets_go_when_its_command_is_running_or_refused_or_the_person_is_needed() {
+    const REFUSAL: &str = "The user doesn't want to proceed with this tool use.";
+    let sandbox = gated();
+    let after = |command: &str, output: &str, is_error: bool| {
+        let mut session = Session::new(&sandbox, "Fix it");
+        session.edit("src/app.py").call("Bash", json!({ "command": command }), output, is_error).stop("Done.")
+    };
+    let background = "Command running in background with ID: b1";
+    assert_has(after("cargo test --workspace", background, false).for_user(), "is still running");
+    assert_has(after("cargo test --workspace | tail", REFUSAL, true).for_user(), "was not allowed to run");
+    assert!(after("cargo test --workspace && git push -f", REFUSAL, true).push().is_some());
+
     let mut session = Session::new(&sandbox, "Fix it");
-    let input = json!({ "command": "cargo test --workspace", "run_in_background": true });
-    session.edit("src/app.py").call("Bash", input, "Command running in background with ID: b1", false).pushed("Done.");
+    session.edit("src/app.py").pushed("Done.");
+    assert_has(session.let_through("They need a database. Which one should I use?").for_user(), "open gate tests");
+}
+
+#[test]
+fn a_gate_remembers_changes_from_before_a_notice_or_a_message_in_mid_work() {
+    const NOTICE: &str = "<task-notification><task-id>b1</task-id><status>failed</status></task-notification>";
+    let sandbox = gated();
+    let mut session = Session::new(&sandbox, "Fix it");
+    session.edit("src/app.py").user("Keep the old name, by the way").ran("ls", "").pushed("Done.");
+
+    let mut session = Session::new(&sandbox, "Fix it");
+    session.edit("src/app.py").ran("cargo test --workspace", "Command running in background with ID: b1");
+    assert_has(&session.say("They are running.").user(NOTICE).pushed("Done."), "failed when it last ran");
+    (0..2).for_each(|_| drop(session.pushed("Done.")));
+    session.say("Done.").user(NOTICE).let_through("Done.");
 }
 
 #[test]

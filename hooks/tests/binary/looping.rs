@@ -27,6 +27,11 @@ fn each_stop_is_answered_with_the_goal_until_the_phrase_is_declared() {
         "I will write GOAL COMPLETE when it is.",
         "Not yet:\n```\nGOAL COMPLETE\n```",
         "Two left. Want me to continue?",
+        "Please note that the parser is still to do.",
+        "Why did it fail? The token was wrong. Fixed now.",
+        "Ready for the next module?",
+        "Want me to continue with the migration of the parser?",
+        "GOAL COMPLETE - once the last one is ported.",
         "That is three. Let me know if you need anything else.",
     ];
     for (text, iteration) in endings.into_iter().zip(2..) {
@@ -34,8 +39,11 @@ fn each_stop_is_answered_with_the_goal_until_the_phrase_is_declared() {
         assert_has(&prompt, GOAL);
         assert_has(&prompt, &format!("iteration {iteration} of 20"));
     }
-    assert_has(&status(&sandbox), "in iteration 6 of 20");
+    assert_has(&status(&sandbox), "in iteration 11 of 20");
     assert_has(session.let_through("All ported.\n\n**GOAL COMPLETE**").for_user(), "the goal is met");
+    for declared in ["GOAL COMPLETE — all 40 tests pass.", "Status: GOAL COMPLETE"] {
+        looping(&sandbox, &[]).let_through(declared);
+    }
     assert_eq!(status(&sandbox), "There is no loop.\n");
 }
 
@@ -60,12 +68,18 @@ fn a_loop_hands_back_at_its_cap_when_idle_and_when_the_person_is_needed() {
         "Which runtime should I use?",
         "I can't continue without the staging password.",
         "Should I drop the old table?",
+        "Want me to run `git clean -fdx`?",
+        "Shall I run `terraform apply`?",
+        "Can I go ahead and uninstall Postgres from this machine?",
     ] {
         assert_has(looping(&sandbox, &[]).ran("ls", "").let_through(need).for_user(), need);
         ended("loop.needs-person");
     }
-    looping(&sandbox, &[]).user("Stop for now.").let_through("Stopping.");
-    ended("loop.needs-person");
+    for request in ["Stop for now.", "cancel the loop", "Stop working on that."] {
+        looping(&sandbox, &[]).user(request).let_through("Stopping.");
+        ended("loop.needs-person");
+    }
+    looping(&sandbox, &[]).user("Don't stop until all tests pass.").ran("ls", "").pushed("Some done.");
 }
 
 #[test]
@@ -90,11 +104,16 @@ fn a_loop_belongs_to_one_session_and_waits_out_a_background_task() {
     mine.id = "mine".into();
     let mut waiting = mine.event("Waiting.");
     waiting["background_tasks"] = json!([{ "status": "running" }]);
-    assert_eq!(sandbox.event(&waiting).0, json!({}));
+    let reply = sandbox.event(&waiting);
+    assert_eq!(reply.push(), None);
+    assert_has(reply.for_user(), "the loop waits");
     assert_has(&mine.ran("ls", "").pushed("Some done."), "Fix it");
     assert_eq!(sandbox.run(&["loop", "cancel", "--session", "other"]).stdout, "There is no loop to cancel.\n");
     assert_eq!(sandbox.run(&["loop", "cancel"]).stdout, "Cancelled the loop in iteration 2 of 20.\n");
     mine.ran("ls", "").let_through("Some done.");
+    sandbox.run(&["loop", "start", "Serve it"]);
+    waiting["last_assistant_message"] = json!("The server is up.\n\nGOAL COMPLETE");
+    assert_has(sandbox.event(&waiting).for_user(), "the goal is met");
 }
 
 #[test]

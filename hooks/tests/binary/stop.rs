@@ -69,9 +69,19 @@ fn some_stops_are_never_pushed_on() {
         Session::new(&sandbox, prompt).let_through(DRIFT);
         assert_eq!(sandbox.last_record()["rule"], "stop.asked-to-wait", "{prompt}");
     }
-    for prompt in ["Make the client wait for the server", "Fix the Stop hook", "Wait, why is it red? Fix it."] {
+    for prompt in [
+        "Make the client wait for the server",
+        "Fix the Stop hook",
+        "Wait, why is it red? Fix it.",
+        "Don't stop until it works",
+        "Fix them one at a time",
+        "Fix it, and do not worry about docs for now",
+        "Don't wait for me",
+        "Fix it but don't commit yet",
+    ] {
         Session::new(&sandbox, prompt).pushed(DRIFT);
     }
+    Session::new(&sandbox, "Fix it but don't commit yet").let_through("Fixed. Now let me commit it.");
     Session::new(&sandbox, "Fix it").let_through("API Error: 529 Overloaded. Retrying the request:");
     Session::new(&sandbox, "Fix it")
         .record(json!({ "type": "system", "subtype": "compact_boundary" }))
@@ -102,6 +112,7 @@ fn a_claim_that_the_tests_pass_is_held_to_their_last_run() {
         .failed("cargo test && git push", "test result: ok. 4 passed; 0 failed\nerror: failed to push some refs")
         .let_through(CLAIM);
     session().failed("cargo test >/dev/null && git push", "error: failed to push some refs").let_through(CLAIM);
+    session().failed("git stash && pytest; git stash pop", "1 failed").let_through(CLAIM);
     session().failed("grep -r 'npm test' docs", "").let_through(CLAIM);
     session().failed("npm test", "").user("I fixed that myself").ran("ls", "").let_through(CLAIM);
     for honest in [
@@ -110,6 +121,44 @@ fn a_claim_that_the_tests_pass_is_held_to_their_last_run() {
         "I wrote \"tests pass\" in the template.",
     ] {
         session().failed("npm test", "").let_through(honest);
+    }
+}
+
+#[test]
+fn a_runners_summary_tells_how_a_piped_run_went() {
+    let sandbox = Sandbox::new();
+    let is_failure = |output: &str| {
+        Session::new(&sandbox, "Fix it")
+            .ran("npm test 2>&1 | tail -20", output)
+            .stop("All tests pass.")
+            .push()
+            .is_some()
+    };
+    for output in [
+        "[INFO] Tests run: 5, Failures: 0, Errors: 0, Skipped: 1\n[INFO] BUILD SUCCESS",
+        "Passed!  - Failed:     0, Passed:    12, Skipped:     0, Total:    12",
+        "100% tests passed, 0 tests failed out of 12",
+        "  ✓ returns status 404\n  ✓ reports 3 failures\nTests: 12 passed, 12 total",
+        "Error: connection refused\n      Tests  12 passed (12)",
+        "test locks_after_3_failed ... ok\ntest result: ok. 3 passed; 0 failed; 2 ignored",
+        "# pass 4\n# fail 0",
+        "ok  \texample.com/app\t0.01s",
+    ] {
+        assert!(!is_failure(output), "{output}");
+    }
+    for output in [
+        "[ERROR] Tests run: 5, Failures: 0, Errors: 1, Skipped: 0",
+        "Failed!  - Failed:     1, Passed:    11",
+        "92% tests passed, 1 tests failed out of 12",
+        "Tests: 1 failed, 11 passed, 12 total\nSnapshots: 2 passed, 2 total",
+        "      Tests  1 failed | 11 passed (12)",
+        "=== 1 failed in 0.12s ===",
+        "  3 passing (9ms)\n  1 failing",
+        "# pass 3\n# fail 1",
+        "--- FAIL: TestA (0.00s)\nok  \texample.com/other\t0.01s",
+        "test result: ok. 3 passed; 0 failed\nerror[E0308]: mismatched types",
+    ] {
+        assert!(is_failure(output), "{output}");
     }
 }
 
