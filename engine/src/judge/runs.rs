@@ -46,7 +46,12 @@ impl Printed {
         let lines =
             call.output.lines().rev().filter(|line| !line.trim().is_empty()).take(SUMMARY_LINES).map(uncoloured);
         let names_passed_test = |line: &str| line.trim_start().starts_with(['✓', '✔', '√']);
-        Printed(lines.filter(|line| !names_passed_test(line)).map(|line| signals.mark(&line)).collect())
+        Printed(
+            lines
+                .filter(|line| !names_passed_test(line))
+                .map(|line| signals.mark(&line.replace("error[", "error: [")))
+                .collect(),
+        )
     }
 
     fn age_of(&self, signal: Signal) -> Option<usize> {

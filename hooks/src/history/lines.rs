@@ -105,7 +105,7 @@ pub fn tail(format: &Format, path: &Path) -> io::Result<Vec<Entry>> {
         };
         let mut log = Log::default();
         lines.read_into(format, &mut log)?;
-        if log.has_typed() || start == 0 || window >= LONGEST_TAIL {
+        if log.has_start_of_work() || start == 0 || window >= LONGEST_TAIL {
             return if log.is_foreign() { Err(not_understood()) } else { Ok(log.into_entries()) };
         }
         window *= 4;

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use checkrein_engine::judge::{Action, Call, Entry, Status};
+use checkrein_engine::judge::{self, Action, Call, Entry, Status};
 
 use super::json::{self, Json, Object};
 use super::listener::{Listener, Scope, Session, Stamp, Turn};
@@ -184,8 +184,8 @@ impl<'a> Log<'a> {
         }
     }
 
-    pub fn has_typed(&self) -> bool {
-        self.entries.iter().any(|entry| matches!(entry, Entry::Typed(_)))
+    pub fn has_start_of_work(&self) -> bool {
+        judge::Turn::recorded(&self.entries).start_of_work().is_some()
     }
 
     /// Whether there were lines, and no part of a conversation in any of them.

@@ -169,7 +169,7 @@ fn changes_by_shell_count_and_uncovered_or_refused_ones_do_not() {
     session()
         .call("Edit", edit, "<tool_use_error>String to replace not found</tool_use_error>", true)
         .let_through("Done.");
-    session().edit("src/app.py").user("What did you change?").let_through("One line.");
+    session().edit("src/app.py").say("Done.").user("What did you change?").let_through("One line.");
 }
 
 #[test]

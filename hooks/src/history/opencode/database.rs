@@ -108,7 +108,7 @@ fn last_messages(database: &Connection, session: &str) -> rusqlite::Result<Vec<V
         }
         size += rows.iter().map(|row| row.len() as u64).sum::<u64>();
         messages.push(rows);
-        if trial.has_typed() || size >= LONGEST_TAIL {
+        if trial.has_start_of_work() || size >= LONGEST_TAIL {
             break;
         }
     }
