@@ -19,6 +19,8 @@ pub enum Entry {
     Compaction,
     /// The person cut the turn short.
     Interruption,
+    /// The typed message after this came while the agent was working.
+    Steering,
     Call(Call),
 }
 

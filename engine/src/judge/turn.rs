@@ -55,7 +55,7 @@ impl<'a> Turn<'a> {
         let starts_work = |at: &usize| {
             let before = &self.entries[..*at];
             match &self.entries[*at] {
-                Entry::Typed(_) => !matches!(before.last(), Some(Entry::Call(call)) if call.status != Status::Refused),
+                Entry::Typed(_) => before.last() != Some(&Entry::Steering),
                 Entry::Notice => {
                     let earlier = before.iter().rev().take_while(|entry| !matches!(entry, Entry::Typed(_)));
                     earlier.filter(is_from_gate).count() >= MOST_PUSHES as usize

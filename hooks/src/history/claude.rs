@@ -141,6 +141,7 @@ fn attachment(record: &Object, log: &mut Log) {
                 && !is_from_machine(&queued)
             {
                 log.at(record.get("timestamp"));
+                log.push(Entry::Steering);
                 log.push(words);
             }
         }

@@ -138,7 +138,12 @@ fn a_gate_remembers_changes_from_before_a_notice_or_a_message_in_mid_work() {
     const NOTICE: &str = "<task-notification><task-id>b1</task-id><status>failed</status></task-notification>";
     let sandbox = gated();
     let mut session = Session::new(&sandbox, "Fix it");
-    session.edit("src/app.py").user("Keep the old name, by the way").ran("ls", "").pushed("Done.");
+    let queued = json!({ "type": "queued_command", "commandMode": "prompt", "prompt": "Keep the old name" });
+    session
+        .edit("src/app.py")
+        .record(json!({ "type": "attachment", "attachment": queued }))
+        .ran("ls", "")
+        .pushed("Done.");
 
     let mut session = Session::new(&sandbox, "Fix it");
     session.edit("src/app.py").ran("cargo test --workspace", "Command running in background with ID: b1");
@@ -169,7 +174,7 @@ fn changes_by_shell_count_and_uncovered_or_refused_ones_do_not() {
     session()
         .call("Edit", edit, "<tool_use_error>String to replace not found</tool_use_error>", true)
         .let_through("Done.");
-    session().edit("src/app.py").say("Done.").user("What did you change?").let_through("One line.");
+    session().edit("src/app.py").user("What did you change?").let_through("One line.");
 }
 
 #[test]

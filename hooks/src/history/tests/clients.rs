@@ -100,8 +100,7 @@ fn claude_keeps_the_person_apart_from_everything_else() {
         typed("<command-message>ship</command-message><command-name>/ship</command-name>"),
         with(typed("check the build"), "promptSource", json!("system")),
     ];
-    let expected =
-        "Typed(go) Typed(wait) Said(Shall I?) Push(Yes.) ClientText(API Error) Compaction Interruption Notice Notice";
+    let expected = "Typed(go) Steering Typed(wait) Said(Shall I?) Push(Yes.) ClientText(API Error) Compaction Interruption Notice Notice";
     assert_eq!(read(Harness::Claude, &records).join(" "), expected);
 }
 
