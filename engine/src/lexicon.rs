@@ -123,6 +123,9 @@ fn pattern(phrase: &str) -> Result<String, &'static str> {
 /// The start and the end of a message, without fenced code.
 fn own_words(message: &str) -> String {
     let prose = message.split("```").step_by(2).collect::<Vec<_>>().join("\n");
+    if prose.len() <= OPENING + CLOSING {
+        return prose;
+    }
     let opening_end = prose.char_indices().nth(OPENING).map_or(prose.len(), |(at, _)| at);
     let closing_start = prose.char_indices().nth_back(CLOSING).map_or(0, |(at, _)| at);
     if closing_start <= opening_end {
@@ -134,10 +137,22 @@ fn own_words(message: &str) -> String {
 
 /// Lower-case words between single spaces, with `|` at both ends and wherever punctuation parts clauses.
 fn normal_form(text: &str) -> String {
-    let mut form = String::from(" | ");
+    // Unicode's tables would take most of the time, and ASCII needs none.
+    if text.is_ascii() {
+        spaced(text.bytes().map(|byte| byte.to_ascii_lowercase().into()))
+    } else {
+        spaced(text.nfkc().flat_map(char::to_lowercase))
+    }
+}
+
+fn spaced(characters: impl Iterator<Item = char>) -> String {
+    let mut form = String::with_capacity(2 * characters.size_hint().0);
+    form.push_str(" | ");
     let end_word = |form: &mut String| form.extend((!form.ends_with(' ')).then_some(' '));
-    for character in text.nfkc().flat_map(char::to_lowercase).chain(['.']) {
+    for character in characters.chain(['.']) {
         match character {
+            'a'..='z' => form.push(character),
+            ' ' => end_word(&mut form),
             '\'' | '’' => {}
             'ς' => form.push('σ'),
             _ if is_unspaced(character) => {

@@ -9,6 +9,9 @@ fn is_unsafe(character: char) -> bool {
 }
 
 fn spelled_out(text: &str, spell: impl Fn(char) -> String) -> String {
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+        return text.to_owned();
+    }
     let mut shown = String::with_capacity(text.len());
     for character in text.chars() {
         if is_unsafe(character) { shown.push_str(&spell(character)) } else { shown.push(character) }
