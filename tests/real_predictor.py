@@ -236,7 +236,7 @@ class Stops(Transport, Case):
     def test_secrets_do_not_leave_and_the_key_is_not_kept(self):
         calls = self.start(prediction(f"Use {KEY}."), goal=f"Publish with {SECRET}")
         self.assertRegex(self.banner, f"(?s){self.server.url}.*the goal.*CLONE_API_TOKEN")
-        self.stop(f"I used {SECRET}, {KEY} and postgres://app:hunter2pass@db/app.")
+        self.stop(f"I used {SECRET}, {KEY} and postgres://app:hunter2pass@db/app. The password is hunter2pass.")
         sent = json.dumps([call | {"key": ""} for call in calls + self.server.take_calls()])
         self.assertIn("Publish with", sent)
         self.assertNotRegex(sent, f"{SECRET}|{KEY}|hunter2pass")

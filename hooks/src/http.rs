@@ -35,7 +35,7 @@ impl Key {
 
     /// `text` as it may leave the machine: scrubbed first, so that no cut hides a secret's shape, then cut to its two ends.
     pub fn outgoing(&self, text: &str, head: usize, tail: usize) -> String {
-        let text = self.scrub(text);
+        let text = checkrein_engine::internal::redact_prose(&self.scrub_key(text));
         let start = |character: usize| text.char_indices().nth(character).map_or(text.len(), |(at, _)| at);
         match text.chars().count().checked_sub(tail).filter(|resumes| *resumes > head) {
             Some(resumes) => format!("{} […] {}", &text[..start(head)], &text[start(resumes)..]),
