@@ -1,24 +1,9 @@
 //! The one way a hook answers: exactly one JSON object, whatever went wrong on the way to it.
 
-use std::cell::RefCell;
 use std::io::Write;
-use std::panic::{self, AssertUnwindSafe};
 
 use crate::client::{Client, Glimpse, Outcome};
-use crate::log;
-
-thread_local! {
-    static LAST_PANIC: RefCell<String> = const { RefCell::new(String::new()) };
-}
-
-/// Runs `body`, and turns a panic into its message.
-pub fn catching_panics<T>(body: impl FnOnce() -> T) -> Result<T, String> {
-    let outer = panic::take_hook();
-    panic::set_hook(Box::new(|panic| LAST_PANIC.set(panic.to_string())));
-    let result = panic::catch_unwind(AssertUnwindSafe(body));
-    panic::set_hook(outer);
-    result.map_err(|_| LAST_PANIC.take())
-}
+use crate::{log, panics};
 
 /// Writes the reply for what `decide` makes of `event`. Our own fault lets a tool call through, unless
 /// `fails_closed`. It never holds up anything else: an agent that may not stop runs on at the person's cost.
@@ -29,11 +14,11 @@ pub fn emit(
     decide: impl FnOnce() -> Result<(Client, Outcome), String>,
     fails_closed: impl FnOnce() -> bool,
 ) {
-    let (client, outcome) = catching_panics(decide).flatten().unwrap_or_else(|fault| {
-        _ = catching_panics(|| log::fault("hook", &fault));
+    let (client, outcome) = panics::caught(decide).flatten().unwrap_or_else(|fault| {
+        _ = panics::caught(|| log::fault("hook", &fault));
         let (client, glimpse) = named.glimpse(&String::from_utf8_lossy(event));
         let reason = format!("checkrein could not check this call ({fault}), so it is denied. Tell the user.");
-        let is_denied = glimpse == Glimpse::ToolCall && catching_panics(fails_closed).unwrap_or(false);
+        let is_denied = glimpse == Glimpse::ToolCall && panics::caught(fails_closed).unwrap_or(false);
         (client, if is_denied { Outcome::denial(reason) } else { Outcome::default() })
     });
     let mut reply = client.reply(&outcome);

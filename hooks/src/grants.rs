@@ -7,7 +7,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::setup::trust::hex;
+use crate::cache::hex;
 use crate::{dirs, files};
 
 pub const LIFETIME: SignedDuration = SignedDuration::from_mins(5);

@@ -19,6 +19,7 @@ mod install;
 mod log;
 mod looping;
 mod machine;
+mod panics;
 mod program;
 mod reflect;
 mod review;

@@ -3,7 +3,7 @@
 use checkrein_engine::{Command, Level, Rewrite, Verdict};
 
 use crate::setup::{Setup, graphs};
-use crate::{emit, log};
+use crate::{log, panics};
 
 pub struct Review<'h> {
     pub verdict: Verdict,
@@ -24,7 +24,7 @@ pub fn review<'h>(command: &Command<'h>, setup: &mut Setup, may_rewrite: bool) -
 /// A fault in the thesaurus costs the rewrite, and nothing else.
 fn rewrite<'h>(command: &Command<'h>, setup: &mut Setup) -> Option<Rewrite<'h>> {
     let names = Some(setup.graphs()).filter(|names| !names.is_empty())?;
-    let searched = emit::catching_panics(|| graphs::search(&names, |thesaurus| thesaurus.rewrite(command)));
+    let searched = panics::caught(|| graphs::search(&names, |thesaurus| thesaurus.rewrite(command)));
     let (rewrite, trouble) = searched.map_err(|panic| log::fault("replace", &panic)).ok()?;
     setup.problems.extend(trouble.problems);
     rewrite

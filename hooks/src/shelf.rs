@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::setup::trust::hex;
+use crate::cache::hex;
 use crate::{dirs, files};
 
 const VERSION: u32 = 1;

@@ -105,7 +105,7 @@ impl Session<'_> {
         })?;
         if turns == 0 {
             return Err(io::Error::other(format!(
-                "{} is neither a transcript nor records with a `final` field",
+                "{} has no turn that a person began, and no record with a `final` field",
                 path.display()
             )));
         }

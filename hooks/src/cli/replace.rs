@@ -15,7 +15,7 @@ use crate::files::Utf16;
 use crate::machine::Machine;
 use crate::setup::graphs;
 use crate::terminal::{counted, say, warn};
-use crate::{emit, files, git, log};
+use crate::{files, git, log, panics};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -84,7 +84,7 @@ pub fn run(arguments: &Arguments) -> io::Result<ExitCode> {
         warn("--format applies only to --mode text");
         return Ok(super::USAGE_ERROR.into());
     }
-    match emit::catching_panics(|| filter(arguments)).map_err(io::Error::other).flatten() {
+    match panics::caught(|| filter(arguments)).map_err(io::Error::other).flatten() {
         Err(error) if arguments.is_git_hook() || (arguments.fail_open && error.kind() != io::ErrorKind::BrokenPipe) => {
             note_failure(&error.to_string())
         }
@@ -115,7 +115,7 @@ fn load(arguments: &Arguments, machine: &Machine) -> Result<Thesaurus, String> {
 
 fn filter(arguments: &Arguments) -> io::Result<()> {
     let machine = Machine::at(None);
-    let thesaurus = emit::catching_panics(|| load(arguments, &machine)).flatten();
+    let thesaurus = panics::caught(|| load(arguments, &machine)).flatten();
     if let (Err(error), false) = (&thesaurus, arguments.fail_open) {
         return Err(io::Error::other(error.clone()));
     }
@@ -136,7 +136,7 @@ fn filter(arguments: &Arguments) -> io::Result<()> {
     input.read_to_end(&mut original)?;
     let replaced = thesaurus.and_then(|thesaurus| {
         let in_utf8 = |text: &[u8]| replace(arguments, &thesaurus, text, &machine);
-        emit::catching_panics(|| transcoded(utf16, &original, in_utf8)).flatten()
+        panics::caught(|| transcoded(utf16, &original, in_utf8)).flatten()
     });
     let (result, count, error) = match replaced {
         Ok((result, count)) => (result, count, None),

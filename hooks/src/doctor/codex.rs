@@ -9,11 +9,11 @@ use sha2::{Digest, Sha256};
 
 use super::registration::Registration;
 use super::{Check, problem};
+use crate::cache::hex;
 use crate::client::Client;
 use crate::files;
 use crate::install::places;
 use crate::machine::Machine;
-use crate::setup::trust::hex;
 
 const LARGEST: u64 = 16 << 20;
 const DEFAULT_TIMEOUT: u64 = 600;

@@ -7,11 +7,12 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::{Check, problem};
 use crate::client::Client;
+use crate::http::Key;
 use crate::install::places;
 use crate::install::settings::Settings;
 use crate::machine::Machine;
-use crate::setup::Setup;
 use crate::setup::graphs::{GraphName, Trouble};
+use crate::setup::{JudgeMode, Setup};
 use crate::terminal::counted;
 use crate::{dirs, files, log};
 
@@ -21,7 +22,7 @@ pub fn checks(machine: &Machine) -> Vec<Check> {
     let mut setup = Setup::load(machine.path(), &graphs_in_settings(machine));
     let guard = setup.guard();
     let active = guard.rules().iter().filter(|(_, rule)| guard.level(rule).is_some()).count();
-    let mut checks = vec![Check::Fine(format!("{} in force", counted(active, "rule")))];
+    let mut checks = vec![Check::Fine(format!("{} in force", counted(active, "rule"))), stop_judge(&mut setup)];
     checks.extend(
         setup.problems.iter().map(|cause| problem(cause, "correct that file; the built-in rules stay on meanwhile")),
     );
@@ -29,6 +30,22 @@ pub fn checks(machine: &Machine) -> Vec<Check> {
     checks.extend(setup.graphs().iter().flat_map(graph));
     checks.extend([writable_log(), recent_faults()].into_iter().chain(unwritable_cache()));
     checks
+}
+
+fn stop_judge(setup: &mut Setup) -> Check {
+    if setup.judge_mode() == JudgeMode::Off {
+        return Check::Note("the stop judge is off; gates and loops still hold".to_owned());
+    }
+    let Some(model) = setup.own_config().and_then(|config| config.model.as_ref()) else {
+        return Check::Fine("stops are judged offline".to_owned());
+    };
+    match model.key_env.as_deref().filter(|name| Key::from_variable(name).is_none()) {
+        Some(name) => problem(
+            format!("{name} is not set, so the model judge lets every stop through"),
+            "export it where the client starts, or remove [model] from config.toml",
+        ),
+        None => Check::Fine("stops are judged by the model in config.toml, which was not tried".to_owned()),
+    }
 }
 
 /// The graphs that the user's hook entries name with `--kg`.

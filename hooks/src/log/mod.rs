@@ -38,7 +38,7 @@ impl Subscriber for JsonLines {
 
     fn event(&self, event: &Event<'_>) {
         let mut line = Line(format!(r#"{{"v":{VERSION},"time":"{:.3}""#, Timestamp::now()));
-        let written = crate::emit::catching_panics(|| {
+        let written = crate::panics::caught(|| {
             event.record(&mut line);
             file::paths()
                 .and_then(|paths| append(paths, (line.0 + "}\n").as_bytes()))

@@ -8,7 +8,7 @@ use checkrein_engine::{Graph, Thesaurus};
 
 use super::listing::list;
 use crate::cache::{Entry, Slot, Source};
-use crate::{dirs, emit, files};
+use crate::{dirs, files, panics};
 
 const LARGEST_FILE: u64 = 512 << 20;
 const MARKDOWN: [&str; 5] = ["md", "markdown", "mdown", "mkd", "mdx"];
@@ -171,7 +171,7 @@ pub fn search<T>(names: &[GraphName], search: impl Fn(&Thesaurus) -> Option<T>) 
     let listing = Listing::of(names);
     let slot = listing.slot();
     if let Some(entry) = slot.read_unchecked()
-        && let Ok(found) = emit::catching_panics(|| search(&open(&entry)))
+        && let Ok(found) = panics::caught(|| search(&open(&entry)))
         && (found.is_none() || entry.is_intact())
     {
         return (found, entry.notes());

@@ -10,7 +10,7 @@ use sha2::{Digest, Sha256};
 use super::graphs::Trouble;
 use super::layer::Layer;
 use super::listing::list;
-use crate::cache::{Slot, Source};
+use crate::cache::{Slot, Source, hex};
 use crate::{dirs, files};
 
 const VERSION: u32 = 1;
@@ -35,10 +35,6 @@ fn path() -> io::Result<PathBuf> {
 
 fn key(layer: &Layer) -> String {
     layer.folder.canonicalize().as_ref().unwrap_or(&layer.folder).to_string_lossy().into_owned()
-}
-
-pub fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 impl Pins {

@@ -48,6 +48,11 @@ fn each_fault_is_named_with_its_fix() {
         ("mkdir -p ~/.config/checkrein/kg".to_owned(), "is empty", "synonyms::"),
         (replace(" hook", " hook --kg /gone"), "/gone does not exist", "graph's name"),
         (format!("echo nonsense | {BINARY} hook"), "1 fail-open event", "checkrein log --decision fault"),
+        (
+            r#"mkdir -p ~/.config/checkrein; echo 'model = { api = "anthropic", name = "m", key_env = "UNSET" }' > ~/.config/checkrein/config.toml"#.to_owned(),
+            "UNSET is not set",
+            "export it",
+        ),
         ("mkdir -p ~/.local/state/checkrein/log.jsonl".to_owned(), "log cannot be written", "XDG_STATE_HOME"),
         (format!("{BINARY} install git; chmod -x .git/hooks/commit-msg"), "not executable", "chmod +x"),
     ];
