@@ -44,10 +44,14 @@ impl<V: Clone + Hash> Names<V> {
     }
 
     pub fn get(&self, name: &str) -> Option<&V> {
+        self.node(name).map(|node| &node.entry.1)
+    }
+
+    fn node(&self, name: &str) -> Option<&Node<V>> {
         let mut node = self.root.as_deref()?;
         loop {
             node = match name.cmp(&node.entry.0) {
-                Ordering::Equal => return Some(&node.entry.1),
+                Ordering::Equal => return Some(node),
                 Ordering::Less => node.less.as_deref()?,
                 Ordering::Greater => node.greater.as_deref()?,
             };
@@ -86,6 +90,18 @@ impl<V: Clone + Hash> Names<V> {
             next = node.greater.as_deref();
             Some((&node.entry.0, &node.entry.1))
         })
+    }
+
+    /// Every entry that `other` lacks or has otherwise, among few more if the two are copies of one map.
+    pub fn unshared_with(&self, other: &Self) -> Vec<(&String, &V)> {
+        let (mut entries, mut waiting) = (Vec::new(), Vec::from_iter(self.root.as_deref()));
+        while let Some(node) = waiting.pop() {
+            if !other.node(&node.entry.0).is_some_and(|theirs| std::ptr::eq(node, theirs)) {
+                entries.push((&node.entry.0, &node.entry.1));
+                waiting.extend([node.less.as_deref(), node.greater.as_deref()].into_iter().flatten());
+            }
+        }
+        entries
     }
 
     pub fn keys(&self) -> impl Iterator<Item = &String> + Clone {
@@ -171,6 +187,10 @@ mod tests {
         for (names, model) in &copies {
             assert!(names.iter().eq(model) && names.len() == model.len() && names.get("7") == model.get("7"));
             assert!(copies.iter().all(|(other_names, other_model)| (names == other_names) == (model == other_model)));
+            let (last_names, last_model) = copies.last().unwrap();
+            let unshared = names.unshared_with(last_names);
+            assert!(model.iter().all(|entry| last_model.get(entry.0) == Some(entry.1) || unshared.contains(&entry)));
+            assert_eq!(names.unshared_with(&names.clone()), []);
         }
     }
 }

@@ -107,10 +107,12 @@ impl Shell {
         items.chain(&self.pushed_folders).map(|text| text.len() + 8).sum::<usize>() + 8 * self.shadowed.len()
     }
 
-    /// Keeps what this shell and `other` agree on, and makes the rest unknown.
-    fn absorb(&mut self, other: &Shell) {
+    /// Keeps what this shell and `other` agree on, and makes the rest unknown. Returns how many names it compared.
+    fn absorb(&mut self, other: &Shell) -> usize {
         let unknown = [Value::unknown()];
-        for (name, theirs) in other.variables.iter() {
+        let variables = other.variables.unshared_with(&self.variables);
+        let functions = other.functions.unshared_with(&self.functions);
+        for &(name, theirs) in &variables {
             let needs_no_change = |ours: &Variable| {
                 std::ptr::eq(ours, theirs)
                     || ours == theirs
@@ -121,11 +123,12 @@ impl Shell {
             }
         }
         if self.functions != other.functions {
-            self.functions.extend(other.functions.iter().map(|(name, function)| (name.clone(), function.clone())));
+            self.functions.extend(functions.iter().map(|&(name, function)| (name.clone(), function.clone())));
         }
         if self.folder != other.folder {
             self.folder = UNKNOWN.to_string();
         }
+        variables.len() + functions.len()
     }
 }
 
@@ -182,6 +185,14 @@ impl World {
 /// Joins worlds that are alike, and past a handful blurs the rest into one, which adds to `spent_bytes`.
 pub fn merged(worlds: Vec<World>, spent_bytes: &mut usize) -> Vec<World> {
     const MOST: usize = 8;
+    const MANY_NAMES: usize = 256;
+    let joined = at_most(MOST, worlds, spent_bytes);
+    // A blurred world drifts away from the exact ones, until comparing them means comparing every name.
+    let has_many = |world: &World| world.shell.variables.len() + world.shell.functions.len() > MANY_NAMES;
+    if joined.len() >= MOST && joined.iter().any(has_many) { at_most(1, joined, spent_bytes) } else { joined }
+}
+
+fn at_most(most: usize, worlds: Vec<World>, spent_bytes: &mut usize) -> Vec<World> {
     if worlds.len() < 2 {
         return worlds;
     }
@@ -192,11 +203,10 @@ pub fn merged(worlds: Vec<World>, spent_bytes: &mut usize) -> Vec<World> {
             if twin.status != world.status {
                 twin.status = Status::Either;
             }
-        } else if kept.len() >= MOST
+        } else if kept.len() >= most
             && let Some(last) = kept.iter_mut().rfind(|other| other.flow == world.flow)
         {
-            *spent_bytes += 8 * (world.shell.variables.len() + world.shell.functions.len());
-            Rc::make_mut(&mut last.shell).absorb(&world.shell);
+            *spent_bytes += 8 * Rc::make_mut(&mut last.shell).absorb(&world.shell);
             last.status = Status::Either;
         } else {
             kept.push(world);

@@ -31,13 +31,20 @@ fn a_command_past_a_limit_is_denied_with_the_limit_named() {
 }
 
 #[test]
+fn a_value_on_which_thousands_of_branches_agree_is_still_known() {
+    let branches: String = (0..3000).map(|n| format!("if test -f f{n}; then v{n}=1; g{n}() {{ :; }}; fi\n")).collect();
+    let script = format!("how=--force\n{branches}git push $how");
+    assert!(denial(&script).is_some_and(|reason| reason.contains("git.force-push")));
+}
+
+#[test]
 fn large_honest_commands_pass_and_hide_nothing() {
     let scripts = [
         format!("cat > big.txt <<'EOF'\n{}EOF", "a line of text, it's (fine)\n".repeat(100_000)),
         "for a in {1..100000}; do for b in {a..z}; do for c in {a..z}; do for d in {a..z}; do echo $a$b$c$d; done; done; done; done".to_owned(),
         format!("{}true{}", "case a in a) ".repeat(20), ";; esac".repeat(20)),
         (0..200).map(|n| format!("test -f f{n} && v{n}=1\n")).collect::<String>() + "true",
-        (0..50).map(|n| format!("if test -f f{n}; then v{n}=1; fi\n")).collect::<String>() + "true",
+        (0..3000).map(|n| format!("if test -f f{n}; then v{n}=1; fi\n")).collect::<String>() + "true",
         "f() { test -d x && f; }; f".to_owned(),
     ];
     for script in scripts {
