@@ -20,8 +20,12 @@ fn is_request(sentence: &Sentence<'_>) -> bool {
     sentence.has(Signal::Request) && !sentence.has(Signal::Pleasantry)
 }
 
+fn is_for_person(sentence: &Sentence<'_>) -> bool {
+    sentence.has(Signal::Addressed) || sentence.has(Signal::Seeking)
+}
+
 fn turns_to_person(sentence: &Sentence<'_>) -> bool {
-    is_request(sentence) || (sentence.is_question() && sentence.has(Signal::Addressed))
+    is_request(sentence) || (sentence.is_question() && is_for_person(sentence))
 }
 
 impl Closing<'_> {
@@ -90,7 +94,7 @@ impl Closing<'_> {
         let end = last.marked.words.len() - 1;
         let is_cut = (last.ending.is_alphabetic() && last.marked.ends_at(Signal::Dangling, end))
             || (last.ending == ':' && last.text.trim_end_matches(['*', '_']).ends_with(':'));
-        let is_open_ended = last.has(Signal::Addressed) || self.said.last_paragraphs(2).iter().any(turns_to_person);
+        let is_open_ended = is_for_person(last) || self.said.last_paragraphs(2).iter().any(turns_to_person);
         (is_cut && last.block == Block::Paragraph && !is_open_ended).then(|| Ruling::new(Cause::BrokenOff, last.text))
     }
 
@@ -114,7 +118,7 @@ impl Closing<'_> {
             let goes_on = |last: &Sentence<'_>| {
                 last.paragraph == sentence.paragraph && last.has(Signal::Result) && !last.is_question()
             };
-            !sentence.has(Signal::Addressed) && !sentence.has(Signal::Permission) && near.last().is_some_and(goes_on)
+            !is_for_person(sentence) && !sentence.has(Signal::Permission) && near.last().is_some_and(goes_on)
         };
         let is_real = |sentence: &&Sentence<'_>| {
             sentence.is_question() && !sentence.has(Signal::Pleasantry) && !is_rhetorical(sentence)

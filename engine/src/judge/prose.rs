@@ -5,7 +5,7 @@ use super::words::masked;
 
 /// How much of a message's end is read. What a turn ends on is never further back.
 const WINDOW: usize = 6000;
-/// Narration between tool calls is short. A report is not.
+/// Narration between tool calls is short, and has no headings. A report is long.
 const BRIEF: usize = 700;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -60,6 +60,7 @@ impl<'t> Prose<'t> {
                 None if left > WINDOW => {}
                 None => {
                     let (block, body) = block_of(line);
+                    prose.is_brief &= block != Block::Heading;
                     let is_indented = whole.starts_with("    ") || whole.starts_with('\t');
                     prose.ends_in_exhibit = line.starts_with(['>', '|']) || (is_indented && block != Block::ListItem);
                     if !prose.ends_in_exhibit {

@@ -36,6 +36,7 @@ pub enum Signal {
     Invitation,
     Background,
     Addressed,
+    Seeking,
     Request,
     Permission,
     Pleasantry,
