@@ -5,13 +5,13 @@
 
 Each shape is run at 1, 10, 100 and 1,000 times a usual size. The last columns are the cost of the largest command
 below the limits over that of one a tenth as large, both less the cost of `true`: 10 is linear, and 100 quadratic.
+Each time is the least of five runs.
 Set CHECKREIN_BIN to measure a binary that is already built. Linux only.
 """
 
 import json
 import os
 import re
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -80,7 +80,7 @@ def cost(hook: Program, command: str) -> Cost:
     event.write_text(json.dumps({"cwd": os.getcwd(), "tool_name": "Bash", "tool_input": {"command": command}}))
     reply = json.loads(hook.run(event).stdout).get("hookSpecificOutput", {})
     limit = re.search(r"past the (.*?),", reply.get("permissionDecisionReason", ""))
-    seconds = statistics.median(hook.seconds(event) for _ in range(ROUNDS))
+    seconds = min(hook.seconds(event) for _ in range(ROUNDS))
     return Cost(seconds * 1000, hook.megabytes(event), limit[1] if limit else "")
 
 
