@@ -29,7 +29,11 @@ impl Problem {
             Some(word) => unknown(if message.starts_with("unknown field") { "key" } else { "value" }, word, quoted),
             None => message.to_owned(),
         };
-        Problem::at(text, error.span().map_or(0, |span| span.start), message).with_hint(text)
+        let offset = error.span().map_or(0, |span| span.start);
+        let rest_of_line = text.get(offset..).and_then(|rest| rest.split(['\n', '#']).next());
+        let comma =
+            if rest_of_line.is_some_and(|rest| rest.trim() == ",") { "; remove the trailing comma" } else { "" };
+        Problem::at(text, offset, message + comma).with_hint(text)
     }
 
     /// Adds what is hard to see on the problem's line of `text`, and came along when it was pasted.
@@ -41,6 +45,7 @@ impl Problem {
             }
             _ if line.contains(['“', '”', '‘', '’']) => "; the line has curly quotes",
             start if start.starts_with("```") => "; remove the Markdown code fence",
+            start if ["- ", "* ", "• "].iter().any(|bullet| start.starts_with(bullet)) => "; remove the list bullet",
             start if start.starts_with("//") || start.starts_with("/*") => "; this format has no such comments",
             _ => "",
         };

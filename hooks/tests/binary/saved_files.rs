@@ -120,6 +120,10 @@ fn what_came_along_in_pasting_is_named() {
         ("config.toml", "kg\u{a0}= ['bun']", "no-break or invisible space"),
         ("config.toml", "```toml\nkg = ['bun']\n```", "code fence"),
         ("rules/mine.toml", "[[rule]]\nid = “mine”", "curly quotes"),
+        ("config.toml", "- kg = ['bun']", "list bullet"),
+        ("config.toml", "fail = 'open',\nkg = ['bun']", "trailing comma"),
+        ("config.toml", "kg = ['Bun']", "did you mean `bun`"),
+        ("rules/mine.toml", "[[gate]]\nrun = ['make'], # All.", "trailing comma"),
         ("kg/terms.json", "{\n// Ours.\n}", "no such comments"),
     ] {
         let sandbox = Sandbox::new();
