@@ -74,6 +74,12 @@ impl<'h> Command<'h> {
         })
     }
 
+    /// For each of [`Command::runs`], what it is given on standard input, if the line tells.
+    #[doc(hidden)]
+    pub fn inputs(&self) -> impl Iterator<Item = Option<String>> {
+        self.resolution.invocations.iter().map(|invocation| Some(readable(&invocation.input.as_ref()?.text)))
+    }
+
     /// The byte offset of the first syntax error, and what bash expects there. Bash runs the lines
     /// before that one, and those are judged.
     pub fn syntax_error(&self) -> Option<(usize, &str)> {

@@ -31,6 +31,8 @@ impl Client {
         let transcript: Option<PathBuf> = decoded(fields.transcript_path);
         let client = if codex::has_sent(&fields, transcript.as_deref()) {
             Client::Codex
+        } else if name.is_none() && fields.tool_name.is_none() && fields.input.and(fields.output).is_some() {
+            Client::Opencode
         } else {
             self.sender_of(name.as_deref())
         };

@@ -1,6 +1,6 @@
 //! A patch is never read as shell. What it does to each file goes through the rules about files.
 
-use checkrein_engine::{Command, FileKind, Host, Level, Verdict};
+use checkrein_engine::{Command, FileKind, Host, Level, Run, Verdict};
 
 use crate::history::patch;
 use crate::machine::Machine;
@@ -42,17 +42,17 @@ pub fn judge(text: &str, machine: &Machine, setup: &mut Setup) -> Judged {
 
 /// Codex CLI also puts `apply_patch` on the shell's PATH. Gives each folder that it runs in, and the patch.
 pub fn in_shell(command: &Command<'_>) -> Vec<(String, String)> {
-    if !command.text().contains("*** Begin Patch") {
+    if !command.text().contains("Begin Patch") {
         return Vec::new();
     }
     let is_patcher = |word: &String| matches!(word.rsplit('/').next(), Some(TOOL | "applypatch"));
-    let mut patches: Vec<_> = command
-        .runs()
-        .filter(|run| run.words.first().is_some_and(is_patcher))
-        .map(|run| (run.folder, run.words.into_iter().nth(1).filter(|word| word.contains("*** Begin Patch"))))
-        .collect();
-    // Without an argument it reads a here-document, which stands in the command line for line.
+    let patchers = command.runs().zip(command.inputs()).filter(|(run, _)| run.words.first().is_some_and(is_patcher));
+    let patch = |(run, input): (Run, Option<String>)| {
+        (run.folder, run.words.into_iter().skip(1).chain(input).find(|text| text.contains("*** Begin Patch")))
+    };
+    let mut patches: Vec<_> = patchers.map(patch).collect();
     patches.sort();
     patches.dedup();
+    // A patch that came by a way that we cannot follow may still stand in the command, line for line.
     patches.into_iter().map(|(folder, text)| (folder, text.unwrap_or_else(|| command.text().to_owned()))).collect()
 }

@@ -27,7 +27,9 @@ fn with_group_on_the_line(text: &str, event: &str, group: &Value) -> Option<Stri
         _ => (root.range, root.properties.last()?.range, format!("\"hooks\": {}", json!({ event: [group] }))),
     };
     let is_one_line = !text[container.start..last.start].contains('\n');
-    is_one_line.then(|| format!("{}, {item}{}", &text[..last.end], &text[last.end..]))
+    // A comment that came to stand after our item would be removed with it.
+    let ends_in_comment = text[last.end..container.end].contains('/');
+    (is_one_line && !ends_in_comment).then(|| format!("{}, {item}{}", &text[..last.end], &text[last.end..]))
 }
 
 fn input(value: &Value) -> CstInputValue {

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use regex::Regex;
 use serde_json::Value;
 
 use super::slots::{self, Slot};
@@ -16,6 +17,12 @@ pub struct Entry {
     pub fields: Value,
     /// Its group's index among the event's groups, and its own within the group.
     pub place: (usize, usize),
+}
+
+/// Without the `;` that may end the last word of one command in it.
+fn words(command: &str) -> Vec<String> {
+    let words = shell_words::split(command).unwrap_or_default();
+    words.iter().map(|word| word.trim_end_matches(';').to_owned()).collect()
 }
 
 impl Entry {
@@ -34,14 +41,14 @@ impl Entry {
             Path::new(word).file_name().is_some_and(|name| name == "checkrein")
                 || super::own_path().is_ok_and(|own| own == word)
         };
-        let words = shell_words::split(&self.command).ok()?;
+        let words = words(&self.command);
         words.windows(2).find(|pair| pair[1] == "hook" && is_ours(&pair[0])).map(|pair| pair[0].clone())
     }
 
     /// The values that the command gives to a flag of `hook`.
     pub fn values(&self, flag: &str) -> Vec<String> {
-        let words = shell_words::split(&self.command.replace(&format!("{flag}="), &format!("{flag} ")));
-        words.unwrap_or_default().windows(2).filter(|pair| pair[0] == flag).map(|pair| pair[1].clone()).collect()
+        let words = words(&self.command.replace(&format!("{flag}="), &format!("{flag} ")));
+        words.windows(2).filter(|pair| pair[0] == flag).map(|pair| pair[1].clone()).collect()
     }
 
     fn names_its_client(&self) -> bool {
@@ -50,8 +57,15 @@ impl Entry {
 
     fn receives(&self, tool: &str) -> bool {
         let matcher = self.matcher.as_deref().unwrap_or_default();
-        matches!(matcher, "" | "*" | ".*")
-            || matcher.split('|').any(|name| name.trim_matches(['^', '$', '(', ')', ' ']) == tool)
+        // Anything but a list of names is a regular expression. Only Claude Code allows spaces in the list.
+        let is_in_list = |mark: char| {
+            mark.is_ascii_alphanumeric() || "_|".contains(mark) || (mark == ' ' && self.client == Client::Claude)
+        };
+        match matcher {
+            "" | "*" => true,
+            _ if matcher.chars().all(is_in_list) => matcher.split('|').any(|name| name.trim() == tool),
+            _ => Regex::new(matcher).is_ok_and(|pattern| pattern.is_match(tool)),
+        }
     }
 
     /// An entry for a tool event that is no other slot's was meant as the guard, whatever its matcher says.

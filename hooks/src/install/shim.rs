@@ -49,7 +49,11 @@ pub fn install(path: &Path, program: &str) -> io::Result<Plan> {
     let shim = Shim::unedited(path)?;
     let mut command = command_in(SOURCE);
     command[0] = program.to_owned();
-    command.extend(shim.command.iter().skip_while(|word| *word != "--client").skip(2).cloned());
+    let mut added: Vec<_> = shim.command.iter().skip_while(|word| *word != "hook").skip(1).cloned().collect();
+    if let Some(at) = added.iter().position(|word| word == "--client") {
+        added.drain(at..added.len().min(at + 2));
+    }
+    command.extend(added);
     if shim.state == State::Current && shim.command == command {
         return Ok(Plan::nothing(format!("The hook is already in {}.", path.display())));
     }

@@ -43,6 +43,8 @@ fn install_repairs_each_entry_that_would_let_a_denied_call_run() {
         ("codex", BINARY, "/gone/checkrein", "commands go unchecked"),
         ("gemini", "10000", "10", "10 milliseconds is too short"),
         ("gemini", "run_shell_command", "Bash", "leaves out run_shell_command"),
+        ("gemini", "run_shell_command|", "run_shell_command | ", "leaves out run_shell_command"),
+        ("gemini", "run_shell_command", "(run_shell_command", "leaves out run_shell_command"),
         ("gemini", "\"AfterAgent\"", "\"Stop\"", "AfterAgent hook is not registered"),
         ("gemini", BINARY, "/gone/checkrein", "denies every command"),
         ("gemini", "{\n  \"hooks\"", "\u{feff}{\n  \"hooks\"", "byte order mark"),
@@ -136,5 +138,18 @@ fn a_mistake_in_another_hook_is_named_for_the_clients_that_would_drop_ours() {
             }
         }
         sandbox.write(file, "{}");
+    }
+}
+
+#[test]
+fn an_entry_that_is_spelled_otherwise_and_works_is_left_alone() {
+    for (old, new) in [("run_shell_command", "run_shell_.*"), ("--client gemini\"", "--client gemini; true\"")] {
+        let (sandbox, file) = (working("gemini"), ".gemini/settings.json");
+        let settings = sandbox.read(file).replace(old, new);
+        assert_has(&settings, new);
+        sandbox.write(file, &settings);
+        assert_eq!(sandbox.run(&["doctor"]).code, 0, "{new}");
+        sandbox.run(&["install", "gemini"]);
+        assert_eq!(sandbox.read(file), settings);
     }
 }

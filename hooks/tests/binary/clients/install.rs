@@ -91,6 +91,13 @@ fn the_opencode_plugin_keeps_added_flags_and_is_never_replaced_once_edited() {
     sandbox.run(&["install", "opencode"]);
     assert_eq!(sandbox.read(path), with_flags);
 
+    sandbox.write(
+        path,
+        with_flags.replace(r#""--client","opencode","--kg","bun""#, r#""--kg","bun","--client","opencode""#),
+    );
+    sandbox.run(&["install", "opencode"]);
+    assert_eq!(sandbox.read(path), with_flags);
+
     let edited = with_flags + "// Mine\n";
     sandbox.write(path, &edited);
     for verb in ["install", "uninstall"] {
@@ -118,4 +125,16 @@ fn with_the_plugin_on_claude_code_gets_no_second_hook_unless_named() {
     assert_eq!(sandbox.read(".claude/settings.json"), settings);
     sandbox.run(&["install", "claude"]);
     assert_has(&sandbox.run(&["doctor"]).stdout, "runs twice");
+}
+
+#[test]
+fn a_comment_after_the_last_item_outlives_the_hook() {
+    let (sandbox, file) = (Sandbox::new(), ".gemini/settings.json");
+    for settings in ["{\"a\": 1 /* keep */}", "{\"hooks\": {\"BeforeTool\": [{\"hooks\": []} // keep\n]}}"] {
+        sandbox.write(file, settings);
+        for verb in ["install", "uninstall"] {
+            assert_eq!(sandbox.run(&[verb, "gemini"]).code, 0);
+            assert_has(&sandbox.read(file), " keep");
+        }
+    }
 }

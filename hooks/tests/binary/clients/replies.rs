@@ -189,6 +189,13 @@ fn every_path_in_a_patch_is_judged() {
         let reply = shell(&sandbox, "codex", &format!("apply_patch <<'EOF'\n{}EOF", patch(lines)));
         assert_has(&denial("codex", &reply), "hooks.tamper");
     }
+    for command in [
+        r"printf '*** Begin Patch\n*** Delete File: .git/hooks/pre-commit\n*** End Patch\n' | apply_patch",
+        r"apply_patch <<< $'*** Begin Patch\n*** Delete File: .git/hooks/pre-commit\n*** End Patch'",
+        "apply_patch <<-E\n\t*** Begin Patch\n\t*** Add File: .git/hooks/pre-push\n\t+a\n\t*** End Patch\n\tE",
+    ] {
+        assert_has(&denial("codex", &shell(&sandbox, "codex", command)), "hooks.tamper");
+    }
     let quoting =
         patch("*** Add File: a.md\n+*** Add File: .git/hooks/pre-push\n+rm -rf /\n*** Delete File: README.md");
     assert_eq!(send(&sandbox, "codex", call("codex", "apply_patch", json!({ "command": quoting }))), json!({}));
@@ -262,4 +269,10 @@ fn in_gemini_only_a_loop_command_is_given_the_session() {
         "export GEMINI_SESSION_ID=s1; checkrein loop status"
     );
     assert_eq!(shell(&sandbox, "gemini", "echo checkrein loop status"), json!({}));
+}
+
+#[test]
+fn opencodes_tool_calls_are_known_by_their_shape() {
+    let event = shell_call("opencode", json!({ "command": "git commit --no-verify" }));
+    assert_has(&denial("opencode", &send(&Sandbox::new(), "claude", event)), "hooks.no-verify");
 }
