@@ -18,7 +18,7 @@ struct Secret {
     expression: &'static str,
 }
 
-const SECRETS: [Secret; 12] = [
+const SECRETS: [Secret; 15] = [
     Secret {
         is_possible: |text| text.contains("private key"),
         expression: r"(?s)(-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z ]*-----|\z))",
@@ -131,6 +131,31 @@ const SECRETS: [Secret; 12] = [
     Secret {
         is_possible: |text| has_any(text, &["--password-stdin", "--with-token", "secret set"]),
         expression: r#"(?:echo|printf)\s+([^|\n$]+?)\s*\|[^|\n;]*(?:--password-stdin|--with-token|secret set)"#,
+    },
+    // Programs that read a password from their input.
+    Secret {
+        is_possible: |text| {
+            has_any(text, &["|", "<<<"]) && has_any(text, &["sudo -", "passwd", "--passphrase-fd", "--password-stdin"])
+        },
+        expression: r#"(?:echo|printf)\s+([^|\n$]+?)\s*\|\s*(?:sudo(?:\s+(?:-[gpu]\s+\S+|-\S+))*?\s+(?:-[A-Za-z]*S|--stdin)|[^|\n;]*(?:chpasswd|passwd --stdin|--passphrase-fd))|(?:sudo(?:\s+(?:-[gpu]\s+\S+|-\S+))*?\s+(?:-[A-Za-z]*S|--stdin)|chpasswd|--passphrase-fd|--password-stdin)[^|\n;&<]*<<<\s*(?:"([^"$]+)"|'([^']+)'|([^\s"'$;&|]+))"#,
+    },
+    // A service's own header, or a long value called `auth`.
+    Secret {
+        is_possible: |text| {
+            let mut names =
+                text.match_indices(['=', ':']).map(|(at, _)| text[..at].trim_end_matches(['"', '\'', '\\']));
+            names.any(|name| name.ends_with("auth")) || has_any(text, &["x-auth", "-auth-", "x-session"])
+        },
+        expression: r#"(?i)\bx-(?:\w+-)*(?:auth|authentication|session)(?:-\w+)*\\?["']?:[ \t]*\\?["']?(?:(?:bearer|basic|token) +)?([^\s"'\\$][^\s"'\\]*)|(?:\b|_)auth\\?["']?[:=][ \t]*\\?["']?([A-Za-z0-9+]{16}[\w+/=-]*)"#,
+    },
+    // An XML element.
+    Secret {
+        is_possible: |text| {
+            let mut names = text.split("</").skip(1).filter_map(|rest| Some(rest.split_once('>')?.0));
+            let ends = ["password", "passwd", "passphrase", "secret", "token", "key"];
+            names.any(|name| ends.iter().any(|end| name.ends_with(end)))
+        },
+        expression: r"(?i)>\s*(<!\[CDATA\[[^\n]*?\]\]>|[^\s<>$][^<>\n]*?)\s*</[\w:.-]*(?:password|passwd|passphrase|secret|token|(?:api|access|private|secret)[_-]?key)>",
     },
     Secret {
         is_possible: |text| has_any(text, &["hooks.slack.com/", "/api/webhooks/"]),

@@ -29,6 +29,11 @@ fn secrets_are_masked() {
         "tool --api-key=SECRET",
         "**Password:** SECRET12 and **Token**: `9SECRET` and API key: SECRET9f8e",
         "| Password | `SECRET12` |\nThe password is `SECRET12`. PASSWORD=*SECRET",
+        r#"curl -H "X-Auth: SECRET" -H 'x-shop-auth-id: Token SECRET' -H X-Session-Id:SECRET x"#,
+        r#"{"auth": "SECRET0123456789ab=="} _auth=SECRET0123456789ab"#,
+        "echo SECRET | sudo -S ls; printf '%s\\n' 'SECRET' | sudo -u app -kS ls",
+        "sudo -S ls <<< 'SECRET'; echo me:SECRET | sudo chpasswd; docker login --password-stdin <<<SECRET",
+        "<password>SECRET</password><a:ApiKey type='x'>\n  SECRET\n</a:ApiKey><secret><![CDATA[SECRET]]></secret>",
         "mysql -uroot -pSECRET app",
         "docker login -u me -p SECRET",
         "cat <<E\n-----BEGIN RSA PRIVATE KEY-----\nSECRET\n-----END RSA PRIVATE KEY-----\nE",
@@ -48,6 +53,9 @@ fn ordinary_text_stays() {
         "TOKEN=$GITHUB_TOKEN curl https://example.com:8080/a@b",
         "git clone git@github.com:a/b && mkdir -p é/日本",
         "The API key: see the vault. **Token** handling is done. | token | 12 |",
+        "echo on | sudo -u app tee -a log; echo a | sudo -n ls -S",
+        "fix(auth): retry. auth: src/auth/mod.rs, X-Author: me, X-Auth: $KEY",
+        "<key>CFBundleName</key><password>${env.PW}</password><token></token>",
         "use token::Kind; if token == other {}",
     ];
     for text in texts {
