@@ -12,7 +12,7 @@ use crate::history::Harness;
 use crate::reflect::corpus::{self, Spool};
 use crate::reflect::selection::{Figures, Selection, Typed, select};
 use crate::reflect::state::State;
-use crate::reflect::{date, lexicon, prompt, replay, working_tree};
+use crate::reflect::{date, lexicon, prompt, replay};
 use crate::terminal::{counted, harmless, say, warn};
 use crate::{dirs, files};
 
@@ -160,7 +160,9 @@ fn doctor(arguments: &Arguments, state: &State) -> io::Result<ExitCode> {
 
 fn build(arguments: &Arguments, state: &State) -> io::Result<()> {
     let path = arguments.out.as_ref().map_or_else(|| Ok(state.corpus()), path::absolute)?;
+    corpus::require_replaceable(&path)?;
     let spool = Spool::new(&state.folder, arguments.max_chars.get())?;
+    state.hide_from_git()?;
     let selection = arguments.select(state, Some(&spool))?;
     selection.figures.report_troubles()?;
     let tokens = corpus::write(&path, &selection, &spool)?;
@@ -179,7 +181,7 @@ fn build(arguments: &Arguments, state: &State) -> io::Result<()> {
             "warning: one repository dominates: {repository} has {percent}% of the sessions, so a habit may be only its convention"
         ));
     }
-    if let Some(tree) = working_tree(&path.canonicalize()?).filter(|_| path != state.corpus() || state.is_chosen) {
+    if let Some(tree) = path.canonicalize()?.ancestors().find(|above| above.join(".git").exists()) {
         warn(format!(
             "warning: the corpus is private, but is inside the repository {}; do not commit it",
             tree.display()

@@ -6,11 +6,14 @@ use super::json::{Json, Object};
 use super::lines::{Format, is_jsonl};
 use super::log::{Log, Reader, Record};
 use super::tools::{self, mentions, word_after};
-use super::{Client, typed};
+use super::typed::{self, Sender, wording};
+use super::{Client, Harness};
 use crate::dirs;
 
 pub const CLIENT: Client = Client {
     name: "claude",
+    wording: &wording::CLAUDE,
+    dates_copies_anew: false,
     variable: "REFLECT_CLAUDE_PROJECTS",
     places: || Ok(vec![dirs::base("CLAUDE_CONFIG_DIR", ".claude")?.join("projects")]),
     format: Some(Format {
@@ -22,6 +25,8 @@ pub const CLIENT: Client = Client {
         folder_of: |_| None,
     }),
 };
+
+const SENDER: Sender = Sender::Client(Harness::Claude);
 
 const BOOKKEEPING: &str = "progress summary queue-operation last-prompt cost-state mode permission-mode agent-name \
     agent-color agent-setting tag pr-link call-started tools-used atis-latch worktree-state attribution-snapshot \
@@ -96,9 +101,6 @@ fn user(record: &Object, is_woken: bool, log: &mut Log) -> Record {
         return Record::Answer;
     }
     let content = record.get("message").get("content");
-    if !content.is_string() && !content.is_list() {
-        return Record::Unknown;
-    }
     log.at(record.get("timestamp"));
     let results: Vec<_> =
         content.items().map(Json::object).filter(|block| block.word("type") == "tool_result").collect();
@@ -106,16 +108,18 @@ fn user(record: &Object, is_woken: bool, log: &mut Log) -> Record {
         results.iter().for_each(|block| result(block, record, log));
         return Record::Answer;
     }
-    let texts = content.texts();
+    let Some(texts) = content.prompt() else { return Record::UnknownPrompt };
     let first = texts.first().map_or("", |text| text.trim_start());
     let is_meta = META_FLAGS.iter().any(|flag| record.get(flag).is_true()) || record.has("sourceToolUseID");
-    let is_scheduled = is_woken && record.get("origin").get("kind").word() != "human";
-    if let Some(feedback) = typed::feedback(first) {
+    let is_human = record.get("origin").get("kind").word() == "human";
+    let is_scheduled = is_woken && !is_human;
+    let sender = if is_human && !is_meta && record.word("promptSource") == "typed" { Sender::Keyboard } else { SENDER };
+    if let Some(feedback) = typed::feedback(first, sender) {
         log.push(Entry::Push(feedback.trim().to_owned()));
     } else if (is_scheduled || is_from_machine(record)) && !record.has("sourceToolUseID") {
         log.push(Entry::Notice);
     } else if !is_meta {
-        log.prompt(&texts);
+        log.prompt(&texts, sender);
     }
     texts.iter().for_each(|text| notifications(text, log));
     Record::Prompt
@@ -136,7 +140,7 @@ fn attachment(record: &Object, log: &mut Log) {
             let texts = queued.get("prompt").texts();
             texts.iter().for_each(|text| notifications(text, log));
             let is_typed = matches!(queued.word("commandMode"), "prompt" | "") && !queued.get("isMeta").is_true();
-            if let typed::Message::Entry(words @ Entry::Typed(_)) = typed::read(&texts)
+            if let typed::Message::Entry(words @ Entry::Typed(_)) = typed::read(&texts, SENDER)
                 && is_typed
                 && !is_from_machine(&queued)
             {

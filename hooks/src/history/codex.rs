@@ -13,11 +13,14 @@ use super::json::{Json, Object};
 use super::lines::{Format, is_jsonl};
 use super::log::{Log, Reader, Record};
 use super::tools::{self, mentions, number_after, word_after};
-use super::{Client, patch};
+use super::typed::{self, Sender, wording};
+use super::{Client, Harness, patch};
 use crate::dirs;
 
 pub const CLIENT: Client = Client {
     name: "codex",
+    wording: &wording::CODEX,
+    dates_copies_anew: true,
     variable: "REFLECT_CODEX_SESSIONS",
     places: || {
         dirs::base("CODEX_HOME", ".codex").map(|home| vec![home.join("sessions"), home.join("archived_sessions")])
@@ -32,6 +35,8 @@ pub const CLIENT: Client = Client {
     }),
 };
 
+const SENDER: Sender = Sender::Client(Harness::Codex);
+
 const REFUSALS: &[&str] = &["blocked by", "rejected", "Rejected", "denied", "approval policy", "declined"];
 
 #[derive(Default)]
@@ -39,6 +44,7 @@ struct Codex {
     folder: Option<String>,
     /// A fork repeats its parent's header after its own.
     has_header: bool,
+    has_conversation: bool,
     /// The prompt of `/review` is Codex's own.
     is_reviewing: bool,
     /// The last message and the kind of event that brought it: some versions write both kinds.
@@ -56,19 +62,24 @@ impl Reader for Codex {
         let payload = record.get("payload");
         match record.word("type") {
             "event_msg" => return self.event(payload, record, log),
+            "response_item" if payload.get("type").word() == "message" => return self.message_item(payload),
             "response_item" if log.wants_answers() => return self.item(&payload.object(), log),
-            "response_item" if payload.get("type").word() != "message" => return Record::Answer,
+            "response_item" => return Record::Answer,
             "session_meta" => self.header(&payload.object(), log),
             "" if record.has("id") && record.has("timestamp") => self.header(record, log),
             "turn_context" if log.wants_answers() => self.folder = payload.get("cwd").string(),
             "compacted" => log.push(Entry::Compaction),
-            "response_item" | "turn_context" | "world_state" | "token_usage_record" | "reasoning" => {}
+            "turn_context" | "world_state" | "token_usage_record" | "reasoning" => {}
             "" if record.has("record_type") => {}
             "message" if record.word("role") == "user" => {
-                log.prompt(&record.get("content").texts());
+                let Some(texts) = record.get("content").prompt() else { return Record::UnknownPrompt };
+                log.prompt(&texts, SENDER);
                 return Record::Prompt;
             }
-            "message" if record.word("role") == "assistant" => log.said(&record.get("content").joined_texts()),
+            "message" if record.word("role") == "assistant" => {
+                log.said(&record.get("content").joined_texts());
+                return Record::Answer;
+            }
             "function_call" | "function_call_output" | "local_shell_call" => return self.item(record, log),
             _ => return Record::Unknown,
         }
@@ -94,19 +105,35 @@ impl Codex {
             || header.word("thread_source") == "subagent";
     }
 
+    /// Its words are not used, but they show that events should have brought some.
+    fn message_item(&mut self, item: Json) -> Record {
+        let is_typed = || {
+            let message = typed::read(&item.get("content").texts(), SENDER);
+            matches!(message, typed::Message::Entry(Entry::Typed(_)))
+        };
+        self.has_conversation = self.has_conversation
+            || match item.get("role").word() {
+                "user" => is_typed(),
+                role => role == "assistant",
+            };
+        if self.has_conversation { Record::Answer } else { Record::Bookkeeping }
+    }
+
     fn event(&mut self, event: Json, record: &Object, log: &mut Log) -> Record {
         let (event, kind) = match event.get("type").word() {
             "item_completed" => (event.get("item"), event.get("item").get("type").word()),
             kind => (event, kind),
         };
-        let texts = || if kind.contains('_') { event.get("message").texts() } else { event.get("content").texts() };
+        let content = || event.get(if kind.contains('_') { "message" } else { "content" });
+        let texts = || content().texts();
         match kind {
             "user_message" | "UserMessage" => {
                 log.at(record.get("timestamp"));
-                match texts() {
-                    texts if self.is_echo(kind, &texts) => {}
+                match content().prompt() {
+                    None => return Record::UnknownPrompt,
+                    Some(texts) if self.is_echo(kind, &texts) => {}
                     _ if self.is_reviewing => log.push(Entry::Notice),
-                    texts => log.prompt(&texts),
+                    Some(texts) => log.prompt(&texts, SENDER),
                 }
                 return Record::Prompt;
             }

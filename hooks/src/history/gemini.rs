@@ -2,6 +2,7 @@
 //!
 //! A message is written again, under the same id, each time it grows.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 use std::path::Path;
 
@@ -11,11 +12,14 @@ use super::json::{Json, Object};
 use super::lines::{Format, is_document, is_jsonl};
 use super::log::{Log, Reader, Record, pending};
 use super::tools::{self, mentions};
-use super::{Client, typed};
+use super::typed::{self, Sender, wording};
+use super::{Client, Harness};
 use crate::{dirs, files};
 
 pub const CLIENT: Client = Client {
     name: "gemini",
+    wording: &wording::GEMINI,
+    dates_copies_anew: false,
     variable: "REFLECT_GEMINI_SESSIONS",
     places: || Ok(vec![dirs::base("GEMINI_CLI_HOME", "")?.join(".gemini/tmp")]),
     format: Some(Format {
@@ -29,6 +33,8 @@ pub const CLIENT: Client = Client {
         folder_of,
     }),
 };
+
+const SENDER: Sender = Sender::Client(Harness::Gemini);
 
 const REFUSALS: &[&str] = &["execution blocked", "denied by policy", "User denied", "did not allow", "User cancelled"];
 
@@ -100,7 +106,8 @@ impl Gemini {
                 if is_new {
                     self.growing.clear();
                     log.at(message.get("timestamp"));
-                    self.prompt(message, log);
+                    let Some(sent) = content.prompt() else { return Record::UnknownPrompt };
+                    self.prompt(&sent, message.get("displayContent").joined_texts(), log);
                 }
                 Record::Prompt
             }
@@ -126,19 +133,18 @@ impl Gemini {
 
     /// `displayContent` is what was typed, when files or a command's template have been put in its place. What the
     /// client sends to make the agent go on, such as a stop hook's feedback, inherits it from the turn's prompt.
-    fn prompt(&mut self, message: &Object, log: &mut Log) {
-        let (sent, shown) = (message.get("content").texts(), message.get("displayContent").joined_texts());
+    fn prompt(&mut self, sent: &[Cow<str>], shown: String, log: &mut Log) {
         let words = shown.strip_prefix('/').map(|line| line.split_once(char::is_whitespace).unwrap_or((line, "")));
         let arguments = words.filter(|(name, _)| !name.contains('/')).map(|(_, arguments)| arguments);
-        match (&sent[..], arguments) {
-            ([text, ..], _) if typed::feedback(text).is_some() => return log.prompt(&sent),
+        match (sent, arguments) {
+            ([text, ..], _) if typed::feedback(text, SENDER).is_some() => return log.prompt(sent, SENDER),
             ([text], None) if !shown.is_empty() && shown == self.last_typed && !text.contains(&shown) => {
                 return log.push(Entry::Push(text.to_string()));
             }
             (_, Some("")) => log.push(Entry::Notice),
-            (_, Some(arguments)) => log.prompt(&[arguments]),
-            _ if shown.is_empty() => log.prompt(&sent),
-            _ => log.prompt(&[&shown]),
+            (_, Some(arguments)) => log.prompt(&[arguments], SENDER),
+            _ if shown.is_empty() => log.prompt(sent, SENDER),
+            _ => log.prompt(&[&shown], SENDER),
         }
         self.last_typed = if shown.is_empty() { sent.join("\n") } else { shown };
     }

@@ -129,6 +129,19 @@ impl<'a> Json<'a> {
         blocks.map(text_of).filter(|text| !text.is_empty()).collect()
     }
 
+    /// The same for a prompt. `None` if there is no text, and that is not because only media were sent.
+    pub fn prompt(self) -> Option<Vec<Cow<'a, str>>> {
+        let is_wordless = |block: Json| {
+            let kind = block.get("type").word().to_ascii_lowercase();
+            ["image", "audio", "document", "file", "skill", "mention"].iter().any(|media| kind.contains(media))
+                || ["inlineData", "fileData"].iter().any(|key| block.get(key).is_present())
+                || block.is_string()
+                || block.get("text").is_string()
+        };
+        let texts = self.texts();
+        (!texts.is_empty() || self.is_string() || self.is_list() && self.items().all(is_wordless)).then_some(texts)
+    }
+
     pub fn joined_texts(self) -> String {
         self.texts().join("\n")
     }

@@ -20,6 +20,8 @@ pub trait Reader {
 pub enum Record {
     /// In the person's name, whoever wrote it.
     Prompt,
+    /// In the person's name, but its words are not where we know them to be.
+    UnknownPrompt,
     /// The agent's, or a tool's.
     Answer,
     Bookkeeping,
@@ -43,6 +45,8 @@ pub struct Log<'a> {
     now: Option<i64>,
     has_prompt: bool,
     has_answer: bool,
+    has_unknown_prompt: bool,
+    has_typed: bool,
 }
 
 impl<'a> Log<'a> {
@@ -65,6 +69,10 @@ impl<'a> Log<'a> {
             Record::Prompt => self.has_prompt = true,
             Record::Answer => self.has_answer = true,
             Record::Bookkeeping => {}
+            Record::UnknownPrompt => {
+                self.has_unknown_prompt = true;
+                self.tally.unknown_records += 1;
+            }
             Record::Unknown => self.tally.unknown_records += 1,
         }
     }
@@ -95,6 +103,7 @@ impl<'a> Log<'a> {
 
     pub fn push(&mut self, entry: Entry) {
         let is_typed = matches!(entry, Entry::Typed(_));
+        self.has_typed |= is_typed;
         if !is_typed && !self.wants_answers() || self.session.is_subagent && !self.wants_subagents() {
             return;
         }
@@ -106,8 +115,8 @@ impl<'a> Log<'a> {
     }
 
     /// A message in the person's name, which may be anything.
-    pub fn prompt(&mut self, blocks: &[impl AsRef<str>]) {
-        match typed::read(blocks) {
+    pub fn prompt(&mut self, blocks: &[impl AsRef<str>], sender: typed::Sender) {
+        match typed::read(blocks, sender) {
             typed::Message::Entry(entry) => self.push(entry),
             typed::Message::LocalOutput => self.retract_notice(),
             typed::Message::Context => {}
@@ -201,9 +210,9 @@ impl<'a> Log<'a> {
         self.hand_over();
         if self.session.is_subagent {
             self.tally.subagents += 1;
-        } else if self.has_prompt {
+        } else if self.has_prompt && (self.has_typed || !self.has_unknown_prompt) {
             self.tally.sessions += 1;
-        } else if self.has_answer || self.is_foreign() {
+        } else if self.has_answer || self.has_unknown_prompt || self.is_foreign() {
             self.tally.not_understood += 1;
         }
         if let Some(listener) = &mut self.listener {

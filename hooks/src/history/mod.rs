@@ -58,6 +58,9 @@ struct Client {
     places: fn() -> io::Result<Vec<std::path::PathBuf>>,
     /// `None` for opencode's database.
     format: Option<Format>,
+    wording: &'static typed::wording::Wording,
+    /// Whether a fork's copies get the time of the fork.
+    dates_copies_anew: bool,
 }
 
 impl Harness {
@@ -74,6 +77,10 @@ impl Harness {
 
     pub fn name(self) -> &'static str {
         self.client().name
+    }
+
+    pub fn dates_copies_anew(self) -> bool {
+        self.client().dates_copies_anew
     }
 }
 
@@ -97,8 +104,9 @@ pub fn each_turn(transcript: &Path, each: impl FnMut(&[Entry])) -> io::Result<()
 }
 
 /// What would count as the person's words, if a client sent `text` in the person's name.
-pub fn typed_words(text: &str) -> Option<String> {
-    if let typed::Message::Entry(Entry::Typed(words)) = typed::read(&[text]) { Some(words) } else { None }
+pub fn typed_words(harness: Harness, text: &str) -> Option<String> {
+    let message = typed::read(&[text], typed::Sender::Client(harness));
+    if let typed::Message::Entry(Entry::Typed(words)) = message { Some(words) } else { None }
 }
 
 /// The entries in the bytes of a transcript. For opencode, the lines are the `data` of messages and their parts.

@@ -11,18 +11,20 @@ use super::json::{Json, Object};
 use super::lines::{Format, is_jsonl};
 use super::log::{Log, Reader, Record};
 use super::tools::{self, mentions};
-use super::{Client, store};
+use super::typed::{Sender, wording};
+use super::{Client, Harness, store};
 use crate::dirs;
 
 pub const PI: Client = Client {
     name: "pi",
+    wording: &wording::NONE,
+    dates_copies_anew: false,
     variable: "REFLECT_PI_SESSIONS",
     places: || Ok(vec![dirs::base("PI_CODING_AGENT_DIR", ".pi/agent")?.join("sessions")]),
     format: Some(FORMAT),
 };
 
-pub const OMP: Client =
-    Client { name: "omp", variable: "REFLECT_OMP_SESSIONS", places: omp_places, format: Some(FORMAT) };
+pub const OMP: Client = Client { name: "omp", variable: "REFLECT_OMP_SESSIONS", places: omp_places, ..PI };
 
 const FORMAT: Format = Format {
     reader: || Box::new(Pi),
@@ -36,6 +38,9 @@ const FORMAT: Format = Format {
 
 const BOOKKEEPING: &str = "model_change thinking_level_change service_tier_change mode_change custom custom_message \
     branch_summary label ttsr_injection mcp_tool_selection";
+
+const OTHER_ROLES: &str = "bashExecution pythonExecution custom hookMessage branchSummary compactionSummary \
+    developer system fileMention";
 
 fn omp_places() -> io::Result<Vec<PathBuf>> {
     let profiles = store::listing(&dirs::home()?.join(".omp/profiles")).unwrap_or_default();
@@ -78,10 +83,8 @@ impl Reader for Pi {
 
 fn message(record: &Object, log: &mut Log) -> Record {
     let role = record.get("message").get("role").word();
-    if role.is_empty() {
-        return Record::Unknown;
-    } else if !matches!(role, "user" | "assistant" | "toolResult") {
-        return Record::Bookkeeping;
+    if !matches!(role, "user" | "assistant" | "toolResult") {
+        return if OTHER_ROLES.split(' ').any(|known| known == role) { Record::Bookkeeping } else { Record::Unknown };
     } else if role != "user" && !log.wants_answers() {
         return Record::Answer;
     }
@@ -90,7 +93,8 @@ fn message(record: &Object, log: &mut Log) -> Record {
     match role {
         "user" => {
             if matches!(message.word("attribution"), "" | "user") && !message.get("synthetic").is_true() {
-                log.prompt(&message.get("content").texts());
+                let Some(texts) = message.get("content").prompt() else { return Record::UnknownPrompt };
+                log.prompt(&texts, Sender::Client(Harness::Pi));
             } else {
                 log.push(Entry::Notice);
             }

@@ -15,6 +15,11 @@ use crate::files;
 /// Ends of the names of files that stay in a store after its sessions have gone.
 const SIDE_FILES: [&str; 7] = [".md", ".txt", ".log", ".lock", ".wakatime", "-index.json", "-pointer.json"];
 
+/// Folders of which the same is true.
+const SIDE_FOLDERS: [&str; 3] = ["subagents", "memory", "tool-results"];
+/// How much deeper than usual transcripts are looked for, in a store that seems empty.
+const FURTHER_DEPTH: usize = 3;
+
 /// Where one client keeps its history.
 pub struct Store {
     pub harness: Harness,
@@ -60,7 +65,8 @@ impl Store {
         found
     }
 
-    /// An error for each file that lies where a transcript would, and may be one in a form that we do not know.
+    /// An error for each file that lies where a transcript would, and may be one in a form that we do not know,
+    /// and for each transcript that lies deeper, where it could be anyone's.
     fn foreign_files(&self, place: &Path, format: &Format) -> impl Iterator<Item = io::Result<Source>> {
         let is_foreign = |path: &Path| {
             let name = path.file_name().unwrap_or_default().to_string_lossy();
@@ -69,6 +75,13 @@ impl Store {
         };
         let mut found = Vec::new();
         self.search(place, &is_foreign, format.depth, &mut found);
+        let is_misplaced = |path: &Path| {
+            let mut folders = path.strip_prefix(place).unwrap_or(path).iter();
+            (format.is_transcript)(path) && !folders.any(|name| SIDE_FOLDERS.iter().any(|side| name == *side))
+        };
+        if found.is_empty() {
+            self.search(place, &is_misplaced, format.depth + FURTHER_DEPTH, &mut found);
+        }
         found.into_iter().map(|source| Err(files::naming(&source?.path)(not_understood())))
     }
 

@@ -17,7 +17,6 @@ use checkrein_engine::internal::redact_prose;
 use checkrein_engine::redact;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
-pub use repository::working_tree;
 
 /// At most `most` characters of `text`. Secrets go first, since half of one would no longer be recognised.
 fn redacted(text: &str, most: usize) -> String {

@@ -66,16 +66,16 @@ pub fn select(harnesses: &[Harness], marks: &Marks, min_signal: usize, spool: Op
         figures.harnesses.push(Typed { account, typed_messages });
     }
     let mut selection = Selection { kept: Vec::new(), marks: Marks::new(), figures };
-    selection.add(found.into_iter().flat_map(|found| found.candidates).collect());
+    selection.add(found.into_iter().flat_map(|found| found.candidates).collect(), min_signal);
     Ok(selection)
 }
 
 impl Selection {
-    fn add(&mut self, mut candidates: Vec<Candidate>) {
+    fn add(&mut self, mut candidates: Vec<Candidate>, min_signal: usize) {
         // What has been read before is the original, and otherwise what is older.
         candidates.sort_by_key(|it| {
             let times =
-                [it.messages.first(), it.messages.last()].map(|message| message.and_then(|message| message.time));
+                [it.sendings.first(), it.sendings.last()].map(|sending| sending.and_then(|sending| sending.time));
             (it.reflected == 0, it.session.is_fork, times)
         });
         let repositories = repository::names(candidates.iter().map(|candidate| &candidate.session));
@@ -83,26 +83,24 @@ impl Selection {
         let figures = &mut self.figures;
         for (mut candidate, repository) in candidates.into_iter().zip(repositories) {
             candidate.shared = originals.shared(&candidate, &repository);
-            if candidate.reflected == candidate.typed {
+            if candidate.reflected == candidate.sendings.len() {
                 figures.sessions_reflected += 1;
                 continue;
             }
-            // In a session that has grown since it was marked, a repeat is news.
-            let is_news = |number| candidate.reflected > 0 && number > candidate.reflected;
-            let copies = candidate.messages[..candidate.shared]
-                .iter()
-                .take_while(|it| it.times_sent == 1 || !is_news(it.last_number));
-            candidate.shared = copies.count();
-            self.marks.insert(candidate.mark);
-            figures.repeats_dropped += candidate.typed as usize - candidate.messages.len();
+            let shown = candidate.shown();
             figures.fork_copies_dropped += candidate.shared;
-            if candidate.shared < candidate.messages.len() {
-                figures.messages += candidate.messages.len() - candidate.shared;
+            // Copied corrections may make up a fork's number, but it needs one of its own.
+            if shown.iter().any(|it| min_signal == 0 || candidate.messages[it.message].signals.is_corrective()) {
+                self.marks.insert(candidate.mark);
+                figures.messages += shown.len();
+                figures.repeats_dropped += candidate.sendings.len() - candidate.shared - shown.len();
                 *shares.entry(repository.clone()).or_default() += 1;
                 self.kept.push((candidate, repository));
+            } else if shown.is_empty() {
+                self.marks.insert(candidate.mark);
             }
         }
-        self.kept.sort_by_key(|(candidate, _)| candidate.messages[candidate.shared].time);
+        self.kept.sort_by_key(|(candidate, _)| candidate.sendings[candidate.shared].time);
         figures.sessions_kept = self.kept.len();
         let share = |(name, sessions): (String, _)| Share { repository: redacted(&name, 400), sessions };
         figures.repositories = shares.into_iter().map(share).collect();

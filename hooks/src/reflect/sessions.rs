@@ -1,7 +1,6 @@
 //! Turns each session into its typed messages, and keeps it if enough of them are corrective.
 
 use std::collections::HashMap;
-use std::collections::hash_map::Entry as Slot;
 use std::io;
 use std::ops::Range;
 
@@ -20,30 +19,54 @@ use crate::history::{Harness, Listener, Session, Turn};
 /// Ends each text in the spool. No text holds it, since control characters are spelled out.
 pub const SEPARATOR: char = '\0';
 
+/// Words that were sent once or more.
 pub struct Message {
-    /// Its place among the session's typed messages, from 1. Later builds give it the same.
-    pub number: u32,
-    /// The place of its last repeat.
-    pub last_number: u32,
-    pub times_sent: u32,
-    pub time: Option<i64>,
     pub words: u64,
     pub signals: Signals,
+}
+
+pub struct Sending {
+    /// Its place in `Candidate::messages`.
+    pub message: usize,
+    pub time: Option<i64>,
+}
+
+/// A message as the corpus shows it. A number is a place among the session's sendings, from 1, in every build.
+pub struct Shown {
+    pub message: usize,
+    pub number: usize,
+    pub last_number: usize,
+    pub times_sent: usize,
 }
 
 /// A session that qualifies.
 pub struct Candidate {
     pub harness: Harness,
     pub session: Session,
-    /// Each once.
     pub messages: Vec<Message>,
-    /// How many of the first messages are copies from the session that this one was forked from.
+    pub sendings: Vec<Sending>,
+    /// How many of the first sendings are copies from the session that this one was forked from.
     pub shared: usize,
-    pub typed: u32,
-    /// How many of the typed messages had been there when the session was last marked.
-    pub reflected: u32,
+    /// How many of the sendings had been there when the session was last marked.
+    pub reflected: usize,
     pub mark: Mark,
     pub texts: Range<u64>,
+}
+
+impl Candidate {
+    /// What was sent after the shared part, each message once.
+    pub fn shown(&self) -> Vec<Shown> {
+        let (mut shown, mut places) = (Vec::new(), vec![None; self.messages.len()]);
+        for (number, &Sending { message, .. }) in (1..).zip(&self.sendings).skip(self.shared) {
+            let place = *places[message].get_or_insert_with(|| {
+                shown.push(Shown { message, number, last_number: number, times_sent: 0 });
+                shown.len() - 1
+            });
+            shown[place].last_number = number;
+            shown[place].times_sent += 1;
+        }
+        shown
+    }
 }
 
 /// What all collectors go by.
@@ -76,8 +99,8 @@ struct Open {
     texts: Vec<String>,
     places: HashMap<u64, usize>,
     digest: Sha256,
-    typed: u32,
-    reflected: u32,
+    sendings: Vec<Sending>,
+    reflected: usize,
     mark: Mark,
 }
 
@@ -97,38 +120,24 @@ impl Listener for Sifter<'_> {
         let ([Entry::Typed(text), ..], [stamp, ..]) = (turn.entries, turn.stamps) else { return };
         let Some(text) = self.sieve.templates.without(self.found.harness, turn.session, text) else { return };
         let open = &mut self.open;
-        open.typed += 1;
         open.digest.update(turn.session.id.as_bytes());
         open.digest.update(text.as_bytes());
         open.mark = Mark::of(&open.digest);
         if self.sieve.marks.contains(&open.mark) {
-            open.reflected = open.typed;
+            open.reflected = open.sendings.len() + 1;
         }
         let words = hashed(&text);
-        match open.places.entry(words) {
-            Slot::Occupied(place) => {
-                let first = &mut open.messages[*place.get()];
-                (first.times_sent, first.last_number) = (first.times_sent + 1, open.typed);
-            }
-            Slot::Vacant(place) => {
-                place.insert(open.messages.len());
-                let (number, signals) = (open.typed, self.sieve.lexicon.signals(&text));
-                open.messages.push(Message {
-                    number,
-                    last_number: number,
-                    times_sent: 1,
-                    time: stamp.time,
-                    words,
-                    signals,
-                });
-                open.texts.extend(self.sieve.spool.map(|spool| within_reach(&text, spool.max_chars).to_owned()));
-            }
-        }
+        let message = *open.places.entry(words).or_insert_with(|| {
+            open.messages.push(Message { words, signals: self.sieve.lexicon.signals(&text) });
+            open.texts.extend(self.sieve.spool.map(|spool| within_reach(&text, spool.max_chars).to_owned()));
+            open.messages.len() - 1
+        });
+        open.sendings.push(Sending { message, time: stamp.time });
     }
 
     fn end_of_session(&mut self, session: &Session) {
-        let Open { mut messages, texts, typed, reflected, mark, .. } = std::mem::take(&mut self.open);
-        self.found.typed += typed as usize;
+        let Open { mut messages, mut sendings, texts, reflected, mark, .. } = std::mem::take(&mut self.open);
+        self.found.typed += sendings.len();
         let corrective = messages.iter().filter(|message| message.signals.is_corrective()).count();
         if messages.is_empty() || corrective < self.sieve.min_signal {
             return;
@@ -138,6 +147,7 @@ impl Listener for Sifter<'_> {
             spool.put(&texts.iter().map(|text| format!("{}{SEPARATOR}", shown(text))).collect::<String>())
         };
         messages.shrink_to_fit();
+        sendings.shrink_to_fit();
         match self.sieve.spool.map_or(Ok(0..0), keep) {
             Ok(texts) => {
                 let (harness, session) = (self.found.harness, session.clone());
@@ -145,8 +155,8 @@ impl Listener for Sifter<'_> {
                     harness,
                     session,
                     messages,
+                    sendings,
                     shared: 0,
-                    typed,
                     reflected,
                     mark,
                     texts,

@@ -76,11 +76,12 @@ impl State {
         self.read(REFLECTED, "delete it to reflect on the whole history again")
     }
 
+    /// A repository of dotfiles may hold the whole home folder, now or later.
+    pub fn hide_from_git(&self) -> io::Result<()> {
+        if self.is_chosen { Ok(()) } else { files::write_private(&self.folder.join(".gitignore"), &[b"*\n"]) }
+    }
+
     pub fn record_build(&self, corpus: &Path, marks: Marks) -> io::Result<()> {
-        // A repository of dotfiles may hold the whole home folder.
-        if !self.is_chosen && self.folder.ancestors().any(|above| above.join(".git").exists()) {
-            files::write_private(&self.folder.join(".gitignore"), &[b"*\n"])?;
-        }
         let corpus = corpus.to_string_lossy().into_owned();
         self.write(BUILT, &Record { v: VERSION, built: Timestamp::now().as_second(), corpus, marks })
     }

@@ -60,26 +60,26 @@ fn load(harness: Harness, session: &Session) -> Arc<[Template]> {
     roots
         .iter()
         .flat_map(|root| names.iter().map(|name| root.join(name)))
-        .for_each(|it| search(&it, 2, &mut templates));
+        .for_each(|it| search(harness, &it, 2, &mut templates));
     templates.into()
 }
 
-fn search(folder: &Path, depth: usize, templates: &mut Vec<Template>) {
+fn search(harness: Harness, folder: &Path, depth: usize, templates: &mut Vec<Template>) {
     for path in fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()) {
         if path.extension().is_some_and(|extension| extension == "md") {
-            templates.extend(files::read_text(&path, 1 << 20).ok().and_then(|text| Template::new(&text)));
+            templates.extend(files::read_text(&path, 1 << 20).ok().and_then(|text| Template::new(harness, &text)));
         } else if depth > 0 {
-            search(&path, depth - 1, templates);
+            search(harness, &path, depth - 1, templates);
         }
     }
 }
 
 impl Template {
-    fn new(file: &str) -> Option<Template> {
+    fn new(harness: Harness, file: &str) -> Option<Template> {
         let after_front_matter =
             file.strip_prefix("---").and_then(|rest| rest.split_once("\n---")).map(|(_, body)| body);
         // A message has been through this too.
-        let body = history::typed_words(after_front_matter.unwrap_or(file))?;
+        let body = history::typed_words(harness, after_front_matter.unwrap_or(file))?;
         let (mut pieces, mut start) = (Vec::new(), 0);
         for (at, _) in body.match_indices(['$', '!']) {
             if let Some((length, is_argument)) = gap(&body[at..]).filter(|_| at >= start) {

@@ -138,7 +138,17 @@ fn what_cannot_be_read_is_counted_and_skipped() {
 #[test]
 fn a_store_in_an_unknown_format_is_never_shown_as_empty() {
     let new_shape = json!({"type": "user", "message": {"parts": ["no"]}});
+    let item = |role| json!({"type": "response_item", "payload": {"type": "message", "role": role, "content": "no"}});
+    let moved = json!({"type": "event_msg", "payload": {"type": "user_message", "text": "no"}});
+    let context = json!({"type": "user", "content": "<session_context>x</session_context>"});
     for (path, content) in [
+        (".codex/sessions/rollout-a.jsonl", lines(&[json!({"type": "session_meta"}), item("user")])),
+        (".codex/sessions/rollout-a.jsonl", lines(&[json!({"type": "session_meta"}), item("assistant")])),
+        (".codex/sessions/rollout-a.jsonl", lines(&[moved])),
+        (".pi/agent/sessions/p/a.jsonl", pi("a", "no").replace("content", "parts")),
+        (".pi/agent/sessions/p/a.jsonl", pi("a", "no").replace("user", "human")),
+        (".gemini/tmp/app/chats/session-a.jsonl", lines(&[context, json!({"type": "user", "parts": ["no"]})])),
+        (".claude/projects/p/a.jsonl", lines(&[json!({"type": "user", "message": {"content": [{"value": "no"}]}})])),
         (".claude/projects/p/a.jsonl", lines(&[new_shape, json!({"type": "assistant"})])),
         (".codex/sessions/rollout-a.jsonl", lines(&[json!({"type": "session_meta"}), json!({"type": "turn_v2"})])),
         (".pi/agent/sessions/p/a.jsonl", "plain text".to_owned()),
@@ -158,11 +168,21 @@ fn a_store_in_an_unknown_format_is_never_shown_as_empty() {
 }
 
 #[test]
+fn transcripts_that_lie_deeper_are_reported_and_a_prompt_of_only_an_image_is_not() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".claude/projects/p/sessions/a.jsonl", lines(&[typed("no")]));
+    assert_has(&sandbox.run(&["reflect", "count"]).stderr, "sessions/a.jsonl: the format is not understood");
+    sandbox.session("b", "repo", &[json!({"type": "user", "message": {"content": [{"type": "image"}]}})]);
+    assert_eq!(sandbox.run(&["reflect", "count"]).stderr, "");
+}
+
+#[test]
 fn what_an_emptied_store_leaves_behind_is_no_fault_but_early_opencode_is() {
     let sandbox = Sandbox::new();
     for path in ["p/sessions-index.json", "p/.DS_Store", "p/memory/a.json", "p/a/tool-results/b.json"] {
         sandbox.write(&format!(".claude/projects/{path}"), "{}");
     }
+    sandbox.write(".claude/projects/p/a/subagents/c.jsonl", lines(&[typed("spawned")]));
     sandbox.write(".gemini/tmp/app/logs.json", "[]");
     assert_eq!(["doctor", "replay"].map(|action| sandbox.run(&["reflect", action]).code), [0, 0]);
     sandbox.write(".local/share/opencode/storage/session/p/a.json", "{}");
@@ -268,8 +288,15 @@ fn opencode_sessions_in_a_newer_schema_are_reported() {
     opencode.session("old", None, "");
     opencode.message("old", 1, "user", &[text("hello")]);
     assert_eq!(sandbox.run(&["reflect", "count"]).stderr, "");
-    opencode.0.execute_batch("CREATE TABLE session_message AS SELECT 'new' AS session_id, 'user' AS type").unwrap();
-    assert_has(&sandbox.run(&["reflect", "count"]).stderr, "not understood (1 session)");
+    opencode.0.execute_batch("CREATE TABLE session_message (session_id, type, data)").unwrap();
+    let add = |session: &str, words| {
+        let row = (session, text(words).to_string());
+        opencode.0.execute("INSERT INTO session_message VALUES (?1, 'user', ?2)", row).unwrap();
+        sandbox.run(&["reflect", "count"]).stderr
+    };
+    assert_eq!(add("old", "hello"), "");
+    assert_has(&add("old", "only here"), "not understood (1 session)");
+    assert_has(&add("new", "hello"), "not understood (2 sessions)");
 }
 
 #[test]

@@ -102,17 +102,30 @@ fn a_fork_keeps_only_what_is_new_in_it() {
     let shared = ["移植这个", "不对，用 bun", "不要改测试"];
     sandbox.session("parent", "repo", &typed_at(1, &[&shared[..], &["好"]].concat()));
     sandbox.session("moved-fork", "elsewhere", &typed_at(1, &[&shared[..], &["x", "no, not there"]].concat()));
-    sandbox.session("dated-anew", "repo", &typed_at(2, &[&shared[..2], &["stop"]].concat()));
-    sandbox.session("copy", "repo", &typed_at(3, &shared));
-    sandbox.session("same-words-elsewhere", "other", &typed_at(4, &shared));
+    sandbox.session("copy", "repo", &typed_at(1, &[&shared[..], &["好"]].concat()));
+    sandbox.session("only-thanks", "repo", &typed_at(1, &[&shared[..], &["a", "b", "thanks"]].concat()));
+    sandbox.session("repeats", "repo", &typed_at(1, &[&shared[..], &["y", shared[1], shared[1]]].concat()));
+    sandbox.session("same-words-later", "repo", &typed_at(4, &shared));
     let figures = sandbox.reflect(&["build"]);
-    assert_eq!(sandbox.quoted(), [&shared[..], &["好", "x", "no, not there", "stop"], &shared[..]].concat());
-    assert_eq!((&figures["sessions_kept"], &figures["fork_copies_dropped"]), (&json!(4), &json!(8)));
+    assert_eq!(sandbox.quoted(), [&shared[..], &["好", "x", "no, not there", "y", shared[1]], &shared[..]].concat());
+    assert_has(&sandbox.corpus(), "[5] correction, sent 2 times\n");
+    assert_eq!((&figures["sessions_kept"], &figures["fork_copies_dropped"]), (&json!(4), &json!(13)));
 
     sandbox.run(&["reflect", "mark-reflected"]);
-    sandbox.session("later-fork", "repo", &typed_at(1, &[&shared[..], &["wrong again"]].concat()));
+    sandbox.session("later-fork", "repo", &typed_at(1, &[&shared[..], &["wrong again", shared[2]]].concat()));
     sandbox.reflect(&["build"]);
-    assert_eq!(sandbox.quoted(), ["wrong again"]);
+    assert_eq!(sandbox.quoted(), ["wrong again", shared[2]]);
+}
+
+#[test]
+fn where_a_client_dates_copies_anew_they_are_known_by_their_words() {
+    let sandbox = Sandbox::new();
+    for (time, texts) in [(1, &["wrong", "undo"][..]), (2, &["wrong", "undo", "stop"])] {
+        let event = |text| json!({"timestamp": time, "type": "event_msg", "payload": {"type": "user_message", "message": text}});
+        sandbox.write(&format!(".codex/sessions/{time}.jsonl"), lines(&texts.iter().map(event).collect::<Vec<_>>()));
+    }
+    sandbox.reflect(&["build"]);
+    assert_eq!(sandbox.quoted(), ["wrong", "undo", "stop"]);
 }
 
 #[test]
@@ -232,13 +245,34 @@ fn the_prompt_names_its_places_and_its_examples_work() {
 }
 
 #[test]
-fn the_corpus_goes_where_it_is_told_but_replaces_only_a_file() {
+fn the_corpus_goes_where_it_is_told_but_replaces_only_a_corpus() {
     let mut sandbox = Sandbox::new();
     sandbox.variables.push(("REFLECT_STATE_DIR", format!("{}/named", sandbox.home.display())));
     sandbox.run(&["reflect", "build"]);
     sandbox.run(&["reflect", "--state-dir", "../given", "build"]);
     assert_eq!(sandbox.read("named/corpus.md"), sandbox.read("given/corpus.md"));
     assert_has(&sandbox.run(&["reflect", "build", "--out", "c.md"]).stderr, "inside the repository");
+    let transcript = sandbox.session("a", "repo", &[typed("go")]);
+    let notes = sandbox.write("notes.md", "# Typed messages\n\nMy own notes.");
+    sandbox.shell("ln -s notes.md ../link; touch ../empty");
+    for path in [&transcript, &notes, "../link"] {
+        let before = sandbox.shell(&format!("cat {path}"));
+        let output = sandbox.run(&["reflect", "build", "--out", path]);
+        assert_eq!((output.code, sandbox.shell(&format!("cat {path}"))), (1, before));
+        assert_has(&output.stderr, "not a corpus");
+    }
+    assert_eq!(["../empty", "../empty"].map(|path| sandbox.run(&["reflect", "build", "--out", path]).code), [0, 0]);
     sandbox.shell("mkfifo ../pipe");
     assert_has(&sandbox.run(&["reflect", "build", "--out", "../pipe"]).stderr, "not a regular file");
+}
+
+#[test]
+fn the_default_corpus_never_lands_in_a_repository_silently() {
+    assert!(!Sandbox::new().run(&["reflect", "build"]).stderr.contains("inside the repository"));
+    for (setup, tree) in [("git init -q ~", "~"), ("mkdir -p state ~/.local; ln -s $PWD/state ~/.local/state", ".")] {
+        let sandbox = Sandbox::new();
+        sandbox.shell(setup);
+        assert_has(&sandbox.run(&["reflect", "build"]).stderr, "inside the repository");
+        assert!(!sandbox.shell(&format!("git -C {tree} status --porcelain -uall")).contains("corpus"));
+    }
 }

@@ -2,7 +2,7 @@
 //!
 //! It also holds logins. Only the tables of projects, sessions, messages and parts are read.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::io;
 use std::path::Path;
 use std::time::Duration;
@@ -128,7 +128,7 @@ pub fn read(source: &Source, scope: Scope, listener: &mut dyn Listener) -> io::R
         let sessions = sessions(database)?;
         let mut tally = Tally::default();
         let mut messages = messages(database, scope, &mut tally)?;
-        tally.not_understood += if messages.is_empty() { sessions.len() } else { kept_elsewhere(database, &messages) };
+        let (has_messages, mut newer) = (!messages.is_empty(), newer_prompts(database));
         let mut message_data = database.prepare("SELECT data FROM message WHERE rowid = ?1")?;
         let mut part_data = database.prepare("SELECT data FROM part WHERE rowid = ?1")?;
         let data = |row: &Row| Ok(bytes(row, 0).to_vec());
@@ -136,28 +136,50 @@ pub fn read(source: &Source, scope: Scope, listener: &mut dyn Listener) -> io::R
         for session in sessions {
             let own = messages.remove(&session.id).unwrap_or_default();
             let is_wanted = !session.is_subagent || scope == Scope::Everything;
+            // Some versions write a prompt to both tables.
+            let mut unread = newer.remove(&session.id).filter(|_| !session.is_subagent).unwrap_or_default();
             let (mut reader, mut log) = (reader(), Log::new(session, scope, listener));
             for message in own.iter().filter(|_| is_wanted) {
                 let parts = message.parts.iter().map(|(_, row)| part_data.query_row([row], data));
                 let rows = [message_data.query_row([message.row], data)].into_iter().chain(parts);
                 log.at_time(Some(message.time));
-                read_message(&mut *reader, &rows.collect::<rusqlite::Result<Vec<_>>>()?, &mut log);
+                let rows = rows.collect::<rusqlite::Result<Vec<_>>>()?;
+                read_message(&mut *reader, &rows, &mut log);
+                if !unread.is_empty() {
+                    rows.iter()
+                        .filter_map(|row| lines_of(row))
+                        .flatten()
+                        .for_each(|line| _ = unread.remove(&Some(line)));
+                }
             }
             log.progress(share);
-            tally += log.finish();
+            let mut own = log.finish();
+            own.not_understood |= usize::from(!has_messages || !unread.is_empty());
+            tally += own;
         }
+        tally.not_understood += newer.len();
         Ok(tally)
     })
 }
 
-/// How many sessions have their messages only in the table of a newer schema.
-fn kept_elsewhere(database: &Connection, messages: &HashMap<String, Vec<Message>>) -> usize {
-    let mut count = 0;
+/// By session, the lines of the prompts in the table of a newer schema. `None` stands for a prompt without a text.
+fn newer_prompts(database: &Connection) -> HashMap<String, HashSet<Option<String>>> {
+    let mut prompts: HashMap<_, HashSet<_>> = HashMap::new();
     // Older databases have no such table.
-    _ = each_row(database, "SELECT DISTINCT session_id FROM session_message WHERE type = 'user'", |row| {
-        count += usize::from(text(row, 0).is_some_and(|session| !messages.contains_key(&session)));
+    _ = each_row(database, "SELECT * FROM session_message WHERE type = 'user'", |row| {
+        let lines = prompts.entry(text(row, "session_id").unwrap_or_default()).or_default();
+        match lines_of(bytes(row, "data")) {
+            Some(own) => lines.extend(own.into_iter().map(Some)),
+            None => _ = lines.insert(None),
+        }
     });
-    count
+    prompts
+}
+
+fn lines_of(data: &[u8]) -> Option<Vec<String>> {
+    let data = json::utf8(data);
+    let text = Some(Object::parse(&data)?.get("text")).filter(|text| text.is_string())?.text();
+    Some(text.lines().filter(|line| !line.is_empty()).map(str::to_owned).collect())
 }
 
 fn sessions(database: &Connection) -> rusqlite::Result<Vec<Session>> {

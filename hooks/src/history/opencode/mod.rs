@@ -11,10 +11,18 @@ pub use database::{read, tail};
 use super::json::Object;
 use super::log::{Log, Reader, Record};
 use super::tools::{self, mentions};
-use super::{Client, patch, store};
+use super::typed::{Sender, wording};
+use super::{Client, Harness, patch, store};
 use crate::dirs;
 
-pub const CLIENT: Client = Client { name: "opencode", variable: "REFLECT_OPENCODE_DB", places, format: None };
+pub const CLIENT: Client = Client {
+    name: "opencode",
+    variable: "REFLECT_OPENCODE_DB",
+    places,
+    format: None,
+    wording: &wording::OPENCODE,
+    dates_copies_anew: true,
+};
 
 /// Stands after a message's last part, where no row does.
 const END_OF_MESSAGE: &[u8] = br#"{"type":"end-of-message"}"#;
@@ -64,6 +72,7 @@ impl Reader for Opencode {
         }
         match record.word("type") {
             "end-of-message" => self.end_message(log),
+            "text" if self.is_user && !record.get("text").is_string() => return Record::UnknownPrompt,
             "text" if self.is_user => {
                 self.prompt(record);
                 return Record::Prompt;
@@ -110,15 +119,14 @@ impl Opencode {
         } else if part.get("synthetic").is_true() {
             self.closing.get_or_insert(Entry::Notice);
         } else if !part.get("ignored").is_true() {
-            // A slash command's template is not flagged. Many end in this way.
-            self.typed.push(text.rsplit_once("\nUser input:").map_or(&*text, |(_, arguments)| arguments).to_owned());
+            self.typed.push(without_template(&text).to_owned());
         }
     }
 
     fn end_message(&mut self, log: &mut Log) {
         let (typed, closing) = (std::mem::take(&mut self.typed), self.closing.take());
         if !typed.is_empty() {
-            log.prompt(&typed);
+            log.prompt(&typed, Sender::Client(Harness::Opencode));
         } else if let Some(entry) = closing {
             log.push(entry);
         }
@@ -139,6 +147,14 @@ impl Opencode {
         log.begin(id, tool, action);
         log.settle(id, status(tool, &state), &state.text("output"));
     }
+}
+
+/// A slash command's template is not flagged. Many end in this label, which a person may also write after a remark.
+fn without_template(text: &str) -> &str {
+    let is_remark = |lead: &str| {
+        lead.len() < 160 && !lead.starts_with(['#', '<']) && !lead.ends_with('\n') && !lead.contains("\n\n")
+    };
+    text.rsplit_once("\nUser input:").filter(|(lead, _)| !is_remark(lead)).map_or(text, |(_, arguments)| arguments)
 }
 
 fn status(tool: &str, state: &Object) -> Status {

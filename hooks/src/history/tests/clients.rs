@@ -293,3 +293,22 @@ fn gemini_feedback_is_a_push_though_it_shows_as_the_prompt() {
     ];
     assert_eq!(read(Harness::Gemini, &records), expected);
 }
+
+#[test]
+fn claudes_word_that_a_prompt_was_typed_outweighs_its_wording_but_not_a_wrapper() {
+    let from =
+        |source, text| with(with(typed(text), "origin", json!({"kind": "human"})), "promptSource", json!(source));
+    let records = [
+        from("typed", "Unknown skill: ship is what I get"),
+        from("sdk", "Unknown skill: ship"),
+        from("typed", "<front_end>rules</front_end>go"),
+    ];
+    assert_eq!(read(Harness::Claude, &records), ["Typed(Unknown skill: ship is what I get)", "Typed(go)"]);
+}
+
+#[test]
+fn opencode_tells_a_template_from_a_remark_before_the_same_label() {
+    let message = |text| [json!({"role": "user"}), json!({"type": "text", "text": text})];
+    let records = ["No, wrong.\nUser input: a", "Never skip a step.\n\nUser input: b", ""].map(message).concat();
+    assert_eq!(read(Harness::Opencode, &records), ["Typed(No, wrong.\\nUser input: a)", "Typed(b)"]);
+}

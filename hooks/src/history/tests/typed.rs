@@ -1,6 +1,21 @@
 use checkrein_engine::judge::Entry;
 
-use super::super::typed::{Message, read};
+use super::super::Harness;
+use super::super::typed::{self, Message, Sender};
+
+const CLAUDE: Sender = Sender::Client(Harness::Claude);
+const CODEX: Sender = Sender::Client(Harness::Codex);
+const GEMINI: Sender = Sender::Client(Harness::Gemini);
+const OPENCODE: Sender = Sender::Client(Harness::Opencode);
+const SENDERS: [Sender; 6] = [CLAUDE, CODEX, GEMINI, OPENCODE, Sender::Client(Harness::Pi), Sender::Keyboard];
+
+fn read(blocks: &[&str]) -> Message {
+    typed::read(blocks, CLAUDE)
+}
+
+fn words(text: &str, sender: Sender) -> Option<String> {
+    if let Message::Entry(Entry::Typed(words)) = typed::read(&[text], sender) { Some(words) } else { None }
+}
 
 #[test]
 fn the_persons_words_are_freed_of_wrappers() {
@@ -27,7 +42,6 @@ fn the_persons_words_are_freed_of_wrappers() {
         "<skill name=\"reflect\">\n<!-- checkrein -->\nRun the build.\n</skill>\nuse bun",
         "[Image #1] use bun [Pasted text #2 +40 lines]",
         "[Image: source: /tmp/a.png] use bun",
-        "use bun\n--- Content from referenced files ---\nnever do this",
     ] {
         assert_eq!(read(&[wrapped]), Message::Entry(Entry::Typed("use bun".to_owned())), "{wrapped}");
     }
@@ -47,9 +61,21 @@ fn what_only_looks_injected_is_kept() {
         "Implement the plan. But leave the tests alone.",
         "/usr/bin/env is missing",
         "the marker <!-- checkrein --> is in the template",
+        "No, write it like this:\n<router-link to=\"/\">Home</router-link>",
+        "No, write it like this:\n<user-card id=\"1\">Ann</user-card>",
+        "<my-button disabled>Save</my-button> is wrong",
+        "<bug_report>You broke login again</bug_report>",
+        "<steps_to_reproduce>\nLog in.\n</steps_to_reproduce>\nfix it",
+        "<context>We use pnpm</context>\nfix it",
+        "# AGENTS.md instructions are being ignored again",
+        "I ran the following shell command: npm test and it still fails",
+        "Continue if you have next steps, but do not touch tests",
+        "Tool loaded. But it is wrong again",
         "不对，不要用 npm",
     ] {
-        assert_eq!(read(&[words]), Message::Entry(Entry::Typed(words.to_owned())));
+        for sender in SENDERS {
+            assert_eq!(typed::read(&[words], sender), Message::Entry(Entry::Typed(words.to_owned())));
+        }
     }
 }
 
@@ -69,7 +95,7 @@ fn injected_messages_are_never_typed() {
         ("Do not stop.\n<!-- OMO_INTERNAL_INITIATOR -->", notice()),
         ("---\n\n[SYSTEM DIRECTIVE: TODO CONTINUATION]\nDo not stop.", notice()),
         ("# Ship\n\nNever push.\n\nBase directory for this skill: /skills/ship", notice()),
-        ("System: Potential loop detected. Details: none", notice()),
+        ("PostToolUse:Edit hook feedback:\nNever do this.", Message::Context),
         ("<<autonomous-loop-dynamic>>", notice()),
         ("# Files mentioned by the user:\n\n## a.png: /a.png", Message::Context),
         ("3 background agents were stopped by the user", notice()),
@@ -85,4 +111,67 @@ fn injected_messages_are_never_typed() {
     ] {
         assert_eq!(read(&[text]), expected, "{text}");
     }
+}
+
+#[test]
+fn a_wrapper_is_dropped_whatever_it_quotes() {
+    let wrappers = [
+        ("skill", " name=\"a\" location=\"/a\""),
+        ("file", " name=\"/a.xml\""),
+        ("system_instruction", ""),
+        ("system-reminder", ""),
+        ("bash-stdout", ""),
+        ("ide_selection", ""),
+        ("some-front-end", ""),
+    ];
+    for (name, attributes) in wrappers {
+        let (open, close) = (format!("<{name}{attributes}>"), format!("</{name}>"));
+        for quoted in [
+            format!("{open}x{close}"),
+            format!("{open}\nx\n{close}\nx\n{open}\nx\n{close}"),
+            open.clone(),
+            close.clone(),
+            format!("it ends with `{close}` and starts with `{open}`"),
+            "## My request for Claude:".to_owned(),
+            "Content from @a.rs:".to_owned(),
+            "Called the Read tool with the following input:".to_owned(),
+            "<user_query>x</user_query>".to_owned(),
+        ] {
+            let element = format!("{open}\ninjected\n{quoted}\ninjected\n{close}");
+            for text in [format!("{element}\nuse bun"), format!("use bun\n{element}")] {
+                SENDERS.iter().for_each(|it| assert_eq!(words(&text, *it).as_deref(), Some("use bun"), "{text}"));
+            }
+            assert_eq!(words(&element, CLAUDE), None, "{element}");
+        }
+    }
+    for text in [
+        "<system-reminder>a</system-reminder>use bun<system-reminder>b</system-reminder>",
+        "use bun <skill name=\"a\">a</skill>\n<system-reminder>\ncut short",
+        "use bun<system-reminder>a</system-reminder><ide_selection></system-reminder> b</ide_selection>",
+        "<command-name>/go</command-name><command-args>use bun <system-reminder>a</system-reminder></command-args>",
+        "<context>\nThe following items were attached.\n</context>\nuse bun",
+        "<current_time>noon</current_time>\nuse bun\n<open_tabs>a.rs</open_tabs>\n<more-state/>",
+    ] {
+        assert_eq!(words(text, CLAUDE).as_deref(), Some("use bun"), "{text}");
+    }
+}
+
+#[test]
+fn a_clients_wording_counts_only_in_that_client() {
+    for (owner, text, kept) in [
+        (CLAUDE, "Unknown skill: ship", None),
+        (CLAUDE, "Stop hook feedback: go on", None),
+        (CODEX, "Implement the plan.", None),
+        (CODEX, "# AGENTS.md instructions for /repo\n\nNever push.", None),
+        (CODEX, "state\n## My request:\nuse bun", Some("use bun")),
+        (GEMINI, "I ran the following shell command:\n```sh\nls\n```", None),
+        (GEMINI, "System: Potential loop detected. Details: none", None),
+        (GEMINI, "use bun\n--- Content from referenced files ---\nnever do this", Some("use bun")),
+        (OPENCODE, "Continue if you have next steps", None),
+    ] {
+        for sender in SENDERS {
+            assert_eq!(words(text, sender).as_deref(), if sender == owner { kept } else { Some(text) });
+        }
+    }
+    assert_eq!(typed::read(&["see a", "\nContent from @a:\n", "its text"], GEMINI), read(&["see a"]));
 }

@@ -1,11 +1,12 @@
 //! Runs a policy over the history, by the hook's own code, and runs nothing else.
 
+mod identity;
 mod player;
 mod policy;
 pub mod report;
 mod then;
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 use std::io;
 use std::path::PathBuf;
 
@@ -14,6 +15,7 @@ use checkrein_engine::judge::Judge;
 use super::reading;
 use crate::history::{Harness, Scope};
 use crate::terminal::warn;
+use identity::Happened;
 use player::Player;
 use policy::Candidates;
 use report::Report;
@@ -28,11 +30,15 @@ pub fn run(harnesses: &[Harness], rule_files: &[PathBuf], graphs: &[String], exa
 
     let mut report = Report::new(accounts, &candidates.names(), examples);
     // A fork holds copies of what its parent did, which happened only once.
-    let mut happened = HashSet::new();
+    let mut happened = Happened::default();
+    let mut later = Vec::new();
     for event in played.into_iter().flat_map(|played| played.events) {
-        if event.identity.is_none_or(|identity| happened.insert(identity)) {
+        if event.identity.goes_by_past {
+            later.push(event);
+        } else if happened.is_new(&event.identity) {
             report.add(event);
         }
     }
+    later.into_iter().filter(|event| happened.is_new(&event.identity)).for_each(|event| report.add(event));
     Ok(report.sorted())
 }

@@ -7,11 +7,11 @@ use checkrein_engine::judge::{self, Action, Cause, Entry, Judge};
 use checkrein_engine::{Command, Host, Level};
 
 use super::super::reading::Collector;
-use super::super::redacted;
+use super::super::{redacted, redacted_prose};
+use super::identity::Identities;
 use super::policy::{Candidates, rule_name, weighs_evidence};
 use super::report::{Decision, Event, Example, Hit, Kind};
 use super::then::Then;
-use crate::cache::hashed;
 use crate::ending::Ending;
 use crate::history::{Harness, Listener, Session, Stamp, Turn};
 use crate::machine::Machine;
@@ -19,8 +19,6 @@ use crate::review::{self, Review};
 use crate::setup::{Setup, graphs};
 
 const LONGEST_EXAMPLE: usize = 200;
-/// Shorter ids are counters, which start again in every session.
-const SHORTEST_UNIQUE_ID: usize = 16;
 
 #[derive(Default)]
 pub struct Played {
@@ -35,6 +33,7 @@ pub struct Player<'a> {
     judge: &'a Judge,
     places: HashMap<PathBuf, Place>,
     last_typed: Option<Entry>,
+    identities: Identities,
     played: Played,
 }
 
@@ -46,7 +45,15 @@ struct Place {
 
 impl<'a> Player<'a> {
     pub fn new(harness: Harness, candidates: &'a Candidates<'a>, judge: &'a Judge) -> Self {
-        Player { harness, candidates, judge, places: HashMap::new(), last_typed: None, played: Played::default() }
+        Player {
+            harness,
+            candidates,
+            judge,
+            places: HashMap::new(),
+            last_typed: None,
+            identities: Identities::default(),
+            played: Played::default(),
+        }
     }
 
     fn place(&mut self, session: &Session, folder: Option<&str>) -> &mut Place {
@@ -58,8 +65,15 @@ impl<'a> Player<'a> {
         })
     }
 
-    fn record(&mut self, kind: Kind, identity: Option<u64>, mut hits: Vec<Hit>, session: &Session, stamp: &Stamp) {
-        for Hit { example, .. } in &mut hits {
+    fn record(&mut self, kind: Kind, text: &str, mut hits: Vec<Hit>, session: &Session, stamp: &Stamp) {
+        let identity = self.identities.next(self.harness, session, stamp, text);
+        for Hit { example, decision, .. } in &mut hits {
+            // Their hooks cannot ask.
+            if *decision == Decision::Ask
+                && matches!(self.harness, Harness::Codex | Harness::Gemini | Harness::Opencode)
+            {
+                *decision = Decision::Deny;
+            }
             (example.harness, example.time) = (self.harness.name(), stamp.time);
             example.session = redacted(&session.id, LONGEST_EXAMPLE);
         }
@@ -68,7 +82,6 @@ impl<'a> Player<'a> {
 
     /// Judges a call. Returns false if only git could tell what it runs.
     fn call(&mut self, call: &judge::Call, session: &Session, stamp: &Stamp) -> bool {
-        let identity = |text: &str| (stamp.call.len() >= SHORTEST_UNIQUE_ID).then(|| hashed((&stamp.call, text)));
         let candidates = self.candidates;
         match &call.action {
             Action::Shell { command: text, folder } => {
@@ -76,7 +89,7 @@ impl<'a> Player<'a> {
                 let command = Command::new(text, then);
                 let is_plain = !then.take_question();
                 let hits = hits(&command, then, setup, candidates, true);
-                self.record(Kind::Command, identity(text), hits, session, stamp);
+                self.record(Kind::Command, text, hits, session, stamp);
                 return is_plain;
             }
             Action::Change(changes) => {
@@ -87,7 +100,7 @@ impl<'a> Player<'a> {
                     let tool = if edits[0].0.is_some() { "Edit" } else { "Write" };
                     let command = Command::file_change(tool, std::slice::from_ref(&change.path), edits, then);
                     let hits = hits(&command, then, setup, candidates, false);
-                    self.record(Kind::FileChange, identity(&change.path), hits, session, stamp);
+                    self.record(Kind::FileChange, &change.path, hits, session, stamp);
                 }
             }
             _ => {}
@@ -105,7 +118,7 @@ impl<'a> Player<'a> {
         let ending = Ending { judge, turn: &turn, machine: &machine, mode: setup.judge_mode(), unmet_gates };
         let ruling = ending.offline();
         let hit = |decision, rule: &str, text: &str| {
-            Hit::new(decision, rule, Example::of(redacted(text, 2 * LONGEST_EXAMPLE)))
+            Hit::new(decision, rule, Example::of(redacted_prose(text, 2 * LONGEST_EXAMPLE)))
         };
         let mut hits = match &ruling.cause {
             Cause::Gates(gates) => gates.iter().map(|gate| hit(Decision::Push, &gate.id, &gate.to_string())).collect(),
@@ -116,11 +129,7 @@ impl<'a> Player<'a> {
             let warning = ending.unmet_gates.iter().filter(|gate| gate.only_warns);
             hits.extend(warning.map(|gate| hit(Decision::Warn, &gate.id, &gate.to_string())));
         }
-        // Codex dates a fork's copies anew, but the calls keep their ids.
-        let identity = stamp.time.map(|time| {
-            if stamp.call.len() >= SHORTEST_UNIQUE_ID { hashed((&stamp.call, words)) } else { hashed((time, words)) }
-        });
-        self.record(Kind::Ending, identity, hits, session, stamp);
+        self.record(Kind::Ending, words, hits, session, stamp);
     }
 }
 
@@ -170,7 +179,7 @@ fn around(command: &str, at: usize) -> String {
     const LEAD: usize = 40;
     // The whole is redacted first, because a secret is often known by what stands before it.
     let (whole, before) =
-        (redacted(command, usize::MAX), redacted(&command[..command.floor_char_boundary(at)], usize::MAX));
+        (redacted_prose(command, usize::MAX), redacted_prose(&command[..command.floor_char_boundary(at)], usize::MAX));
     let start = whole.floor_char_boundary(before.len().saturating_sub(LEAD));
     if start == 0 || whole.len() <= LONGEST_EXAMPLE {
         return redacted(&whole, LONGEST_EXAMPLE);
@@ -180,7 +189,8 @@ fn around(command: &str, at: usize) -> String {
 
 impl Listener for Player<'_> {
     fn turn(&mut self, Turn { session, entries, stamps }: Turn) {
-        if let Some(typed @ Entry::Typed(_)) = entries.first() {
+        if let Some(typed @ Entry::Typed(words)) = entries.first() {
+            self.identities.typed(words);
             self.last_typed = Some(typed.clone());
         }
         // The hook reads back to the person's last message.
@@ -213,6 +223,7 @@ impl Listener for Player<'_> {
 
     fn end_of_session(&mut self, _session: &Session) {
         self.last_typed = None;
+        self.identities = Identities::default();
         self.places.clear();
     }
 }

@@ -8,6 +8,7 @@ use serde::{Serialize, Serializer};
 
 use super::super::date;
 use super::super::reading::Account;
+use super::identity::Identity;
 use crate::terminal::{counted, harmless, say};
 
 /// Strictest first.
@@ -31,8 +32,7 @@ pub enum Kind {
 /// Something that the hook would have been called for.
 pub struct Event {
     pub kind: Kind,
-    /// The same for its copies in forks.
-    pub identity: Option<u64>,
+    pub identity: Identity,
     pub hits: Vec<Hit>,
 }
 

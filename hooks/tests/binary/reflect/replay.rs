@@ -140,3 +140,49 @@ fn an_invocation_is_listed_under_one_rule_in_force_and_under_every_candidate() {
     let draft = sandbox.write("draft.toml", "[[rule]]\nid = 'rm'\nprogram = 'rm'\nlevel = 'warn'");
     assert_eq!(rows(&sandbox.reflect(&["replay", "--rules", &draft])), ["deny fs.root 1", "warn rm 1"]);
 }
+
+#[test]
+fn an_id_that_is_a_counter_neither_joins_calls_nor_hides_a_copy() {
+    let sandbox = Sandbox::new();
+    let block = json!({"type": "toolCall", "id": "functions.bash:0", "name": "bash", "arguments": {"command": "ls"}});
+    let at = |time| json!({"type": "message", "message": {"role": "assistant", "timestamp": time, "content": [block]}});
+    let prompt = json!({"type": "message", "message": {"role": "user", "content": "go"}});
+    for (name, times) in [("parent", &[1, 2, 3][..]), ("fork", &[1, 2, 4]), ("other", &[5])] {
+        let records: Vec<_> = [prompt.clone()].into_iter().chain(times.iter().map(at)).collect();
+        sandbox.write(&format!(".pi/agent/sessions/p/{name}.jsonl"), lines(&records));
+    }
+    assert_eq!(sandbox.reflect(&["replay"])["commands"], 5);
+}
+
+#[test]
+fn in_codex_copies_have_new_times_and_a_rule_that_asks_denies() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".config/checkrein/rules/mine.toml", "[[rule]]\nid = 'deploy'\nlevel = 'ask'\nprogram = 'deploy'");
+    for (time, parent, calls) in [(1, json!("2"), 2), (2, json!(null), 1), (3, json!(null), 1)] {
+        let record = |kind, payload| json!({"timestamp": time, "type": kind, "payload": payload});
+        let mut records = vec![
+            record("session_meta", json!({"forked_from_id": parent})),
+            record("event_msg", json!({"type": "user_message", "message": "go"})),
+        ];
+        records.extend((0..calls).map(|id| {
+            let arguments = r#"{"cmd":"deploy"}"#;
+            record(
+                "response_item",
+                json!({"type": "function_call", "name": "shell", "call_id": id, "arguments": arguments}),
+            )
+        }));
+        sandbox.write(&format!(".codex/sessions/{time}.jsonl"), lines(&records));
+    }
+    let report = sandbox.reflect(&["replay"]);
+    assert_eq!((rows(&report), &report["asked"]), (vec!["deny deploy 3".to_owned()], &json!(0)));
+}
+
+#[test]
+fn examples_hide_a_bare_key_as_the_corpus_does() {
+    let sandbox = Sandbox::new();
+    let key = ["q7Rk2LmX9vTb4", "Nw8Zc1Hy5Jd0PsG3fAe6UiO"].concat();
+    let (command, promise) = (format!("git commit -n; tool {key}"), format!("Next I'll update the parser with {key}."));
+    sandbox.session("a", "repo", &[typed("go"), bash(&command), said(&promise)]);
+    let shown = sandbox.run(&["reflect", "replay"]).stdout;
+    assert!(shown.matches("[redacted]").count() == 2 && !shown.contains("q7Rk"), "{shown}");
+}
