@@ -4,6 +4,7 @@ use std::env;
 
 fn main() {
     println!("cargo::rerun-if-env-changed=CHECKREIN_DEFAULT_LINKING");
+    println!("cargo::rustc-check-cfg=cfg(tuned_linking)");
     let is = |name: &str, wanted: &str| env::var(name).is_ok_and(|value| value == wanted);
     let is_static = env::var("CARGO_CFG_TARGET_FEATURE").is_ok_and(|features| features.contains("crt-static"));
     if !is("CARGO_CFG_TARGET_OS", "linux")
@@ -13,6 +14,7 @@ fn main() {
     {
         return;
     }
+    println!("cargo::rustc-cfg=tuned_linking");
     // At a fixed address, the loader has no tables of pointers to copy and patch: 40 page faults fewer.
     println!("cargo::rustc-link-arg-bins=-no-pie");
     // With the unwinder linked in, libgcc_s need not be found and mapped.

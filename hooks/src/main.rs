@@ -19,6 +19,8 @@ mod install;
 mod log;
 mod looping;
 mod machine;
+#[cfg(tuned_linking)]
+mod math;
 mod panics;
 mod program;
 mod reflect;
