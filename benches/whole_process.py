@@ -229,7 +229,7 @@ def replace(root: Path) -> None:
         seconds, blind, exact = medians(
             [ours, Program(bare, root), Program([*bare, "--exact-case"], root)], root / "100", 3
         )
-        doubled = statistics.median(ours.seconds(root / "200") for _ in range(3)) / seconds
+        doubled = statistics.median(ours.seconds(root / "200") / ours.seconds(root / "100") for _ in range(5))
         figures = f"{100 / seconds:4.0f} MB/s   {blind / seconds:17.0%}   {exact / seconds:23.0%}   {doubled:17.2f}x"
         print(f"{count:<8} {figures}   {ours.megabytes(root / '200'):5.1f} MB")
 
