@@ -89,7 +89,7 @@ class RealClaudeStop(unittest.TestCase):
         self.assert_told(run.requests[2], "your last run of `make test` failed")
 
     def test_a_running_background_task_is_not_pushed_on(self):
-        self.session(rig.tool("Bash", command="sleep 5", run_in_background=True), DRIFT)
+        self.session(rig.tool("Bash", command="sleep 15", run_in_background=True), DRIFT)
         self.assertEqual(self.log("stop")[0], ("stop", "stop.running-task"))
 
     def test_a_429_leaves_a_record(self):
