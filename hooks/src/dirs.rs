@@ -1,4 +1,4 @@
-//! Where checkrein keeps its files.
+//! Where checkrein and the clients keep their files.
 
 use std::env;
 use std::io;
@@ -29,6 +29,18 @@ pub fn state() -> io::Result<PathBuf> {
 
 pub fn cache() -> io::Result<PathBuf> {
     Ok(base("XDG_CACHE_HOME", ".cache")?.join("checkrein"))
+}
+
+pub fn claude() -> io::Result<PathBuf> {
+    base("CLAUDE_CONFIG_DIR", ".claude")
+}
+
+pub fn codex() -> io::Result<PathBuf> {
+    base("CODEX_HOME", ".codex")
+}
+
+pub fn gemini() -> io::Result<PathBuf> {
+    Ok(base("GEMINI_CLI_HOME", "")?.join(".gemini"))
 }
 
 /// The first executable called `name` on `PATH`.

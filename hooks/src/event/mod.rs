@@ -57,7 +57,7 @@ pub fn handle(bytes: &[u8], named: Client, options: &Options) -> Result<(Client,
         EventKind::Shell { .. } | EventKind::FileChange { .. } | EventKind::Patch(_) => {
             pre_tool_use::handle(event, options)
         }
-        EventKind::TurnEnd(end) => stop::handle(&event, end, options),
+        EventKind::TurnEnd(end) => stop::handle(&event, end),
         EventKind::Failure(payload) => stop_failure::handle(&event, payload.as_ref()),
         EventKind::Questions { questions, input } => question::handle(&event, questions, input),
         EventKind::Other => Outcome::default(),

@@ -6,7 +6,7 @@ use std::time::Duration;
 use checkrein_engine::Host;
 use checkrein_engine::judge::{Cause, Entry, Judge, Ruling, Turn};
 
-use super::{Options, TRIAL_SESSION, notices};
+use super::{TRIAL_SESSION, notices};
 use crate::client::{Client, Event, Outcome, TurnEnd};
 use crate::ending::Ending;
 use crate::ending::pushes::{Claim, Stop};
@@ -15,7 +15,7 @@ use crate::machine::Machine;
 use crate::setup::Setup;
 use crate::{log, looping};
 
-pub fn handle(event: &Event, end: &TurnEnd, _options: &Options) -> Outcome {
+pub fn handle(event: &Event, end: &TurnEnd) -> Outcome {
     if event.session == TRIAL_SESSION {
         return Outcome::default();
     }

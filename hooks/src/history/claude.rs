@@ -15,7 +15,7 @@ pub const CLIENT: Client = Client {
     wording: &wording::CLAUDE,
     dates_copies_anew: false,
     variable: "REFLECT_CLAUDE_PROJECTS",
-    places: || Ok(vec![dirs::base("CLAUDE_CONFIG_DIR", ".claude")?.join("projects")]),
+    places: || Ok(vec![dirs::claude()?.join("projects")]),
     format: Some(Format {
         reader: || Box::<Claude>::default(),
         is_own: |record| matches!(record.word("type"), "user" | "assistant") && record.has("message"),

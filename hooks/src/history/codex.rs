@@ -22,9 +22,7 @@ pub const CLIENT: Client = Client {
     wording: &wording::CODEX,
     dates_copies_anew: true,
     variable: "REFLECT_CODEX_SESSIONS",
-    places: || {
-        dirs::base("CODEX_HOME", ".codex").map(|home| vec![home.join("sessions"), home.join("archived_sessions")])
-    },
+    places: || dirs::codex().map(|home| vec![home.join("sessions"), home.join("archived_sessions")]),
     format: Some(Format {
         reader: || Box::<Codex>::default(),
         is_own: |record| record.has("payload") || record.has("record_type"),

@@ -21,7 +21,7 @@ pub const CLIENT: Client = Client {
     wording: &wording::GEMINI,
     dates_copies_anew: false,
     variable: "REFLECT_GEMINI_SESSIONS",
-    places: || Ok(vec![dirs::base("GEMINI_CLI_HOME", "")?.join(".gemini/tmp")]),
+    places: || Ok(vec![dirs::gemini()?.join("tmp")]),
     format: Some(Format {
         reader: || Box::<Gemini>::default(),
         is_own: |record| {

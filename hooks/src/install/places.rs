@@ -15,9 +15,9 @@ pub fn is_present(client: Client) -> bool {
 
 pub fn user_folder(client: Client) -> io::Result<PathBuf> {
     match client {
-        Client::Claude => dirs::base("CLAUDE_CONFIG_DIR", ".claude"),
-        Client::Codex => dirs::base("CODEX_HOME", ".codex"),
-        Client::Gemini => Ok(dirs::base("GEMINI_CLI_HOME", "")?.join(".gemini")),
+        Client::Claude => dirs::claude(),
+        Client::Codex => dirs::codex(),
+        Client::Gemini => dirs::gemini(),
         Client::Opencode => Ok(dirs::base("XDG_CONFIG_HOME", ".config")?.join("opencode")),
     }
 }

@@ -18,20 +18,22 @@ pub fn complete() -> Step {
 }
 
 pub fn step(active: &Loop, ending: &Ending<'_>) -> Step {
+    if is_complete(ending) {
+        return complete();
+    }
     let Ending { judge, turn, .. } = ending;
-    let objection = ending.objection();
     let is_declared = judge.declares(turn.final_text, COMPLETION_PHRASE);
     // The person has walked away, so asking leave for reversible work is not needing them.
     let closing = judge.closing(turn, true);
     match closing.cause {
-        _ if is_complete(ending) => return complete(),
         Cause::Question | Cause::Request if !is_declared => {
             return Step::end("needs-person", format!("the agent needs you: \"{}\"", closing.quote));
         }
         _ if turn.rounds().starts_with(&[false, false]) => return Step::end("idle", "two rounds brought no tool call"),
         _ => {}
     }
-    let fault = objection
+    let fault = ending
+        .objection()
         .or(Some(closing).filter(|closing| matches!(closing.cause, Cause::Promise | Cause::NeedlessPermission)));
     let prompt = format!(
         "{}Keep working on the user's goal:\n\n{}\n\nWhen it is fully met and you have checked that, end your message with \

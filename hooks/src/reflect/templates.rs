@@ -48,7 +48,7 @@ fn load(harness: Harness, session: &Session) -> Arc<[Template]> {
         Harness::Opencode => dirs::base("XDG_CONFIG_HOME", ".config").map(|config| config.join("opencode")),
         Harness::Pi => dirs::base("PI_CODING_AGENT_DIR", ".pi/agent"),
         Harness::Omp => dirs::base("PI_CODING_AGENT_DIR", ".omp/agent"),
-        Harness::Codex => dirs::base("CODEX_HOME", ".codex"),
+        Harness::Codex => dirs::codex(),
         // The others say in the transcript what was typed.
         _ => return Arc::default(),
     };
