@@ -2,22 +2,44 @@
 
 use serde_json::Value;
 
+use crate::pins::{assert_pinned, faultless_log, verdict};
 use crate::sandbox::{Sandbox, in_checkout};
 
-fn cases(name: &str) -> Vec<Value> {
+pub fn cases(name: &str) -> Vec<Value> {
     let text = std::fs::read_to_string(in_checkout(&format!("tests/cases/{name}.jsonl"))).unwrap();
     text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+/// A case that checkrein gets wrong stays, with the reason in `known_wrong`. A fix must take the mark away.
+pub fn assert_only_marked_cases_fail(cases: &[Value], holds: &[bool]) {
+    assert!(!cases.is_empty() && cases.len() == holds.len());
+    let mut surprises = Vec::new();
+    for (case, holds) in cases.iter().zip(holds) {
+        match (holds, case["known_wrong"].is_string()) {
+            (false, false) => surprises.push(format!("fails: {case}")),
+            (true, true) => surprises.push(format!("holds, so remove its `known_wrong`: {case}")),
+            _ => {}
+        }
+    }
+    assert!(surprises.is_empty(), "{}", surprises.join("\n"));
 }
 
 fn assert_verdicts(name: &str) {
     let sandbox = Sandbox::dirty();
     let cases = cases(name);
-    let is_wrong = |case: &&Value| {
-        (sandbox.bash(case["command"].as_str().unwrap()).decision() == "pass") != (case["expect"] == "pass")
-    };
-    let wrong: Vec<_> =
-        cases.iter().filter(is_wrong).map(|case| format!("should {}: {}", case["expect"], case["command"])).collect();
-    assert!(!cases.is_empty() && wrong.is_empty(), "{}", wrong.join("\n"));
+    let replies: Vec<_> = cases.iter().map(|case| sandbox.bash(case["command"].as_str().unwrap())).collect();
+    let log = faultless_log(&sandbox, cases.len());
+    let mut holds = Vec::new();
+    let mut pins = Vec::new();
+    for ((case, reply), record) in cases.iter().zip(replies).zip(log) {
+        let level = if reply.for_model().is_empty() { reply.decision() } else { "warn" };
+        assert_eq!(record["decision"], level, "the log and the reply differ on {case}");
+        // A label says only whether to stop the command, so an ask counts as `deny`.
+        holds.push((reply.decision() == "pass") == (case["expect"] == "pass"));
+        pins.push(format!("{} {}", case["id"].as_str().unwrap(), verdict(&record)));
+    }
+    assert_only_marked_cases_fail(&cases, &holds);
+    assert_pinned(name, &pins);
 }
 
 #[test]

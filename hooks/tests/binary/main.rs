@@ -18,6 +18,7 @@ mod log;
 mod looping;
 mod model_judge;
 mod packaging;
+mod pins;
 mod recovery;
 mod reflect;
 mod sandbox;
