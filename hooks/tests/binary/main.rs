@@ -27,3 +27,4 @@ mod self_protection;
 mod stop;
 mod stop_failure;
 mod transcript;
+mod upgrade;
