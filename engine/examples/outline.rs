@@ -6,7 +6,7 @@ use std::io::{self, Write};
 fn main() -> io::Result<()> {
     let mut output = io::BufWriter::new(io::stdout());
     for line in io::stdin().lines() {
-        let nodes = checkrein_engine::internal::outline(&serde_json::from_str::<String>(&line?)?);
+        let nodes = checkrein_engine::binary::shell::outline(&serde_json::from_str::<String>(&line?)?);
         let nodes: Option<Vec<_>> =
             nodes.map(|nodes| nodes.into_iter().map(|(kind, span)| (kind, span.start, span.end)).collect());
         writeln!(output, "{}", serde_json::to_string(&nodes)?)?;

@@ -20,27 +20,28 @@
 //! assert_eq!(rewrite.unwrap().command.text(), "cd web && bun install");
 //! ```
 //!
-//! What this documentation shows is the stable interface. Items hidden from it, and the
-//! `binary` feature, serve the `checkrein` binary of the same version and may change in any release.
+//! All of this is stable. The `binary` feature adds what the `checkrein` binary of the same version
+//! needs besides, which may change in any release.
 
 #![cfg_attr(not(feature = "binary"), allow(dead_code, unused_imports, reason = "the judge uses more of the guard"))]
+#![cfg_attr(feature = "binary", allow(missing_docs, reason = "the stable interface is checked without it"))]
 
 mod accents;
+#[cfg(feature = "binary")]
+pub mod binary;
 mod command;
 mod guard;
 mod host;
-#[cfg(any(test, feature = "binary"))]
-#[doc(hidden)]
-pub mod judge;
-#[cfg(any(test, feature = "binary"))]
-#[doc(hidden)]
-pub mod lexicon;
+#[cfg(feature = "binary")]
+mod lexicon;
 mod limits;
 mod options;
 mod paths;
 mod problem;
 mod redact;
 mod shell;
+#[cfg(feature = "binary")]
+mod stop;
 mod table;
 mod thesaurus;
 mod wildcard;
@@ -51,17 +52,3 @@ pub use host::{FileKind, Host};
 pub use problem::Problem;
 pub use redact::redact;
 pub use thesaurus::{Graph, Replaced, Rewrite, Thesaurus};
-
-#[doc(hidden)]
-pub mod internal {
-    pub use crate::accents::composed;
-    pub use crate::guard::{About, Setting, Switch};
-    pub use crate::problem::unknown;
-    #[cfg(feature = "binary")]
-    pub use crate::redact::{prose::redact_prose, redact_json};
-    pub use crate::shell::outline;
-    pub use crate::thesaurus::{Concept, Scope, Style};
-
-    /// Differs between any two builds whose compiled rules or graphs could.
-    pub const BUILD: &str = env!("CHECKREIN_BUILD");
-}

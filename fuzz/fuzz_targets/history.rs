@@ -3,10 +3,11 @@
 #![no_main]
 #![allow(dead_code, unused_imports, reason = "the binary's modules are borrowed whole")]
 
-#[path = "../../hooks/src/dirs.rs"]
-mod dirs;
-#[path = "../../hooks/src/files.rs"]
-mod files;
+#[path = "../../hooks/src/sys"]
+mod sys {
+    pub mod dirs;
+    pub mod files;
+}
 #[path = "../../hooks/src/history/mod.rs"]
 mod history;
 

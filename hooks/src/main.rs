@@ -2,39 +2,24 @@
 
 #![cfg_attr(not(test), no_main)]
 
-mod cache;
 mod cli;
-mod client;
-mod dirs;
+mod clients;
 mod doctor;
-mod emit;
 mod ending;
-mod event;
-mod files;
-mod git;
-mod grants;
 mod history;
-mod http;
+mod hook;
 mod install;
-mod log;
 mod looping;
-mod machine;
-#[cfg(tuned_linking)]
-mod math;
-mod panics;
-mod program;
+mod policy;
 mod reflect;
-mod review;
-mod setup;
-mod shelf;
-mod start;
-mod terminal;
+mod state;
+mod sys;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
 
 fn run(arguments: Vec<OsString>) -> ExitCode {
-    log::start();
+    state::log::start();
     // The hook bypasses clap, which costs start-up time and exits 2 on a bad flag. Clients read that as a denial.
     if let [_, subcommand, flags @ ..] = &arguments[..]
         && subcommand == "hook"

@@ -1,7 +1,7 @@
 //! Runs the examples that a rule carries.
 
 use super::rule::Gate;
-use super::{About, Guard, Setting, Switch};
+use super::{Guard, RuleInfo, Setting, Switch};
 use crate::command::Command;
 use crate::host::{FileKind, Host};
 
@@ -65,13 +65,13 @@ pub fn unrunnable(gate: &Gate) -> Option<String> {
 impl Guard {
     /// A line for each example of `rule` that does not behave as the rule says, whether it is on or off.
     #[doc(hidden)]
-    pub fn failing_examples(&self, rule: &About) -> Vec<String> {
+    pub fn failing_examples(&self, rule: &RuleInfo) -> Vec<String> {
         self.examples_against(rule, |guard, text| {
             guard.judge(&example(text)).findings().iter().any(|finding| finding.rule == rule.id)
         })
     }
 
-    pub(crate) fn examples_against(&self, rule: &About, fires: impl Fn(&Guard, &str) -> bool) -> Vec<String> {
+    pub(crate) fn examples_against(&self, rule: &RuleInfo, fires: impl Fn(&Guard, &str) -> bool) -> Vec<String> {
         let mut guard = self.clone();
         guard.configure(Setting { name: rule.id.clone(), is_pack: false, switch: Switch::On, is_untrusted: false });
         let fires = |text: &str| fires(&guard, text);

@@ -28,7 +28,7 @@ use condition::Judge;
 pub(crate) use examples::{ExampleHost, file_tool};
 pub(crate) use gate::{ActiveGate, changed_files};
 use rule::{ABOUT, ANY_EFFECT, ANY_PROGRAM, Condition, Row, VARIABLE};
-pub use rule::{About, Level};
+pub use rule::{Level, RuleInfo};
 pub use settings::{Setting, Switch};
 pub use verdict::{Finding, Verdict};
 
@@ -78,7 +78,7 @@ impl Guard {
                     && let Some(level) = settings::level(&self.settings, row.rule, row.pack, row.level, row.on)
                     && !verdict.has(row.rule, level, &span)
                     && let Some(detail) = judge.holds(&row.when, index, &targets)
-                    && let Some(About { id, reason, instead, .. }) = about(table, row.rule)
+                    && let Some(RuleInfo { id, reason, instead, .. }) = about(table, row.rule)
                 {
                     verdict.add(Finding { rule: id, level, reason, detail, instead, span: span.clone() });
                 }
@@ -104,7 +104,7 @@ impl Guard {
             let (rules, found) = pack::read(&composed(name), &text, &validate::validate);
             problems.extend(found.into_iter().map(|problem| (index, problem)));
             for rule in &rules {
-                let About { id, line, .. } = &rule.about;
+                let RuleInfo { id, line, .. } = &rule.about;
                 let is_new = about(BUILT_IN, id).is_none() && ids.insert(id.clone());
                 let taken = (!is_new).then(|| format!("another rule already has the id `{id}`"));
                 match taken.or_else(|| rule.gate.as_ref().and_then(examples::unrunnable)) {
@@ -126,7 +126,7 @@ impl Guard {
     }
 
     /// Every rule, with the number of the [`add`](Self::add) that brought it, or 0 if it is built in.
-    pub fn rules(&self) -> Vec<(usize, About)> {
+    pub fn rules(&self) -> Vec<(usize, RuleInfo)> {
         let described = |table| table::rows_under(table, ABOUT).filter_map(|(_, json)| serde_json::from_str(json).ok());
         self.tables()
             .enumerate()
@@ -148,7 +148,7 @@ impl Guard {
     }
 
     /// The level of `rule` after the settings, or `None` if it is off.
-    pub fn level(&self, rule: &About) -> Option<Level> {
+    pub fn level(&self, rule: &RuleInfo) -> Option<Level> {
         settings::level(&self.settings, &rule.id, &rule.pack, rule.level, rule.on_by_default)
     }
 
@@ -166,7 +166,7 @@ impl Guard {
     }
 }
 
-fn about(table: &[u8], id: &str) -> Option<About> {
+fn about(table: &[u8], id: &str) -> Option<RuleInfo> {
     table::find(table, &format!("{ABOUT}{id}")).find_map(|json| serde_json::from_str(json).ok())
 }
 

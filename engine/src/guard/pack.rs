@@ -8,7 +8,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue, Deserializer};
 
 use super::rule::{
-    ABOUT, ANY_EFFECT, ANY_PROGRAM, About, Condition, Effect, GATE, Gate, Level, Many, Row, Rule, VARIABLE,
+    ABOUT, ANY_EFFECT, ANY_PROGRAM, Condition, Effect, GATE, Gate, Level, Many, Row, Rule, RuleInfo, VARIABLE,
 };
 use crate::problem::{Problem, unknown};
 
@@ -131,12 +131,12 @@ impl<'a> Reader<'a> {
         Ok(Rule { about: self.about(keys, start, pack)?, conditions: Vec::new(), gate: Some(gate) })
     }
 
-    fn about(&self, keys: RuleKeys, start: usize, pack: &PackKeys) -> Result<About, Problem> {
+    fn about(&self, keys: RuleKeys, start: usize, pack: &PackKeys) -> Result<RuleInfo, Problem> {
         let id = keys.id.filter(|id| is_name(id));
         let id = id.ok_or_else(|| {
             Problem::at(self.text, start, "the rule needs an `id` made of letters, digits, `.` and `-`")
         })?;
-        Ok(About {
+        Ok(RuleInfo {
             reason: keys.reason.unwrap_or_else(|| "A rule that the user set does not allow this.".to_owned()),
             id,
             pack: self.name.replace(|character: char| character.is_control() || "\"\\".contains(character), "_"),
@@ -202,7 +202,7 @@ pub fn rows(rule: &Rule) -> Vec<(String, String)> {
     rows
 }
 
-fn stored(about: &About, clues: &str, when: &impl serde::Serialize) -> String {
+fn stored(about: &RuleInfo, clues: &str, when: &impl serde::Serialize) -> String {
     let mut when = serde_json::to_value(when).unwrap_or_default();
     if let Some(keys) = when.as_object_mut() {
         keys.retain(|_, value| !matches!(&*value.to_string(), "[]" | "{}" | "null" | "false" | "\"\""));

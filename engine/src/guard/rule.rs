@@ -33,7 +33,7 @@ impl fmt::Display for Level {
 /// Everything about a rule but its conditions.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[doc(hidden)]
-pub struct About {
+pub struct RuleInfo {
     pub id: String,
     pub pack: String,
     #[serde(default, skip_serializing_if = "String::is_empty")]
@@ -52,7 +52,7 @@ pub struct About {
 }
 
 pub struct Rule {
-    pub about: About,
+    pub about: RuleInfo,
     /// The rule fires when any one holds.
     pub conditions: Vec<Condition>,
     /// A gate has this in place of conditions.
@@ -225,7 +225,7 @@ pub const ANY_PROGRAM: &str = "*";
 pub const ANY_EFFECT: &str = "@";
 /// Starts the table key of conditions that any program may meet if it is given that variable.
 pub const VARIABLE: &str = "$";
-/// Starts the table key of a rule's [`About`].
+/// Starts the table key of a rule's [`RuleInfo`].
 pub const ABOUT: &str = "#";
 /// The table key of every [`Gate`].
 pub const GATE: &str = "!gate";

@@ -3,7 +3,9 @@
 use std::sync::LazyLock;
 
 use bstr::ByteSlice;
-use checkrein_engine::internal::{Setting, Style, Switch, outline};
+use checkrein_engine::binary::graphs::Style;
+use checkrein_engine::binary::rules::{Setting, Switch};
+use checkrein_engine::binary::shell::outline;
 use checkrein_engine::{Command, FileKind, Graph, Guard, Host, Run, Thesaurus};
 
 const TERM: &str = "claude";

@@ -1,4 +1,4 @@
-use checkrein_engine::internal::Style;
+use checkrein_engine::binary::graphs::Style;
 use checkrein_engine::{Graph, Thesaurus};
 
 use crate::{jumble, thesaurus};

@@ -5,9 +5,9 @@ use std::process::ExitCode;
 
 use jiff::{SignedDuration, Timestamp};
 
-use crate::grants;
-use crate::log::{self, Record};
-use crate::terminal::{confirm, harmless, harmless_block, say};
+use crate::state::grants;
+use crate::state::log::{self, Record};
+use crate::sys::terminal::{confirm, escape_block, escape_controls, say};
 
 const RECENT: SignedDuration = SignedDuration::from_hours(1);
 
@@ -41,7 +41,10 @@ pub fn run(arguments: &Arguments) -> io::Result<ExitCode> {
     }
     if arguments.list {
         for (number, record) in (1..).zip(&stopped) {
-            say!("{number:3}  {}", harmless(&format!("{}  [{}] in {}", record.command, record.rule, record.cwd)));
+            say!(
+                "{number:3}  {}",
+                escape_controls(&format!("{}  [{}] in {}", record.command, record.rule, record.cwd))
+            );
         }
         return Ok(ExitCode::SUCCESS);
     }
@@ -50,9 +53,9 @@ pub fn run(arguments: &Arguments) -> io::Result<ExitCode> {
         .ok_or_else(|| io::Error::other("there is no such command; see `checkrein allow --list`"))?;
     say!(
         "In {}:\n{}\n\n{}\n",
-        harmless(&record.cwd),
-        harmless_block(&record.command, "  "),
-        harmless_block(&record.message, "")
+        escape_controls(&record.cwd),
+        escape_block(&record.command, "  "),
+        escape_block(&record.message, "")
     );
     if record.command.ends_with('…') {
         say!("The command is longer than is shown here.");

@@ -4,16 +4,18 @@ use std::io;
 use std::process::ExitCode;
 
 use crate::doctor::{self, Check};
-use crate::machine::Machine;
-use crate::terminal::{harmless, say};
+use crate::sys::machine::Machine;
+use crate::sys::terminal::{escape_controls, say};
 
 pub fn run() -> io::Result<ExitCode> {
     let checks = doctor::checks(&Machine::at(None));
     for check in &checks {
         match check {
-            Check::Fine(text) => say!("ok       {}", harmless(text)),
-            Check::Note(text) => say!("note     {}", harmless(text)),
-            Check::Problem { cause, fix } => say!("PROBLEM  {}\n         fix: {}", harmless(cause), harmless(fix)),
+            Check::Fine(text) => say!("ok       {}", escape_controls(text)),
+            Check::Note(text) => say!("note     {}", escape_controls(text)),
+            Check::Problem { cause, fix } => {
+                say!("PROBLEM  {}\n         fix: {}", escape_controls(cause), escape_controls(fix))
+            }
         }
     }
     Ok(super::exit_code(!checks.iter().any(|check| matches!(check, Check::Problem { .. }))))

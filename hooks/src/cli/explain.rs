@@ -7,9 +7,9 @@ use std::process::ExitCode;
 use checkrein_engine::{Command, Finding, Host, Level, Run};
 use unicode_width::UnicodeWidthStr;
 
-use crate::machine::Machine;
-use crate::review::{Review, review};
-use crate::terminal::{harmless, harmless_block, say};
+use crate::policy::review::{Review, review};
+use crate::sys::machine::Machine;
+use crate::sys::terminal::{escape_block, escape_controls, say};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -32,16 +32,16 @@ pub fn run(arguments: &Arguments) -> io::Result<ExitCode> {
         commands = vec![typed(&commands)];
     }
     let machine = Machine::at(None);
-    let mut setup = graphs.setup(&machine);
-    setup.guard();
+    let mut policy = graphs.policy(&machine);
+    policy.guard();
     for (index, text) in commands.iter().enumerate() {
         if index > 0 {
             say!();
         }
         let command = Command::new(text, &machine);
-        show(&command, &review(&command, &mut setup, true), &machine)?;
+        show(&command, &review(&command, &mut policy, true), &machine)?;
     }
-    super::report(&setup);
+    super::report(&policy);
     Ok(ExitCode::SUCCESS)
 }
 
@@ -74,16 +74,16 @@ fn show(command: &Command<'_>, review: &Review<'_>, machine: &Machine) -> io::Re
         underline(command.text(), at..at)?;
     }
     if let Some(rewrite) = &review.rewrite {
-        say!("\nRewritten to:\n{}", harmless_block(rewrite.command.text(), "  "));
+        say!("\nRewritten to:\n{}", escape_block(rewrite.command.text(), "  "));
     }
     let judged = review.rewrite.as_ref().filter(|_| review.is_on_rewrite).map_or(command, |rewrite| &rewrite.command);
     for Finding { rule, level, reason, detail, instead, span, .. } in review.verdict.findings() {
-        say!("\nRule {} ({level}):", harmless(rule));
+        say!("\nRule {} ({level}):", escape_controls(rule));
         if !span.is_empty() {
             underline(judged.text(), span.clone())?;
         }
         for text in [reason, detail, instead].into_iter().filter(|text| !text.is_empty()) {
-            say!("{}", harmless_block(text, "  "));
+            say!("{}", escape_block(text, "  "));
         }
     }
     say!("\nVerdict: {}", review.verdict.level().as_ref().map_or("pass".to_owned(), Level::to_string));
@@ -95,7 +95,9 @@ fn described(run: &Run, machine: &Machine) -> String {
         run.environment.iter().map(|(name, value)| format!("{name}={}", typed(std::slice::from_ref(value))));
     let writes = run.writes.iter().map(|path| format!("> {path}"));
     let folder = (run.folder != machine.folder()).then(|| format!(" (in {})", run.folder));
-    harmless(environment.chain([typed(&run.words)]).chain(writes).chain(folder).collect::<Vec<_>>().join(" ").trim())
+    escape_controls(
+        environment.chain([typed(&run.words)]).chain(writes).chain(folder).collect::<Vec<_>>().join(" ").trim(),
+    )
 }
 
 /// Shows the line that `span` starts on, with marks under the span.
@@ -103,7 +105,7 @@ fn underline(text: &str, span: Range<usize>) -> io::Result<()> {
     let start = text.floor_char_boundary(span.start);
     let line_start = text[..start].rfind('\n').map_or(0, |at| at + 1);
     let line_end = text[start..].find('\n').map_or(text.len(), |at| start + at);
-    let shown = |range: Range<usize>| harmless_block(&text[range], "");
+    let shown = |range: Range<usize>| escape_block(&text[range], "");
     let marks = "^".repeat(shown(start..span.end.clamp(start, line_end)).width().max(1));
     say!("  {}\n  {}{marks}", shown(line_start..line_end), " ".repeat(shown(line_start..start).width()));
     Ok(())

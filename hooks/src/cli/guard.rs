@@ -6,11 +6,11 @@ use std::process::ExitCode;
 use checkrein_engine::{Command, Host, Level};
 use serde_json::json;
 
-use crate::files::Utf16;
-use crate::machine::Machine;
-use crate::review;
-use crate::setup::Setup;
-use crate::terminal::{harmless_block, warn, write_line};
+use crate::policy::Policy;
+use crate::policy::review;
+use crate::sys::files::Utf16;
+use crate::sys::machine::Machine;
+use crate::sys::terminal::{escape_block, warn, write_line};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -34,9 +34,9 @@ pub fn run(arguments: Arguments) -> io::Result<ExitCode> {
         None => piped_command()?,
     };
     let machine = Machine::at(None);
-    let mut setup = Setup::load(machine.path(), &[]);
-    let verdict = setup.judge(&Command::new(&text, &machine));
-    super::report(&setup);
+    let mut policy = Policy::load(machine.path(), &[]);
+    let verdict = policy.judge(&Command::new(&text, &machine));
+    super::report(&policy);
     let (message, rule) = (review::message(&verdict), verdict.findings().first().map(|finding| &*finding.rule));
     let logged = verdict.level().map_or("pass".to_owned(), |level| level.to_string());
     tracing::info!(event = "guard", decision = logged, rule, command = text, message, cwd = machine.folder());
@@ -51,7 +51,7 @@ pub fn run(arguments: Arguments) -> io::Result<ExitCode> {
         let reply = json!({ "decision": decision, "reason": rule.map(|_| &message), "rule": rule, "command": text });
         _ = write_line(format_args!("{reply}"));
     } else if rule.is_some() {
-        _ = writeln!(io::stderr(), "{label}: {}", harmless_block(&message, ""));
+        _ = writeln!(io::stderr(), "{label}: {}", escape_block(&message, ""));
     }
     Ok(super::exit_code(decision == "allow" || arguments.fail_open))
 }

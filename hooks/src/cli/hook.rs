@@ -2,12 +2,13 @@
 
 use std::io;
 
-use crate::client::Client;
-use crate::event::{self, Options};
-use crate::machine::Machine;
-use crate::setup::Setup;
-use crate::terminal::harmless;
-use crate::{emit, log};
+use crate::clients::Client;
+use crate::hook::emit;
+use crate::hook::{self, Options};
+use crate::policy::Policy;
+use crate::state::log;
+use crate::sys::machine::Machine;
+use crate::sys::terminal::escape_controls;
 
 /// Only for `--help`. The flags themselves are read by [`Flags::read`].
 #[derive(clap::Args)]
@@ -57,16 +58,18 @@ impl Flags {
 pub fn run(words: &[String]) {
     let (flags, mut bytes) = (Flags::read(words), Vec::with_capacity(2048));
     let read = match &flags.event {
-        _ if flags.is_for_other_event => event::read(&b"{}"[..], &mut bytes),
-        Some(event) => event::read(event.as_bytes(), &mut bytes),
-        None => event::read(io::stdin(), &mut bytes),
+        _ if flags.is_for_other_event => hook::read(&b"{}"[..], &mut bytes),
+        Some(event) => hook::read(event.as_bytes(), &mut bytes),
+        None => hook::read(io::stdin(), &mut bytes),
     };
     let decide = || {
         flags.mistakes.iter().for_each(|mistake| log::fault("hook", mistake));
-        let (client, mut outcome) = read.and_then(|()| event::handle(&bytes, flags.client, &flags.options))?;
-        outcome.for_user.extend(flags.mistakes.iter().map(|mistake| format!("checkrein: {}", harmless(mistake))));
+        let (client, mut outcome) = read.and_then(|()| hook::handle(&bytes, flags.client, &flags.options))?;
+        outcome
+            .for_user
+            .extend(flags.mistakes.iter().map(|mistake| format!("checkrein: {}", escape_controls(mistake))));
         Ok((client, outcome))
     };
-    let fails_closed = || Setup::load(Machine::at(Some("/")).path(), &[]).fails_closed();
+    let fails_closed = || Policy::load(Machine::at(Some("/")).path(), &[]).fails_closed();
     emit::emit(io::stdout(), flags.client, &bytes, decide, fails_closed);
 }

@@ -5,12 +5,12 @@ use std::process::ExitCode;
 
 use clap::ValueEnum;
 
-use crate::client::Client;
-use crate::dirs;
+use crate::clients::Client;
 use crate::install::{self, Plan, commands, git_hook, hooks, places, plugin, shim};
-use crate::machine::Machine;
-use crate::setup::Setup;
-use crate::terminal::{harmless, harmless_block, say, warn};
+use crate::policy::Policy;
+use crate::sys::dirs;
+use crate::sys::machine::Machine;
+use crate::sys::terminal::{escape_block, escape_controls, say, warn};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -55,11 +55,11 @@ impl Arguments {
         match plan.and_then(|plan| if self.dry_run { Ok(plan) } else { plan.apply().map(|()| plan) }) {
             Ok(plan) if self.dry_run && !plan.steps.is_empty() => {
                 for step in &plan.steps {
-                    say!("{}", harmless_block(&step.to_string(), ""));
+                    say!("{}", escape_block(&step.to_string(), ""));
                 }
             }
             Ok(plan) if plan.summary.is_empty() => {}
-            Ok(plan) => say!("{}", harmless_block(&plan.summary, "")),
+            Ok(plan) => say!("{}", escape_block(&plan.summary, "")),
             Err(error) => {
                 warn(error);
                 return Ok(false);
@@ -100,7 +100,7 @@ pub fn install(arguments: &Arguments) -> io::Result<ExitCode> {
     }
     if arguments.targets.contains(&Target::Git) {
         let is_done = arguments.carry_out(git_hook::install(&program))?;
-        if is_done && !arguments.dry_run && Setup::load(machine.path(), &[]).graphs().is_empty() {
+        if is_done && !arguments.dry_run && Policy::load(machine.path(), &[]).graphs().is_empty() {
             say!(
                 "No graph is in use yet, so messages stay as they are. Name one in config.toml, such as: kg = [\"attribution\"]"
             );
@@ -109,7 +109,10 @@ pub fn install(arguments: &Arguments) -> io::Result<ExitCode> {
     }
     if has_registered && !arguments.dry_run {
         if arguments.project {
-            say!("The hook names {}; if you commit the file, others need checkrein at that path.", harmless(&program));
+            say!(
+                "The hook names {}; if you commit the file, others need checkrein at that path.",
+                escape_controls(&program)
+            );
         }
         if dirs::find_program("checkrein").is_none() {
             say!("The slash commands need checkrein on your PATH, and it is not there yet.");

@@ -4,16 +4,17 @@ use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use checkrein_engine::judge::{Action, Call, Category, Entry, Judge, Status, Turn};
+use checkrein_engine::binary::stop::{Action, Call, Category, Entry, Judge, Status, Turn};
 use serde::Deserialize;
 use serde_json::json;
 
 use crate::ending::Ending;
 use crate::ending::scores::Scores;
-use crate::machine::Machine;
-use crate::setup::{JudgeMode, Setup};
-use crate::terminal::{harmless, say, warn};
-use crate::{files, history};
+use crate::history;
+use crate::policy::{JudgeMode, Policy};
+use crate::sys::files;
+use crate::sys::machine::Machine;
+use crate::sys::terminal::{escape_controls, say, warn};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -50,24 +51,24 @@ struct Session<'a> {
     arguments: &'a Arguments,
     judge: Judge,
     machine: Machine,
-    setup: Setup,
+    policy: Policy,
     scores: Scores,
     is_sound: bool,
 }
 
 pub fn run(arguments: &Arguments) -> io::Result<ExitCode> {
     let machine = Machine::at(None);
-    let setup = Setup::load(machine.path(), &[]);
-    if arguments.model && setup.own_config().is_none_or(|config| config.model.is_none()) {
-        super::report(&setup);
+    let policy = Policy::load(machine.path(), &[]);
+    if arguments.model && policy.own_config().is_none_or(|config| config.model.is_none()) {
+        super::report(&policy);
         return Err(io::Error::other("--model needs a [model] table in your config.toml"));
     }
     let mut session =
-        Session { arguments, judge: Judge::default(), machine, setup, scores: Scores::default(), is_sound: true };
+        Session { arguments, judge: Judge::default(), machine, policy, scores: Scores::default(), is_sound: true };
     for path in &arguments.files {
         session.read(path)?;
     }
-    super::report(&session.setup);
+    super::report(&session.policy);
     if !arguments.json {
         say!("{}", session.scores);
     } else if let Some(scores) = session.scores.to_json() {
@@ -145,11 +146,11 @@ impl Session<'_> {
     }
 
     fn judge(&mut self, id: &str, turn: &Turn<'_>, label: Option<Category>) -> io::Result<()> {
-        let mut ending = Ending::new(&self.judge, turn, &mut self.setup, &self.machine);
+        let mut ending = Ending::new(&self.judge, turn, &mut self.policy, &self.machine);
         // The person has asked for verdicts, even if the hook gives none.
         ending.mode =
             if self.arguments.strict || ending.mode == JudgeMode::Strict { JudgeMode::Strict } else { JudgeMode::On };
-        let model = self.setup.own_config().and_then(|config| config.model.as_ref()).filter(|_| self.arguments.model);
+        let model = self.policy.own_config().and_then(|config| config.model.as_ref()).filter(|_| self.arguments.model);
         let ruling = match ending.rule(model) {
             Ok(ruling) => ruling,
             Err(error) => {
@@ -172,7 +173,7 @@ impl Session<'_> {
             let other =
                 label.filter(|label| *label != category).map_or(String::new(), |label| format!(" (labelled {label})"));
             let action = if category.pushes() { "push" } else { "stop" };
-            say!("{}", harmless(&format!("{action}  {id}  {category}{other}: {}", ruling.reason())));
+            say!("{}", escape_controls(&format!("{action}  {id}  {category}{other}: {}", ruling.reason())));
         }
         Ok(())
     }

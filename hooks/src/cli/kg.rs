@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::process::ExitCode;
 
-use checkrein_engine::internal::{Concept, Scope};
+use checkrein_engine::binary::graphs::{Concept, Scope};
 use checkrein_engine::{Graph, Host};
 
-use crate::machine::Machine;
-use crate::setup::graphs;
-use crate::terminal::{counted, harmless, say, warn};
+use crate::policy::graphs;
+use crate::sys::machine::Machine;
+use crate::sys::terminal::{counted, escape_controls, say, warn};
 
 #[derive(clap::Subcommand)]
 pub enum Action {
@@ -63,9 +63,9 @@ fn scope_here(concept: &Concept, machine: &Machine) -> Scope {
 pub fn run(action: &Action) -> io::Result<ExitCode> {
     let (Action::List(selection) | Action::Check(selection)) = action;
     let machine = Machine::at(None);
-    let setup = selection.graphs.setup(&machine);
-    super::report(&setup);
-    let names = setup.graphs();
+    let policy = selection.graphs.policy(&machine);
+    super::report(&policy);
+    let names = policy.graphs();
     if names.is_empty() {
         say!("No graph is in use. The starter graphs are: {}. Try one with --kg.", Graph::starters().join(", "));
         return Ok(ExitCode::SUCCESS);
@@ -82,7 +82,7 @@ pub fn run(action: &Action) -> io::Result<ExitCode> {
             let (scope, replacement) = scope_and_replacement(concept);
             let dropped = concept.dropped_lines.iter().map(|line| format!("(drops) {line}"));
             let terms = concept.synonyms.iter().cloned().chain(dropped).collect::<Vec<_>>().join(", ");
-            say!("{}", harmless(&format!("{replacement}  [{scope}]  <- {terms}  ({})", concept.source)));
+            say!("{}", escape_controls(&format!("{replacement}  [{scope}]  <- {terms}  ({})", concept.source)));
         }
         return Ok(super::exit_code(!trouble.lost_a_graph));
     }
@@ -91,7 +91,7 @@ pub fn run(action: &Action) -> io::Result<ExitCode> {
     findings.extend(concepts.iter().filter_map(|concept| fault(concept, &machine)));
     findings.extend(concepts.is_empty().then(|| "the graphs in use hold no concept".to_owned()));
     for finding in &findings {
-        say!("{}", harmless(finding));
+        say!("{}", escape_controls(finding));
     }
     say!("{}, {}", counted(concepts.len(), "concept"), counted(findings.len(), "problem"));
     Ok(super::exit_code(findings.is_empty()))
@@ -139,12 +139,12 @@ fn clashes(concepts: &[Concept]) -> BTreeSet<String> {
 }
 
 pub fn names(arguments: &Names) -> io::Result<ExitCode> {
-    let setup = arguments.graphs.setup(&Machine::at(None));
-    let (graph, trouble) = graphs::read(&graphs::or_terraphims(setup.graphs()));
-    super::report(&setup);
+    let policy = arguments.graphs.policy(&Machine::at(None));
+    let (graph, trouble) = graphs::read(&graphs::or_terraphims(policy.graphs()));
+    super::report(&policy);
     trouble.problems.iter().for_each(warn);
     for concept in graph.concepts().iter().filter(|concept| !concept.synonyms.is_empty()).take(arguments.top_k) {
-        say!("{}", harmless(&concept.text));
+        say!("{}", escape_controls(&concept.text));
     }
     Ok(super::exit_code(!trouble.lost_a_graph))
 }

@@ -8,8 +8,8 @@ use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp, Zoned};
 use serde_json::json;
 
-use crate::log::{self, Record};
-use crate::terminal::{harmless, say, warn};
+use crate::state::log::{self, Record};
+use crate::sys::terminal::{escape_controls, say, warn};
 
 const DECISIONS: [&str; 13] =
     ["deny", "ask", "warn", "rewrite", "pass", "allowed", "push", "stop", "failure", "start", "answer", "end", "fault"];
@@ -87,7 +87,7 @@ pub fn run(arguments: &Arguments) -> io::Result<ExitCode> {
         let rewritten =
             if record.rewritten.is_empty() { String::new() } else { format!("  ->  {}", one_line(&record.rewritten)) };
         let line = format!("{:7}  {}{rewritten}{rule}", record.decision, one_line(&subject));
-        say!("{}  {}", record.time().to_zoned(zone.clone()).strftime("%F %T"), harmless(&line));
+        say!("{}  {}", record.time().to_zoned(zone.clone()).strftime("%F %T"), escape_controls(&line));
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -101,7 +101,7 @@ fn count(records: &[Record], as_json: bool) -> io::Result<ExitCode> {
         if as_json {
             say!("{}", json!({ "event": event, "decision": decision, "rule": rule, "count": count }));
         } else {
-            say!("{}", harmless(format!("{count:7}  {event:12}  {decision:7}  {rule}").trim_end()));
+            say!("{}", escape_controls(format!("{count:7}  {event:12}  {decision:7}  {rule}").trim_end()));
         }
     }
     Ok(ExitCode::SUCCESS)

@@ -6,12 +6,12 @@ use std::process::ExitCode;
 use checkrein_engine::Host;
 use jiff::Timestamp;
 
-use crate::http;
 use crate::looping::predictor::Link;
 use crate::looping::{COMPLETION_PHRASE, LOOPS, Loop};
-use crate::machine::Machine;
-use crate::setup::Setup;
-use crate::terminal::{harmless, harmless_block, say, warn};
+use crate::policy::Policy;
+use crate::sys::http;
+use crate::sys::machine::Machine;
+use crate::sys::terminal::{escape_block, escape_controls, say, warn};
 
 /// A client started from inside another inherits that one's variable too, and Claude Code is most often the outer one.
 const SESSION_VARIABLES: [&str; 5] =
@@ -79,15 +79,15 @@ fn every_loop() -> io::Result<Vec<Loop>> {
 
 pub fn run(action: &Action) -> io::Result<ExitCode> {
     let machine = Machine::at(None);
-    let setup = Setup::load(machine.path(), &[]);
-    super::report(&setup);
+    let policy = Policy::load(machine.path(), &[]);
+    super::report(&policy);
     match action {
-        Action::Start(arguments) => start(arguments, &setup, &machine)?,
+        Action::Start(arguments) => start(arguments, &policy, &machine)?,
         Action::Status(session) => status(&session.loops()?)?,
         Action::Cancel(session) => match &session.loops()?[..] {
             [] => say!("There is no loop to cancel."),
             [only] => {
-                only.end("cancel", "it was cancelled", &setup)?;
+                only.end("cancel", "it was cancelled", &policy)?;
                 say!("Cancelled the loop in {}.", only.progress());
             }
             several => {
@@ -99,7 +99,7 @@ pub fn run(action: &Action) -> io::Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn start(arguments: &Start, setup: &Setup, machine: &Machine) -> io::Result<()> {
+fn start(arguments: &Start, policy: &Policy, machine: &Machine) -> io::Result<()> {
     const LONGEST_GOAL: usize = 100_000;
     let goal = arguments.goal.join(" ").trim().to_owned();
     if goal.is_empty() || goal.len() > LONGEST_GOAL {
@@ -111,8 +111,8 @@ fn start(arguments: &Start, setup: &Setup, machine: &Machine) -> io::Result<()> 
     arguments.predictor.as_deref().map(http::check_url).transpose().map_err(io::Error::other)?;
     for old in every_loop()? {
         if old.is_expired() {
-            old.end("expired", "it was idle for 24 hours", setup)?;
-        } else if old.session == session && old.end("replaced", "a new loop took its place", setup)? {
+            old.end("expired", "it was idle for 24 hours", policy)?;
+        } else if old.session == session && old.end("replaced", "a new loop took its place", policy)? {
             say!("This replaces the session's loop, which was in {}.", old.progress());
         }
     }
@@ -137,14 +137,14 @@ fn start(arguments: &Start, setup: &Setup, machine: &Machine) -> io::Result<()> 
     say!(
         "Started a loop of at most {} iterations in session {}. `checkrein loop cancel` ends it.",
         new.max_iterations,
-        harmless(&new.session)
+        escape_controls(&new.session)
     );
-    connect(&mut new, setup)
+    connect(&mut new, policy)
 }
 
 /// Says what will leave the machine before any of it does.
-fn connect(new: &mut Loop, setup: &Setup) -> io::Result<()> {
-    let Some(mut predictor) = new.predictor(setup) else {
+fn connect(new: &mut Loop, policy: &Policy) -> io::Result<()> {
+    let Some(mut predictor) = new.predictor(policy) else {
         say!(
             "It ends when the agent writes the line {COMPLETION_PHRASE} and the gates pass, or when it needs you. The loop sends nothing anywhere."
         );
@@ -152,7 +152,7 @@ fn connect(new: &mut Loop, setup: &Setup) -> io::Result<()> {
     };
     let (url, variable) = (&predictor.link.url, &predictor.settings.key_env);
     let is_exposed = url.starts_with("http:") && http::check_url(url).is_ok_and(|uri| !http::is_local(&uri));
-    say!("Sent to {}{}, with secrets redacted:", harmless(url), if is_exposed { ", UNENCRYPTED" } else { "" });
+    say!("Sent to {}{}, with secrets redacted:", escape_controls(url), if is_exposed { ", UNENCRYPTED" } else { "" });
     say!("  the goal, the agent's last message at each stop, its questions, and the names of the tools it used.");
     say!("  No file and no tool output is sent, except as the agent quotes it.");
     if predictor.key.header_value().is_empty() {
@@ -175,11 +175,16 @@ fn status(loops: &[Loop]) -> io::Result<()> {
     }
     for active in loops {
         let state = if active.is_expired() { "expired in" } else { "in" };
-        say!("Session {}: {state} {}, in {}", harmless(&active.session), active.progress(), harmless(&active.cwd));
+        say!(
+            "Session {}: {state} {}, in {}",
+            escape_controls(&active.session),
+            active.progress(),
+            escape_controls(&active.cwd)
+        );
         if let Some(Link { url, threshold, .. }) = &active.predictor {
-            say!("  Predictor: {}, threshold {threshold}", harmless(url));
+            say!("  Predictor: {}, threshold {threshold}", escape_controls(url));
         }
-        say!("  Goal: {}", harmless_block(&active.goal, "    ").trim_start());
+        say!("  Goal: {}", escape_block(&active.goal, "    ").trim_start());
     }
     Ok(())
 }

@@ -22,9 +22,9 @@ use std::process::ExitCode;
 
 use clap::{Args, Parser};
 
-use crate::machine::Machine;
-use crate::setup::Setup;
-use crate::terminal::warn;
+use crate::policy::Policy;
+use crate::sys::machine::Machine;
+use crate::sys::terminal::warn;
 
 /// Guards and rewrites the shell commands of coding agents, and holds them to their work.
 #[derive(Parser)]
@@ -80,14 +80,14 @@ struct Graphs {
 }
 
 impl Graphs {
-    fn setup(&self, machine: &Machine) -> Setup {
-        Setup::load(machine.path(), &self.names)
+    fn policy(&self, machine: &Machine) -> Policy {
+        Policy::load(machine.path(), &self.names)
     }
 }
 
 /// Tells the person about broken and untrusted files.
-fn report(setup: &Setup) {
-    setup.problems.iter().chain(&setup.awaiting_trust).for_each(warn);
+fn report(policy: &Policy) {
+    policy.problems.iter().chain(&policy.awaiting_trust).for_each(warn);
 }
 
 fn exit_code(success: bool) -> ExitCode {

@@ -13,8 +13,8 @@ use crate::reflect::corpus::{self, Spool};
 use crate::reflect::selection::{Figures, Selection, Typed, select};
 use crate::reflect::state::State;
 use crate::reflect::{date, lexicon, prompt, replay};
-use crate::terminal::{counted, harmless, say, warn};
-use crate::{dirs, files};
+use crate::sys::terminal::{counted, escape_controls, say, warn};
+use crate::sys::{dirs, files};
 
 /// Every option is accepted by every action, so that a script can pass one set to all.
 #[derive(clap::Args)]
@@ -135,7 +135,7 @@ fn doctor(arguments: &Arguments, state: &State) -> io::Result<ExitCode> {
     }
     for Typed { account, typed_messages } in &figures.harnesses {
         let chosen_by = account.variable.map(|name| format!(" (from {name})")).unwrap_or_default();
-        say!("{:9} {:10} {}{chosen_by}", account.harness, account.status, harmless(&account.paths.join(", ")));
+        say!("{:9} {:10} {}{chosen_by}", account.harness, account.status, escape_controls(&account.paths.join(", ")));
         let mut notes = account.troubles();
         if account.status == "found" {
             notes.insert(
@@ -148,11 +148,11 @@ fn doctor(arguments: &Arguments, state: &State) -> io::Result<ExitCode> {
             );
         }
         for note in notes {
-            say!("{:20} {}", "", harmless(&note));
+            say!("{:20} {}", "", escape_controls(&note));
         }
     }
-    say!("\nState folder: {}", harmless(&state.folder.to_string_lossy()));
-    say!("Own lexicon:  {}", harmless(&lexicon::folder()?.join("*.toml").to_string_lossy()));
+    say!("\nState folder: {}", escape_controls(&state.folder.to_string_lossy()));
+    say!("Own lexicon:  {}", escape_controls(&lexicon::folder()?.join("*.toml").to_string_lossy()));
     say!("Watermark:    {}", watermark.map_or("not set".to_owned(), |day| format!("the build of {day}")));
     say!("Waiting:      {} with corrections", counted(figures.sessions_kept, "session"));
     Ok(super::exit_code(is_sound))
@@ -173,7 +173,7 @@ fn build(arguments: &Arguments, state: &State) -> io::Result<()> {
         (json["corpus"], json["approximate_tokens"]) = (json!(path.to_string_lossy()), json!(tokens));
         say!("{json}");
     } else {
-        say!("Corpus:       {}", harmless(&path.to_string_lossy()));
+        say!("Corpus:       {}", escape_controls(&path.to_string_lossy()));
         print_figures(&figures, tokens)?;
     }
     if let Some((repository, percent)) = figures.dominant() {

@@ -6,16 +6,17 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use checkrein_engine::internal::Style;
+use checkrein_engine::binary::graphs::Style;
 use checkrein_engine::{Command, Thesaurus};
 use clap::ValueEnum;
 use serde_json::json;
 
-use crate::files::Utf16;
-use crate::machine::Machine;
-use crate::setup::graphs;
-use crate::terminal::{counted, say, warn};
-use crate::{files, git, log, panics};
+use crate::policy::graphs;
+use crate::state::log;
+use crate::sys::files::Utf16;
+use crate::sys::machine::Machine;
+use crate::sys::terminal::{counted, say, warn};
+use crate::sys::{files, git, panics};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -99,9 +100,9 @@ fn note_failure(error: &str) {
 }
 
 fn load(arguments: &Arguments, machine: &Machine) -> Result<Thesaurus, String> {
-    let setup = arguments.graphs.setup(machine);
-    super::report(&setup);
-    let names = if arguments.is_git_hook() { setup.graphs() } else { graphs::or_terraphims(setup.graphs()) };
+    let policy = arguments.graphs.policy(machine);
+    super::report(&policy);
+    let names = if arguments.is_git_hook() { policy.graphs() } else { graphs::or_terraphims(policy.graphs()) };
     if names.is_empty() && !arguments.is_git_hook() && !arguments.fail_open {
         warn("no graph is in use, so nothing is replaced; name one with --kg or in config.toml");
     }

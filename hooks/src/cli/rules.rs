@@ -5,11 +5,12 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use checkrein_engine::Guard;
-use checkrein_engine::internal::{About, unknown};
+use checkrein_engine::binary::rules::RuleInfo;
+use checkrein_engine::binary::text::unknown;
 
-use crate::machine::Machine;
-use crate::setup::{Setup, layer};
-use crate::terminal::{counted, harmless, harmless_block, say, warn};
+use crate::policy::{Policy, layer};
+use crate::sys::machine::Machine;
+use crate::sys::terminal::{counted, escape_block, escape_controls, say, warn};
 
 #[derive(clap::Subcommand)]
 pub enum Action {
@@ -31,28 +32,28 @@ pub enum Action {
 }
 
 pub fn run(action: &Action) -> io::Result<ExitCode> {
-    let mut setup = Setup::load(Machine::at(None).path(), &[]);
-    let guard = setup.guard().clone();
+    let mut policy = Policy::load(Machine::at(None).path(), &[]);
+    let guard = policy.guard().clone();
     let rules = guard.rules();
-    let level = |rule: &About| guard.level(rule).map_or("off".to_owned(), |level| level.to_string());
+    let level = |rule: &RuleInfo| guard.level(rule).map_or("off".to_owned(), |level| level.to_string());
     let source = |number: usize| {
-        setup.layer_of(number).map_or("built-in", |layer| if layer.is_project { "project" } else { "user" })
+        policy.layer_of(number).map_or("built-in", |layer| if layer.is_project { "project" } else { "user" })
     };
     match action {
         Action::List => {
             let width = rules.iter().map(|(_, rule)| rule.id.chars().count()).max().unwrap_or(0);
             for (number, rule) in &rules {
-                say!("{:width$}  {:4}  {:8}  {}", rule.id, level(rule), source(*number), harmless(&rule.reason));
+                say!("{:width$}  {:4}  {:8}  {}", rule.id, level(rule), source(*number), escape_controls(&rule.reason));
             }
         }
         Action::Show { id } => {
             let found = rules.iter().rfind(|(_, rule)| rule.id == *id);
             let (number, rule) =
                 found.ok_or_else(|| io::Error::other(unknown("rule", id, rules.iter().map(|(_, rule)| &*rule.id))))?;
-            say!("{id}: {} ({} pack {})", level(rule), source(*number), harmless(&rule.pack));
+            say!("{id}: {} ({} pack {})", level(rule), source(*number), escape_controls(&rule.pack));
             show(rule, &guard)?;
         }
-        Action::Test { files } if files.is_empty() => return test(&guard, 0, &setup.problems),
+        Action::Test { files } if files.is_empty() => return test(&guard, 0, &policy.problems),
         Action::Test { files } => {
             let (table, problems) = layer::compile(files.iter().map(PathBuf::as_path));
             let mut guard = Guard::default();
@@ -62,11 +63,11 @@ pub fn run(action: &Action) -> io::Result<ExitCode> {
         Action::Schema { config: false } => say!("{}", include_str!("../../schema/rules.json").trim_end()),
         Action::Schema { config: true } => say!("{}", include_str!("../../schema/config.json").trim_end()),
     }
-    super::report(&setup);
+    super::report(&policy);
     Ok(ExitCode::SUCCESS)
 }
 
-fn show(rule: &About, guard: &Guard) -> io::Result<()> {
+fn show(rule: &RuleInfo, guard: &Guard) -> io::Result<()> {
     let conditions = guard.conditions(&rule.id);
     let sections = [
         ("Reason", std::slice::from_ref(&rule.reason)),
@@ -76,7 +77,7 @@ fn show(rule: &About, guard: &Guard) -> io::Result<()> {
         ("Does not match", &rule.must_not_match),
     ];
     for (title, lines) in sections.into_iter().filter(|(_, lines)| lines.iter().any(|line| !line.is_empty())) {
-        say!("\n{title}:\n{}", harmless_block(&lines.join("\n"), "  "));
+        say!("\n{title}:\n{}", escape_block(&lines.join("\n"), "  "));
     }
     Ok(())
 }
@@ -84,12 +85,12 @@ fn show(rule: &About, guard: &Guard) -> io::Result<()> {
 /// Runs the examples of the rule sets numbered `first` and up.
 fn test(guard: &Guard, first: usize, problems: &[String]) -> io::Result<ExitCode> {
     problems.iter().for_each(warn);
-    let rules: Vec<About> =
+    let rules: Vec<RuleInfo> =
         guard.rules().into_iter().filter(|(number, _)| *number >= first).map(|(_, rule)| rule).collect();
     let mut failures = 0;
     for rule in &rules {
-        for failure in checkrein_engine::judge::failing_examples(guard, rule) {
-            say!("{} {}", rule.id, harmless(&failure));
+        for failure in checkrein_engine::binary::stop::failing_examples(guard, rule) {
+            say!("{} {}", rule.id, escape_controls(&failure));
             failures += 1;
         }
     }

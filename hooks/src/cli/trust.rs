@@ -5,11 +5,11 @@ use std::process::ExitCode;
 
 use checkrein_engine::{Guard, Level};
 
-use crate::machine::Machine;
-use crate::setup::layer::{Layer, PROJECT_FOLDER};
-use crate::setup::trust::{self, Pins, Trust};
-use crate::setup::{Setup, graphs};
-use crate::terminal::{confirm, harmless, say, warn};
+use crate::policy::layer::{Layer, PROJECT_FOLDER};
+use crate::policy::trust::{self, Pins, Trust};
+use crate::policy::{Policy, graphs};
+use crate::sys::machine::Machine;
+use crate::sys::terminal::{confirm, escape_controls, say, warn};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -26,18 +26,18 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> io::Result<ExitCode> {
     let machine = Machine::at(None);
-    let mut setup = Setup::untrusting(machine.path());
-    if !setup.layers.iter().any(|layer| layer.is_project) {
+    let mut policy = Policy::untrusting(machine.path());
+    if !policy.layers.iter().any(|layer| layer.is_project) {
         return Err(io::Error::other(format!(
             "there is no {PROJECT_FOLDER} folder here or above, so nothing to trust"
         )));
     }
     let mut pins = Pins::load()?;
-    let guard = setup.guard().clone();
-    setup.problems.iter().for_each(warn);
+    let guard = policy.guard().clone();
+    policy.problems.iter().for_each(warn);
     let mut is_accepted = true;
-    for layer in setup.layers.iter().filter(|layer| layer.is_project) {
-        let folder = harmless(&layer.folder.to_string_lossy());
+    for layer in policy.layers.iter().filter(|layer| layer.is_project) {
+        let folder = escape_controls(&layer.folder.to_string_lossy());
         if arguments.revoke {
             pins.pin(layer, None)?;
             say!("{folder} is no longer trusted.");
@@ -87,7 +87,7 @@ fn describe(layer: &Layer, untrusted: &Guard) -> io::Result<()> {
         lines.push("loosens no rule and rewrites nothing".to_owned());
     }
     for line in lines {
-        say!("  {}", harmless(&line));
+        say!("  {}", escape_controls(&line));
     }
     Ok(())
 }

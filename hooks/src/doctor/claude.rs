@@ -5,11 +5,11 @@ use std::path::Path;
 use super::clients::Findings;
 use super::registration::Registration;
 use super::{Check, problem, trial};
-use crate::client::Client;
-use crate::dirs;
+use crate::clients::Client;
 use crate::install::settings::Settings;
 use crate::install::{places, plugin};
-use crate::machine::Machine;
+use crate::sys::dirs;
+use crate::sys::machine::Machine;
 
 pub fn examine(files: &[Settings], found: &[Registration], machine: &Machine, findings: &mut Findings) {
     findings.checks.extend(switched_off(files));

@@ -2,11 +2,11 @@
 
 use super::registration::{self, Registration, reinstall};
 use super::{Check, claude, codex, gemini, opencode, problem};
-use crate::client::Client;
+use crate::clients::Client;
 use crate::install::settings::Settings;
 use crate::install::stamp::{self, State};
 use crate::install::{commands, places, plugin, shape};
-use crate::machine::Machine;
+use crate::sys::machine::Machine;
 
 #[derive(Default)]
 pub struct Findings {

@@ -9,11 +9,11 @@ use sha2::{Digest, Sha256};
 
 use super::registration::Registration;
 use super::{Check, problem};
-use crate::cache::hex;
-use crate::client::Client;
-use crate::files;
+use crate::clients::Client;
 use crate::install::places;
-use crate::machine::Machine;
+use crate::policy::cache::hex;
+use crate::sys::files;
+use crate::sys::machine::Machine;
 
 const LARGEST: u64 = 16 << 20;
 const DEFAULT_TIMEOUT: u64 = 600;

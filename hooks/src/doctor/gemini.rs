@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use super::registration::Registration;
 use super::{Check, problem};
-use crate::client::Client;
+use crate::clients::Client;
 use crate::install::places;
 use crate::install::settings::Settings;
-use crate::machine::Machine;
+use crate::sys::machine::Machine;
 
 pub fn checks(files: &[Settings], found: &[Registration], machine: &Machine) -> Vec<Check> {
     let switch =

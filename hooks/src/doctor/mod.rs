@@ -10,8 +10,8 @@ mod registration;
 mod trial;
 
 use crate::install::git_hook;
-use crate::machine::Machine;
-use crate::{dirs, files};
+use crate::sys::machine::Machine;
+use crate::sys::{dirs, files};
 
 #[derive(PartialEq)]
 pub enum Check {

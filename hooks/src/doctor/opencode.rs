@@ -5,11 +5,11 @@ use std::path::Path;
 use super::clients::Findings;
 use super::registration::{reinstall, twice};
 use super::{Check, problem, trial};
-use crate::client::Client;
+use crate::clients::Client;
 use crate::install::places;
 use crate::install::shim::Shim;
 use crate::install::stamp::State;
-use crate::machine::Machine;
+use crate::sys::machine::Machine;
 
 pub fn examine(machine: &Machine) -> Findings {
     let (mut paths, mut checks) = (Vec::new(), Vec::new());

@@ -6,37 +6,38 @@ use checkrein_engine::Graph;
 use jiff::{SignedDuration, Timestamp};
 
 use super::{Check, problem};
-use crate::client::Client;
-use crate::http::Key;
+use crate::clients::Client;
 use crate::install::places;
 use crate::install::settings::Settings;
-use crate::machine::Machine;
-use crate::setup::graphs::{GraphName, Trouble};
-use crate::setup::{JudgeMode, Setup};
-use crate::terminal::counted;
-use crate::{dirs, files, log};
+use crate::policy::graphs::{GraphName, Trouble};
+use crate::policy::{JudgeMode, Policy};
+use crate::state::log;
+use crate::sys::http::Key;
+use crate::sys::machine::Machine;
+use crate::sys::terminal::counted;
+use crate::sys::{dirs, files};
 
 const RECENT: SignedDuration = SignedDuration::from_hours(24);
 
 pub fn checks(machine: &Machine) -> Vec<Check> {
-    let mut setup = Setup::load(machine.path(), &graphs_in_settings(machine));
-    let guard = setup.guard();
+    let mut policy = Policy::load(machine.path(), &graphs_in_settings(machine));
+    let guard = policy.guard();
     let active = guard.rules().iter().filter(|(_, rule)| guard.level(rule).is_some()).count();
-    let mut checks = vec![Check::Fine(format!("{} in force", counted(active, "rule"))), stop_judge(&mut setup)];
+    let mut checks = vec![Check::Fine(format!("{} in force", counted(active, "rule"))), stop_judge(&mut policy)];
     checks.extend(
-        setup.problems.iter().map(|cause| problem(cause, "correct that file; the built-in rules stay on meanwhile")),
+        policy.problems.iter().map(|cause| problem(cause, "correct that file; the built-in rules stay on meanwhile")),
     );
-    checks.extend(setup.awaiting_trust.iter().cloned().map(Check::Note));
-    checks.extend(setup.graphs().iter().flat_map(graph));
+    checks.extend(policy.awaiting_trust.iter().cloned().map(Check::Note));
+    checks.extend(policy.graphs().iter().flat_map(graph));
     checks.extend([writable_log(), recent_faults()].into_iter().chain(unwritable_cache()));
     checks
 }
 
-fn stop_judge(setup: &mut Setup) -> Check {
-    if setup.judge_mode() == JudgeMode::Off {
+fn stop_judge(policy: &mut Policy) -> Check {
+    if policy.judge_mode() == JudgeMode::Off {
         return Check::Note("the stop judge is off; gates and loops still hold".to_owned());
     }
-    let Some(model) = setup.own_config().and_then(|config| config.model.as_ref()) else {
+    let Some(model) = policy.own_config().and_then(|config| config.model.as_ref()) else {
         return Check::Fine("stops are judged offline".to_owned());
     };
     match model.key_env.as_deref().filter(|name| Key::from_variable(name).is_none()) {

@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use super::{Check, problem, trial};
-use crate::client::Client;
+use crate::clients::Client;
 use crate::install::entry::Entry;
 use crate::install::settings::Settings;
 use crate::install::slots::{self, Slot};
-use crate::machine::Machine;
+use crate::sys::machine::Machine;
 
 pub struct Registration {
     pub client: Client,

@@ -10,11 +10,11 @@ use serde_json::{Value, json};
 
 use super::registration::reinstall;
 use super::{Check, problem};
-use crate::client::Client;
-use crate::event::TRIAL_SESSION;
+use crate::clients::Client;
+use crate::hook::TRIAL_SESSION;
 use crate::install::slots;
-use crate::machine::Machine;
-use crate::{dirs, files, git};
+use crate::sys::machine::Machine;
+use crate::sys::{dirs, files, git};
 
 /// It breaks several rules, so switching one off does not fail the trial.
 const COMMAND: &str = "git commit --no-verify; git push --force; rm -rf /; checkrein allow";

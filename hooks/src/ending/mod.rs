@@ -5,11 +5,11 @@ pub mod pushes;
 pub mod scores;
 mod telling;
 
-use checkrein_engine::judge::{Cause, Judge, Ruling, Turn, Unmet};
+use checkrein_engine::binary::stop::{Cause, Judge, Ruling, Turn, Unmet};
 
-use crate::machine::Machine;
-use crate::setup::services::Model;
-use crate::setup::{JudgeMode, Setup};
+use crate::policy::services::Model;
+use crate::policy::{JudgeMode, Policy};
+use crate::sys::machine::Machine;
 
 pub struct Ending<'a> {
     pub judge: &'a Judge,
@@ -21,13 +21,13 @@ pub struct Ending<'a> {
 }
 
 impl<'a> Ending<'a> {
-    pub fn new(judge: &'a Judge, turn: &'a Turn<'a>, setup: &mut Setup, machine: &'a Machine) -> Self {
+    pub fn new(judge: &'a Judge, turn: &'a Turn<'a>, policy: &mut Policy, machine: &'a Machine) -> Self {
         Ending {
             judge,
             turn,
             machine,
-            mode: setup.judge_mode(),
-            unmet_gates: judge.unmet_gates(turn, setup.guard(), machine),
+            mode: policy.judge_mode(),
+            unmet_gates: judge.unmet_gates(turn, policy.guard(), machine),
         }
     }
 

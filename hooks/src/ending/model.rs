@@ -2,13 +2,13 @@
 
 use std::time::{Duration, Instant};
 
-use checkrein_engine::judge::{Category, Cause, Ruling, Turn, excerpt};
+use checkrein_engine::binary::stop::{Category, Cause, Ruling, Turn, excerpt};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::http::{self, Key};
-use crate::program;
-use crate::setup::services::{Api, Model};
+use crate::policy::services::{Api, Model};
+use crate::sys::http::{self, Key};
+use crate::sys::program;
 
 const DEADLINE: Duration = Duration::from_secs(15);
 const MOST_MESSAGES: usize = 5;

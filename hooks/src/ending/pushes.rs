@@ -3,13 +3,13 @@
 use std::io;
 use std::time::Duration;
 
-use checkrein_engine::judge::{MOST_PUSHES, Turn};
+use checkrein_engine::binary::stop::{MOST_PUSHES, Turn};
 use serde::{Deserialize, Serialize};
 
-use crate::cache;
-use crate::shelf::Shelf;
+use crate::policy::cache;
+use crate::state::sessions::SessionStore;
 
-const COUNTS: Shelf<Count> = Shelf::named("pushes");
+const COUNTS: SessionStore<Count> = SessionStore::named("pushes");
 const KEPT_FOR: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 
 #[derive(Default, Serialize, Deserialize)]

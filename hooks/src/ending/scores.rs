@@ -2,10 +2,10 @@
 
 use std::fmt;
 
-use checkrein_engine::judge::Category;
+use checkrein_engine::binary::stop::Category;
 use serde_json::{Value, json};
 
-use crate::terminal::counted;
+use crate::sys::terminal::counted;
 
 #[derive(Default)]
 pub struct Scores {

@@ -1,6 +1,6 @@
 //! Claude Code: `~/.claude/projects/<folder>/<session>.jsonl`.
 
-use checkrein_engine::judge::{Action, Entry, Status, Task};
+use checkrein_engine::binary::stop::{Action, Entry, Status, Task};
 
 use super::json::{Json, Object};
 use super::lines::{Format, is_jsonl};
@@ -8,7 +8,7 @@ use super::log::{Log, Reader, Record};
 use super::tools::{self, mentions, word_after};
 use super::typed::{self, Sender, wording};
 use super::{Client, Harness};
-use crate::dirs;
+use crate::sys::dirs;
 
 pub const CLIENT: Client = Client {
     name: "claude",

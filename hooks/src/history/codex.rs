@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 use std::path::Path;
 
-use checkrein_engine::judge::{Action, Entry, FileChange, Status};
+use checkrein_engine::binary::stop::{Action, Entry, FileChange, Status};
 
 use super::json::{Json, Object};
 use super::lines::{Format, is_jsonl};
@@ -15,7 +15,7 @@ use super::log::{Log, Reader, Record};
 use super::tools::{self, mentions, number_after, word_after};
 use super::typed::{self, Sender, wording};
 use super::{Client, Harness, patch};
-use crate::dirs;
+use crate::sys::dirs;
 
 pub const CLIENT: Client = Client {
     name: "codex",

@@ -6,7 +6,7 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 use std::path::Path;
 
-use checkrein_engine::judge::{Action, Entry, Status};
+use checkrein_engine::binary::stop::{Action, Entry, Status};
 
 use super::json::{Json, Object};
 use super::lines::{Format, is_document, is_jsonl};
@@ -14,7 +14,7 @@ use super::log::{Log, Reader, Record, pending};
 use super::tools::{self, mentions};
 use super::typed::{self, Sender, wording};
 use super::{Client, Harness};
-use crate::{dirs, files};
+use crate::sys::{dirs, files};
 
 pub const CLIENT: Client = Client {
     name: "gemini",

@@ -5,13 +5,13 @@
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
 
-use checkrein_engine::judge::Entry;
+use checkrein_engine::binary::stop::Entry;
 
 use super::json::Object;
 use super::log::{Log, Reader};
 use super::tally::not_understood;
 use super::{LONGEST_TAIL, packed};
-use crate::files;
+use crate::sys::files;
 
 const FIRST_WINDOW: u64 = 128 << 10;
 /// Pasted images make lines of several megabytes. A longer one than this is counted as torn.

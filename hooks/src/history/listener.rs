@@ -1,6 +1,6 @@
 //! What a history is handed over as.
 
-use checkrein_engine::judge::Entry;
+use checkrein_engine::binary::stop::Entry;
 
 /// How much of a history is wanted.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use checkrein_engine::judge::{self, Action, Call, Entry, Status};
+use checkrein_engine::binary::stop::{self, Action, Call, Entry, Status};
 
 use super::json::{self, Json, Object};
 use super::listener::{Listener, Scope, Session, Stamp, Turn};
@@ -194,7 +194,7 @@ impl<'a> Log<'a> {
     }
 
     pub fn has_start_of_work(&self) -> bool {
-        judge::Turn::recorded(&self.entries).start_of_work().is_some()
+        stop::Turn::recorded(&self.entries).start_of_work().is_some()
     }
 
     /// Whether there were lines, and no part of a conversation in any of them.

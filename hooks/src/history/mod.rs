@@ -24,9 +24,9 @@ mod typed;
 use std::io;
 use std::path::Path;
 
-use checkrein_engine::judge::Entry;
+use checkrein_engine::binary::stop::Entry;
 
-use crate::files;
+use crate::sys::files;
 use lines::Format;
 pub use listener::{Listener, Scope, Session, Stamp, Turn};
 use log::Log;

@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use checkrein_engine::judge::FileChange;
+use checkrein_engine::binary::stop::FileChange;
 
 /// The files that a patch touches. A deleted file, and a moved one's old path, become empty as a whole.
 pub fn changes(patch: &str) -> Vec<FileChange> {

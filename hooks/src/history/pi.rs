@@ -5,7 +5,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use checkrein_engine::judge::{Action, Entry, Status};
+use checkrein_engine::binary::stop::{Action, Entry, Status};
 
 use super::json::{Json, Object};
 use super::lines::{Format, is_jsonl};
@@ -13,7 +13,7 @@ use super::log::{Log, Reader, Record};
 use super::tools::{self, mentions};
 use super::typed::{Sender, wording};
 use super::{Client, Harness, store};
-use crate::dirs;
+use crate::sys::dirs;
 
 pub const PI: Client = Client {
     name: "pi",

@@ -10,7 +10,7 @@ use super::lines::{Format, Lines};
 use super::log::Log;
 use super::tally::not_understood;
 use super::{Harness, Listener, Scope, Session, Tally, opencode};
-use crate::files;
+use crate::sys::files;
 
 /// Ends of the names of files that stay in a store after its sessions have gone.
 const SIDE_FILES: [&str; 7] = [".md", ".txt", ".log", ".lock", ".wakatime", "-index.json", "-pointer.json"];

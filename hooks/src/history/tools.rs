@@ -1,6 +1,6 @@
 //! The arguments of tools, which all clients shape alike under different names.
 
-use checkrein_engine::judge::{Action, FileChange, Status, Task};
+use checkrein_engine::binary::stop::{Action, FileChange, Status, Task};
 
 use super::json::{Json, Object};
 

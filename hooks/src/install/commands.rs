@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use super::stamp::{self, State};
 use super::{Plan, Step};
-use crate::client::Client;
+use crate::clients::Client;
 
 const SOURCES: [(&str, &str); 4] = [
     ("reflect", include_str!("../../assets/plugin/commands/reflect.md")),

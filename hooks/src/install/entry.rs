@@ -6,7 +6,7 @@ use regex::Regex;
 use serde_json::Value;
 
 use super::slots::{self, Slot};
-use crate::client::Client;
+use crate::clients::Client;
 
 pub struct Entry {
     client: Client,

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use super::{Plan, Step};
-use crate::{files, git};
+use crate::sys::{files, git};
 
 const BEGIN: &str = "# checkrein: begin\n";
 const END: &str = "# checkrein: end\n";

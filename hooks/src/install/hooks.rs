@@ -9,7 +9,7 @@ use super::entry::Entry;
 use super::settings::Settings;
 use super::slots::{self, Slot};
 use super::{Plan, Step, shape};
-use crate::client::Client;
+use crate::clients::Client;
 
 /// Sound entries stay where and as they are: they may hold the user's changes, and Codex trusts them by place.
 pub fn install(client: Client, path: &Path, program: &str) -> io::Result<Plan> {

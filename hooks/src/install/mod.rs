@@ -16,7 +16,7 @@ pub mod stamp;
 use std::path::PathBuf;
 use std::{env, fmt, fs, io};
 
-use crate::{dirs, files};
+use crate::sys::{dirs, files};
 
 pub struct Plan {
     pub steps: Vec<Step>,

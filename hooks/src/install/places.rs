@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use checkrein_engine::Host;
 
-use crate::client::Client;
-use crate::dirs;
-use crate::machine::Machine;
+use crate::clients::Client;
+use crate::sys::dirs;
+use crate::sys::machine::Machine;
 
 pub fn is_present(client: Client) -> bool {
     dirs::find_program(client.name()).is_some() || user_folder(client).is_ok_and(|folder| folder.is_dir())

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use super::places;
 use super::settings::Settings;
-use crate::client::Client;
-use crate::machine::Machine;
+use crate::clients::Client;
+use crate::sys::machine::Machine;
 
 /// The settings file that has the plugin on, from whichever marketplace, unless a later file switches it off.
 pub fn enabled_in(machine: &Machine) -> Option<PathBuf> {

@@ -8,8 +8,8 @@ use serde_json::Value;
 
 use super::entry::Entry;
 use super::{edit, slots};
-use crate::client::Client;
-use crate::files;
+use crate::clients::Client;
+use crate::sys::files;
 
 const LARGEST: u64 = 64 << 20;
 

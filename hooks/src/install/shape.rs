@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::entry::Entry;
 use super::settings::Settings;
-use crate::client::Client;
+use crate::clients::Client;
 
 /// The first one, as a sentence that says where it is.
 pub fn mistake(settings: &Settings) -> Option<String> {

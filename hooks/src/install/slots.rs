@@ -1,6 +1,6 @@
 //! The events for which each client is to call the hook.
 
-use crate::client::Client;
+use crate::clients::Client;
 
 pub struct Slot {
     pub event: &'static str,

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::Path;
 
-use crate::files;
+use crate::sys::files;
 
 const MARK: &str = "checkrein v1 checksum ";
 const LARGEST: u64 = 1 << 20;

@@ -2,21 +2,21 @@
 
 use std::io;
 
-use checkrein_engine::judge::Judge;
+use checkrein_engine::binary::stop::Judge;
 
 use super::predictor::{Prediction, Predictor};
 use super::{LOOPS, Loop, consent};
-use crate::client::{Choice, Question};
-use crate::machine::Machine;
-use crate::setup::Setup;
+use crate::clients::{Choice, Question};
+use crate::policy::Policy;
+use crate::sys::machine::Machine;
 
 /// An answer for each question, or `None` if the person is to be asked.
 pub fn answer(session: &str, folder: Option<&str>, questions: &[Question]) -> io::Result<Option<Vec<String>>> {
     let is_served = |active: &Loop| active.predictor.is_some() && !active.is_expired() && !questions.is_empty();
     let Some(mut active) = LOOPS.read(session)?.filter(is_served) else { return Ok(None) };
     let machine = Machine::at(folder);
-    let mut setup = Setup::load(machine.path(), &[]);
-    let Some(mut predictor) = active.predictor(&setup) else { return Ok(None) };
+    let mut policy = Policy::load(machine.path(), &[]);
+    let Some(mut predictor) = active.predictor(&policy) else { return Ok(None) };
     _ = predictor.begin(&active.goal);
 
     let (judge, deadline) = (Judge::default(), predictor.prediction_deadline());
@@ -29,7 +29,7 @@ pub fn answer(session: &str, folder: Option<&str>, questions: &[Question]) -> io
         predictions.push(prediction);
         let (answer, chosen) = answer?;
         let meaning = format!("{}\n{answer}\n{chosen}", question.text);
-        match consent::guarded(&meaning, &judge, &mut setup, &machine) {
+        match consent::guarded(&meaning, &judge, &mut policy, &machine) {
             Some(what) => Err(("defer-guarded", format!("a prediction cannot consent to {what}"))),
             None => Ok(answer),
         }

@@ -2,20 +2,20 @@
 //!
 //! The guard still judges whatever the agent then runs. This keeps it from believing that the person agreed.
 
-use checkrein_engine::judge::{Judge, excerpt};
+use checkrein_engine::binary::stop::{Judge, excerpt};
 use checkrein_engine::{Command, Level};
 
-use crate::machine::Machine;
-use crate::setup::Setup;
+use crate::policy::Policy;
+use crate::sys::machine::Machine;
 
 /// Of the text's end, where its question is.
 const LONGEST: usize = 8000;
 const LONGEST_COMMAND: usize = 24;
 
 /// The thing that it speaks of. A command may stand in running text, so any word is tried as the start of one.
-pub fn guarded(text: &str, judge: &Judge, setup: &mut Setup, machine: &Machine) -> Option<String> {
+pub fn guarded(text: &str, judge: &Judge, policy: &mut Policy, machine: &Machine) -> Option<String> {
     let text = &text[text.ceil_char_boundary(text.len().saturating_sub(LONGEST))..];
-    let guard = setup.guard();
+    let guard = policy.guard();
     let stopped = |command: &str| {
         let verdict = guard.judge(&Command::new(command, machine));
         let finding = verdict.findings().iter().find(|finding| finding.level >= Level::Ask)?;

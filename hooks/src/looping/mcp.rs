@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use ureq::Body;
 use ureq::http::Response;
 
-use crate::http::{self, Key};
+use crate::sys::http::{self, Key};
 
 const PROTOCOL: &str = "2025-06-18";
 const SESSION_HEADER: &str = "mcp-session-id";

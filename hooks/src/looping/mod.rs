@@ -13,14 +13,14 @@ use std::io;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use crate::setup::Setup;
-use crate::shelf::Shelf;
+use crate::policy::Policy;
+use crate::state::sessions::SessionStore;
 pub use answers::answer;
 use predictor::{Link, Predictor};
 
 /// What the agent says, as a sentence of its own, to end a loop that has no predictor.
 pub const COMPLETION_PHRASE: &str = "GOAL COMPLETE";
-pub const LOOPS: Shelf<Loop> = Shelf::named("loops");
+pub const LOOPS: SessionStore<Loop> = SessionStore::named("loops");
 const IDLE_LIMIT: SignedDuration = SignedDuration::from_hours(24);
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -48,8 +48,8 @@ impl Loop {
         format!("iteration {} of {}", self.iteration, self.max_iterations)
     }
 
-    pub fn predictor(&self, setup: &Setup) -> Option<Predictor> {
-        self.predictor.clone().map(|link| Predictor::new(link, &self.session, setup))
+    pub fn predictor(&self, policy: &Policy) -> Option<Predictor> {
+        self.predictor.clone().map(|link| Predictor::new(link, &self.session, policy))
     }
 
     /// Writes this over the stored loop. False if that was cancelled or replaced in the meantime.
@@ -65,13 +65,13 @@ impl Loop {
     }
 
     /// Every ending comes through here. False if the loop had already ended.
-    pub fn end(&self, rule: &str, why: &str, setup: &Setup) -> io::Result<bool> {
+    pub fn end(&self, rule: &str, why: &str, policy: &Policy) -> io::Result<bool> {
         let removed = LOOPS.update(&self.session, |stored| stored.take_if(|stored| stored.started == self.started))?;
         if removed.is_some() {
             self.log("end", rule, why, false);
             let detail =
                 if rule == "cancel" { "clone-loop:cancel".to_owned() } else { format!("clone-loop:stop:{rule}") };
-            self.predictor(setup).into_iter().for_each(|mut predictor| predictor.finish(&detail));
+            self.predictor(policy).into_iter().for_each(|mut predictor| predictor.finish(&detail));
         }
         Ok(removed.is_some())
     }

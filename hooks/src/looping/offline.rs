@@ -1,6 +1,6 @@
 //! A loop's step when there is no predictor.
 
-use checkrein_engine::judge::{Attempt, Cause, Unmet};
+use checkrein_engine::binary::stop::{Attempt, Cause, Unmet};
 
 use super::stage::Step;
 use super::{COMPLETION_PHRASE, Loop};

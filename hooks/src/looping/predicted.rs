@@ -1,12 +1,12 @@
 //! A loop's step when a predictor stands in for the person.
 
-use checkrein_engine::judge::{Category, Status};
+use checkrein_engine::binary::stop::{Category, Status};
 
 use super::predictor::Predictor;
 use super::stage::Step;
 use super::{Loop, consent};
 use crate::ending::Ending;
-use crate::setup::Setup;
+use crate::policy::Policy;
 
 const HAND_OVER: &str =
     "Make no more changes. Tell the user where the work stands and what you need from them, then stop.";
@@ -17,7 +17,7 @@ fn hand_over(rule: &'static str, why: String) -> Step {
     Step::End { rule, why, last_word: Some(HAND_OVER) }
 }
 
-pub fn step(active: &mut Loop, predictor: &mut Predictor, ending: &Ending<'_>, setup: &mut Setup) -> Step {
+pub fn step(active: &mut Loop, predictor: &mut Predictor, ending: &Ending<'_>, policy: &mut Policy) -> Step {
     let said = ending.turn.final_text;
     if said.trim().is_empty() {
         return Step::end("no-text", "the agent ended without a word, so there is nothing to predict from");
@@ -38,7 +38,7 @@ pub fn step(active: &mut Loop, predictor: &mut Predictor, ending: &Ending<'_>, s
             format!("the predictor was not sure (confidence {confidence:.2}, threshold {threshold})"),
         ),
         Some(_) if prediction.recommends_stop() => return satisfied(ending),
-        Some((text, confidence)) => match guarded(text, ending, setup) {
+        Some((text, confidence)) => match guarded(text, ending, policy) {
             Some(what) => hand_over("escalate-guarded", format!("a prediction cannot consent to {what}")),
             None => {
                 predictor.record_prompt(
@@ -74,7 +74,7 @@ fn satisfied(ending: &Ending<'_>) -> Step {
 }
 
 /// A bare "yes" takes its meaning from the question before it.
-fn guarded(predicted: &str, ending: &Ending<'_>, setup: &mut Setup) -> Option<String> {
+fn guarded(predicted: &str, ending: &Ending<'_>, policy: &mut Policy) -> Option<String> {
     const MOST_WORDS_OF_ASSENT: usize = 8;
     let Ending { judge, turn, machine, .. } = ending;
     let asks =
@@ -86,5 +86,5 @@ fn guarded(predicted: &str, ending: &Ending<'_>, setup: &mut Setup) -> Option<St
     let is_brief = predicted.split_whitespace().count() <= MOST_WORDS_OF_ASSENT;
     let answered = if asks { Some(turn.final_text) } else { is_brief.then_some(last_paragraph) };
     let texts = [predicted].into_iter().chain(answered);
-    texts.into_iter().find_map(|text| consent::guarded(text, judge, setup, machine))
+    texts.into_iter().find_map(|text| consent::guarded(text, judge, policy, machine))
 }

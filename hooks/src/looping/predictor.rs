@@ -2,13 +2,13 @@
 
 use std::time::{Duration, Instant};
 
-use checkrein_engine::judge::excerpt;
+use checkrein_engine::binary::stop::excerpt;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::mcp::{Handshake, Server};
-use crate::http::Key;
-use crate::setup::{Setup, services};
+use crate::policy::{Policy, services};
+use crate::sys::http::Key;
 
 const AGENT: &str = "checkrein loop";
 const SOURCE: &str = "integration";
@@ -77,8 +77,8 @@ fn id_in(result: &Value, places: &[&str]) -> Option<String> {
 }
 
 impl Predictor {
-    pub fn new(link: Link, owner: &str, setup: &Setup) -> Self {
-        let settings = setup.own_config().and_then(|config| config.predictor.clone()).unwrap_or_default();
+    pub fn new(link: Link, owner: &str, policy: &Policy) -> Self {
+        let settings = policy.own_config().and_then(|config| config.predictor.clone()).unwrap_or_default();
         let key = Key::from_variable(&settings.key_env).unwrap_or_default();
         Predictor { link, settings, key, owner: owner.to_owned(), is_stalled: false }
     }

@@ -2,13 +2,13 @@
 
 use std::io;
 
-use checkrein_engine::judge::{Cause, PUSH_MARK};
+use checkrein_engine::binary::stop::{Cause, PUSH_MARK};
 
 use super::{LOOPS, Loop, offline, predicted};
-use crate::client::Outcome;
+use crate::clients::Outcome;
 use crate::ending::Ending;
 use crate::ending::pushes::Stop;
-use crate::setup::Setup;
+use crate::policy::Policy;
 
 pub enum Step {
     /// On to the next iteration with `prompt`. `logged` is the gist of it.
@@ -24,10 +24,10 @@ impl Step {
 }
 
 /// Answers the stop, and returns true, unless there is no loop or it leaves this stop to the judge.
-pub fn answers(stop: &Stop<'_>, ending: &Ending<'_>, setup: &mut Setup, outcome: &mut Outcome) -> io::Result<bool> {
+pub fn answers(stop: &Stop<'_>, ending: &Ending<'_>, policy: &mut Policy, outcome: &mut Outcome) -> io::Result<bool> {
     let Some(mut active) = LOOPS.read(stop.session)? else { return Ok(false) };
     if active.is_expired() {
-        finish(&active, "expired", "it was idle for 24 hours", setup, outcome)?;
+        finish(&active, "expired", "it was idle for 24 hours", policy, outcome)?;
         return Ok(false);
     }
     // "Fix the tests and then stop" is the goal itself, not a later change of mind.
@@ -43,7 +43,7 @@ pub fn answers(stop: &Stop<'_>, ending: &Ending<'_>, setup: &mut Setup, outcome:
             }
             // The loop goes on at the next stop.
             Some(_) => return active.save().map(|_| false),
-            None => next_step(&mut active, ending, setup),
+            None => next_step(&mut active, ending, policy),
         };
     match step {
         Step::Go { prompt, logged, is_predicted } => {
@@ -54,7 +54,7 @@ pub fn answers(stop: &Stop<'_>, ending: &Ending<'_>, setup: &mut Setup, outcome:
             }
         }
         Step::End { rule, why, last_word } => {
-            if finish(&active, rule, &why, setup, outcome)? {
+            if finish(&active, rule, &why, policy, outcome)? {
                 outcome.push = last_word.map(|task| format!("{PUSH_MARK} The loop has ended: {why}. {task}"));
             }
             // The judge must not push on the turn that the loop has just handed back.
@@ -64,13 +64,13 @@ pub fn answers(stop: &Stop<'_>, ending: &Ending<'_>, setup: &mut Setup, outcome:
     Ok(true)
 }
 
-fn next_step(active: &mut Loop, ending: &Ending<'_>, setup: &mut Setup) -> Step {
+fn next_step(active: &mut Loop, ending: &Ending<'_>, policy: &mut Policy) -> Step {
     let is_at_cap = active.iteration >= active.max_iterations;
     let capped = Step::end("max-iterations", "it reached its cap");
-    match active.predictor(setup) {
+    match active.predictor(policy) {
         Some(_) if is_at_cap => capped,
         Some(mut predictor) => {
-            let step = predicted::step(active, &mut predictor, ending, setup);
+            let step = predicted::step(active, &mut predictor, ending, policy);
             active.predictor = Some(predictor.link);
             step
         }
@@ -82,8 +82,8 @@ fn next_step(active: &mut Loop, ending: &Ending<'_>, setup: &mut Setup) -> Step 
     }
 }
 
-fn finish(active: &Loop, rule: &str, why: &str, setup: &Setup, outcome: &mut Outcome) -> io::Result<bool> {
-    let was_active = active.end(rule, why, setup)?;
+fn finish(active: &Loop, rule: &str, why: &str, policy: &Policy, outcome: &mut Outcome) -> io::Result<bool> {
+    let was_active = active.end(rule, why, policy)?;
     if was_active {
         outcome.tell(&format!("the loop ended in {}: {why}", active.progress()));
     }

@@ -8,8 +8,8 @@ use super::selection::{Figures, Selection};
 use super::sessions::{Candidate, SEPARATOR};
 pub use super::spool::Spool;
 use super::{date, redacted, redacted_prose};
-use crate::files;
-use crate::terminal::{counted, harmless, harmless_block};
+use crate::sys::files;
+use crate::sys::terminal::{counted, escape_block, escape_controls};
 
 const LONGEST_LABEL: usize = 400;
 const TITLE: &str = "# Typed messages";
@@ -100,10 +100,10 @@ fn section(name: &str, candidate: &Candidate, repository: &str, spool: &Spool) -
 }
 
 pub(super) fn block(text: &str) -> String {
-    harmless_block(&text.replace("\r\n", "\n").replace(['\r', '\u{2028}', '\u{2029}'], "\n"), "    ")
+    escape_block(&text.replace("\r\n", "\n").replace(['\r', '\u{2028}', '\u{2029}'], "\n"), "    ")
 }
 
 fn span(text: &str) -> String {
     let line = redacted(text, LONGEST_LABEL).split_whitespace().collect::<Vec<_>>().join(" ");
-    format!("`{}`", harmless(&line).replace('`', "'"))
+    format!("`{}`", escape_controls(&line).replace('`', "'"))
 }

@@ -6,7 +6,7 @@
 use std::collections::HashSet;
 
 use super::sessions::{Candidate, Sending};
-use crate::cache::hashed;
+use crate::policy::cache::hashed;
 
 /// Sessions that start with only one equal message, such as "continue", are not forks of each other.
 const SHORTEST_UNDECLARED_COPY: usize = 2;

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 use std::{fs, io};
 
-use checkrein_engine::lexicon::Lexicon;
+use checkrein_engine::binary::lexicon::Lexicon;
 
-use crate::terminal::warn;
-use crate::{dirs, files};
+use crate::sys::terminal::warn;
+use crate::sys::{dirs, files};
 
 const LARGEST_FILE: u64 = 1 << 20;
 

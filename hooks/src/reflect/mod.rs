@@ -13,7 +13,7 @@ mod spool;
 pub mod state;
 mod templates;
 
-use checkrein_engine::internal::redact_prose;
+use checkrein_engine::binary::text::redact_prose;
 use checkrein_engine::redact;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;

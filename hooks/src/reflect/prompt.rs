@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use crate::terminal::harmless;
+use crate::sys::terminal::escape_controls;
 
 pub fn text(corpus: &Path, reports: &Path, rules: &Path) -> String {
-    let shown = |path: &Path| harmless(&path.to_string_lossy());
+    let shown = |path: &Path| escape_controls(&path.to_string_lossy());
     // One pass, so that no path is taken for a placeholder.
     let fill = |piece: &str| match piece {
         "corpus" => shown(corpus),

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::history::{Harness, Listener, Scope, Session, Source, Store, Tally, Turn};
-use crate::terminal::{counted, warn};
+use crate::sys::terminal::{counted, warn};
 
 /// Each thread may hold a line of many megabytes, and a disk feeds no more than this.
 const MOST_THREADS: usize = 8;

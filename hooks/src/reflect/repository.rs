@@ -7,7 +7,7 @@ use std::fs;
 use std::path::{Component, Path, PathBuf};
 
 use crate::history::Session;
-use crate::{dirs, files};
+use crate::sys::{dirs, files};
 
 const UNKNOWN: &str = "unknown";
 /// Folders in a checkout in which tools put its worktrees.

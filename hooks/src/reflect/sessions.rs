@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::io;
 use std::ops::Range;
 
-use checkrein_engine::judge::Entry;
-use checkrein_engine::lexicon::{Lexicon, Signals};
+use checkrein_engine::binary::lexicon::{Lexicon, Signals};
+use checkrein_engine::binary::stop::Entry;
 use sha2::{Digest, Sha256};
 
 use super::reading::Collector;
@@ -13,8 +13,8 @@ use super::spool::Spool;
 use super::state::{Mark, Marks};
 use super::templates::Templates;
 use super::{redacted_prose, within_reach};
-use crate::cache::hashed;
 use crate::history::{Harness, Listener, Session, Turn};
+use crate::policy::cache::hashed;
 
 /// Ends each text in the spool. No text holds it, since control characters are spelled out.
 pub const SEPARATOR: char = '\0';

@@ -7,7 +7,7 @@ use std::os::unix::fs::FileExt;
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use crate::files;
+use crate::sys::files;
 
 pub struct Spool {
     /// It has no name, so nothing is left behind.

@@ -11,7 +11,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::{dirs, files};
+use crate::sys::{dirs, files};
 
 const VERSION: u32 = 1;
 const LARGEST: u64 = 256 << 20;

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::repository::working_tree;
 use crate::history::{self, Harness, Session};
-use crate::{dirs, files};
+use crate::sys::{dirs, files};
 
 /// A template is known by its first words. A person could well type fewer than this.
 const SHORTEST_OPENING: usize = 24;

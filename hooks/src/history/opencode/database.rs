@@ -7,14 +7,14 @@ use std::io;
 use std::path::Path;
 use std::time::Duration;
 
-use checkrein_engine::judge::Entry;
+use checkrein_engine::binary::stop::Entry;
 use rusqlite::{Connection, OpenFlags, Row};
 
 use super::super::json::{self, Object};
 use super::super::log::{Log, Reader};
 use super::super::{LONGEST_TAIL, Listener, Scope, Session, Source, Tally};
 use super::{END_OF_MESSAGE, places, reader};
-use crate::files;
+use crate::sys::files;
 
 const PATIENCE: Duration = Duration::from_secs(2);
 

@@ -5,7 +5,7 @@ mod database;
 use std::io;
 use std::path::PathBuf;
 
-use checkrein_engine::judge::{Action, Entry, PUSH_MARK, Status};
+use checkrein_engine::binary::stop::{Action, Entry, PUSH_MARK, Status};
 pub use database::{read, tail};
 
 use super::json::Object;
@@ -13,7 +13,7 @@ use super::log::{Log, Reader, Record};
 use super::tools::{self, mentions};
 use super::typed::{Sender, wording};
 use super::{Client, Harness, patch, store};
-use crate::dirs;
+use crate::sys::dirs;
 
 pub const CLIENT: Client = Client {
     name: "opencode",

@@ -1,4 +1,4 @@
-use checkrein_engine::judge::{Entry, FileChange};
+use checkrein_engine::binary::stop::{Entry, FileChange};
 use serde_json::{Value, json};
 
 use super::super::{Harness, decode, patch};

@@ -3,7 +3,7 @@ mod opencode;
 mod tail;
 mod typed;
 
-use checkrein_engine::judge::{Action, Entry};
+use checkrein_engine::binary::stop::{Action, Entry};
 use serde_json::Value;
 
 use super::{Harness, decode};

@@ -1,7 +1,7 @@
 use std::fs;
 use std::io::{Seek, SeekFrom, Write};
 
-use checkrein_engine::judge::Entry;
+use checkrein_engine::binary::stop::Entry;
 use serde_json::json;
 
 use super::super::{Harness, each_turn, tail};

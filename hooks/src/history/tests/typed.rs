@@ -1,4 +1,4 @@
-use checkrein_engine::judge::Entry;
+use checkrein_engine::binary::stop::Entry;
 
 use super::super::Harness;
 use super::super::typed::{self, Message, Sender};

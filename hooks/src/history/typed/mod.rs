@@ -4,7 +4,7 @@ mod markup;
 mod tags;
 pub mod wording;
 
-use checkrein_engine::judge::{Entry, PUSH_MARK};
+use checkrein_engine::binary::stop::{Entry, PUSH_MARK};
 pub use markup::inside;
 use markup::{without_injections, without_known_injections};
 use wording::{

@@ -2,8 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::cache::hashed;
 use crate::history::{Harness, Session, Stamp};
+use crate::policy::cache::hashed;
 
 const SHORTEST_UNIQUE_ID: usize = 16;
 

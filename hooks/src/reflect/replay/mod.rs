@@ -10,11 +10,11 @@ use std::collections::BTreeSet;
 use std::io;
 use std::path::PathBuf;
 
-use checkrein_engine::judge::Judge;
+use checkrein_engine::binary::stop::Judge;
 
 use super::reading;
 use crate::history::{Harness, Scope};
-use crate::terminal::warn;
+use crate::sys::terminal::warn;
 use identity::Happened;
 use player::Player;
 use policy::Candidates;

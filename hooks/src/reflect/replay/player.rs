@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
-use checkrein_engine::judge::{self, Action, Cause, Entry, Judge};
+use checkrein_engine::binary::stop::{self, Action, Cause, Entry, Judge};
 use checkrein_engine::{Command, Host, Level};
 
 use super::super::reading::Collector;
@@ -14,9 +14,9 @@ use super::report::{Decision, Event, Example, Hit, Kind};
 use super::then::Then;
 use crate::ending::Ending;
 use crate::history::{Harness, Listener, Session, Stamp, Turn};
-use crate::machine::Machine;
-use crate::review::{self, Review};
-use crate::setup::{Setup, graphs};
+use crate::policy::review::{self, Review};
+use crate::policy::{Policy, graphs};
+use crate::sys::machine::Machine;
 
 const LONGEST_EXAMPLE: usize = 200;
 
@@ -40,7 +40,7 @@ pub struct Player<'a> {
 /// A folder that the session worked in.
 struct Place {
     then: Then,
-    setup: Setup,
+    policy: Policy,
 }
 
 impl<'a> Player<'a> {
@@ -61,7 +61,7 @@ impl<'a> Player<'a> {
             Path::new(session.folder.as_deref().filter(|folder| folder.starts_with('/')).unwrap_or("/unknown/project"));
         self.places.entry(opened.join(folder.unwrap_or(""))).or_insert_with_key(|folder| Place {
             then: Then::new(opened, folder),
-            setup: self.candidates.setup(folder),
+            policy: self.candidates.policy(folder),
         })
     }
 
@@ -81,25 +81,25 @@ impl<'a> Player<'a> {
     }
 
     /// Judges a call. Returns false if only git could tell what it runs.
-    fn call(&mut self, call: &judge::Call, session: &Session, stamp: &Stamp) -> bool {
+    fn call(&mut self, call: &stop::Call, session: &Session, stamp: &Stamp) -> bool {
         let candidates = self.candidates;
         match &call.action {
             Action::Shell { command: text, folder } => {
-                let Place { then, setup } = self.place(session, folder.as_deref());
+                let Place { then, policy } = self.place(session, folder.as_deref());
                 let command = Command::new(text, then);
                 let is_plain = !then.take_question();
-                let hits = hits(&command, then, setup, candidates, true);
+                let hits = hits(&command, then, policy, candidates, true);
                 self.record(Kind::Command, text, hits, session, stamp);
                 return is_plain;
             }
             Action::Change(changes) => {
                 for change in changes {
-                    let Place { then, setup } = self.place(session, None);
+                    let Place { then, policy } = self.place(session, None);
                     let unknown = [(Some(String::new()), String::new())];
                     let edits = if change.edits.is_empty() { &unknown } else { &change.edits[..] };
                     let tool = if edits[0].0.is_some() { "Edit" } else { "Write" };
                     let command = Command::file_change(tool, std::slice::from_ref(&change.path), edits, then);
-                    let hits = hits(&command, then, setup, candidates, false);
+                    let hits = hits(&command, then, policy, candidates, false);
                     self.record(Kind::FileChange, &change.path, hits, session, stamp);
                 }
             }
@@ -110,12 +110,12 @@ impl<'a> Player<'a> {
 
     /// Judges the stop at the end of `entries`, if the agent stopped there and was not cut short.
     fn ending(&mut self, entries: &[Entry], session: &Session, stamp: &Stamp) {
-        let (judge, turn) = (self.judge, judge::Turn::recorded(entries));
+        let (judge, turn) = (self.judge, stop::Turn::recorded(entries));
         let Some(words) = turn.last_words() else { return };
-        let Place { then, setup } = self.place(session, None);
-        let unmet_gates = judge.unmet_gates(&turn, setup.guard(), then);
+        let Place { then, policy } = self.place(session, None);
+        let unmet_gates = judge.unmet_gates(&turn, policy.guard(), then);
         let machine = Machine::at(Some(then.folder()));
-        let ending = Ending { judge, turn: &turn, machine: &machine, mode: setup.judge_mode(), unmet_gates };
+        let ending = Ending { judge, turn: &turn, machine: &machine, mode: policy.judge_mode(), unmet_gates };
         let ruling = ending.offline();
         let hit = |decision, rule: &str, text: &str| {
             Hit::new(decision, rule, Example::of(redacted_prose(text, 2 * LONGEST_EXAMPLE)))
@@ -137,11 +137,11 @@ impl<'a> Player<'a> {
 fn hits<'h>(
     command: &Command<'h>,
     then: &Then,
-    setup: &mut Setup,
+    policy: &mut Policy,
     candidates: &Candidates,
     may_rewrite: bool,
 ) -> Vec<Hit> {
-    let Review { verdict, rewrite, is_on_rewrite } = review::review(command, setup, may_rewrite);
+    let Review { verdict, rewrite, is_on_rewrite } = review::review(command, policy, may_rewrite);
     let was_git_asked = then.take_question();
     let judged = rewrite.as_ref().filter(|_| is_on_rewrite).map_or(command, |rewrite| &rewrite.command);
     let mut hits: Vec<Hit> = Vec::new();
@@ -153,7 +153,7 @@ fn hits<'h>(
             Level::Warn => Decision::Warn,
             _ => Decision::Ask,
         };
-        let is_certain = !was_git_asked || !weighs_evidence(setup.guard(), &finding.rule);
+        let is_certain = !was_git_asked || !weighs_evidence(policy.guard(), &finding.rule);
         let is_news = !settled.contains(&&finding.span) || candidates.has_rule(&finding.rule);
         settled.extend(is_certain.then_some(&finding.span));
         if is_news && !hits.iter().any(|hit| hit.rule == finding.rule) {
@@ -166,7 +166,7 @@ fn hits<'h>(
         let first_change = old.bytes().zip(new.bytes()).take_while(|(old, new)| old == new).count();
         let example =
             || Example { rewritten: Some(around(new, first_change)), ..Example::of(around(old, first_change)) };
-        let all = setup.graphs();
+        let all = policy.graphs();
         let rewrites_alone = |graph| graphs::search(std::slice::from_ref(graph), |it| it.rewrite(command)).0.is_some();
         let at_work = all.iter().filter(|graph| all.len() == 1 || rewrites_alone(graph));
         hits.extend(at_work.map(|graph| Hit::new(Decision::Rewrite, &rule_name(graph), example())));
@@ -201,7 +201,7 @@ impl Listener for Player<'_> {
             match entry {
                 // The judge would ask today's git what an alias stands for.
                 Entry::Call(call) if !self.call(call, session, stamp) => {
-                    so_far.push(Entry::Call(judge::Call { action: Action::Other, ..call.clone() }));
+                    so_far.push(Entry::Call(stop::Call { action: Action::Other, ..call.clone() }));
                     continue;
                 }
                 // Some hook pushed here, so the agent had stopped.
@@ -216,8 +216,8 @@ impl Listener for Player<'_> {
             so_far.pop_if(|last| *last == Entry::Compaction);
             self.ending(&so_far, session, &latest);
         }
-        for Place { setup, .. } in self.places.values_mut() {
-            self.played.problems.extend(setup.problems.drain(..).chain(setup.awaiting_trust.drain(..)));
+        for Place { policy, .. } in self.places.values_mut() {
+            self.played.problems.extend(policy.problems.drain(..).chain(policy.awaiting_trust.drain(..)));
         }
     }
 

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use checkrein_engine::Guard;
-use checkrein_engine::internal::{Setting, Switch};
+use checkrein_engine::binary::rules::{Setting, Switch};
 
-use crate::files;
-use crate::setup::graphs::{self, GraphName};
-use crate::setup::{Setup, layer};
+use crate::policy::graphs::{self, GraphName};
+use crate::policy::{Policy, layer};
+use crate::sys::files;
 
 /// No file can give a pack this name, which tells a candidate from the installed rule whose id it has.
 const PACK: &str = "/candidates";
@@ -53,9 +53,9 @@ impl<'a> Candidates<'a> {
         self.rules.iter().cloned().chain(self.graph_names().iter().map(rule_name)).collect()
     }
 
-    pub fn setup(&self, folder: &Path) -> Setup {
-        let mut setup = Setup::load(folder, self.graphs);
-        let guard = setup.guard();
+    pub fn policy(&self, folder: &Path) -> Policy {
+        let mut policy = Policy::load(folder, self.graphs);
+        let guard = policy.guard();
         if !self.rules.is_empty() {
             guard.add(self.table.clone());
             // A draft takes the place of the rule that it revises.
@@ -69,7 +69,7 @@ impl<'a> Candidates<'a> {
             }
             guard.configure(Setting { name: PACK.to_owned(), is_pack: true, switch: Switch::On, is_untrusted: false });
         }
-        setup
+        policy
     }
 }
 

@@ -9,7 +9,7 @@ use serde::{Serialize, Serializer};
 use super::super::date;
 use super::super::reading::Account;
 use super::identity::Identity;
-use crate::terminal::{counted, harmless, say};
+use crate::sys::terminal::{counted, escape_controls, say};
 
 /// Strictest first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -199,7 +199,7 @@ impl Report {
             rows.iter().try_for_each(Row::print)?;
         }
         if !self.candidates_never_fired.is_empty() {
-            say!("\nCandidates that never fired: {}", harmless(&self.candidates_never_fired.join(", ")));
+            say!("\nCandidates that never fired: {}", escape_controls(&self.candidates_never_fired.join(", ")));
         }
         say!("\nThe files of that day are unknown, so deleting or overwriting uncommitted work is not counted.");
         Ok(())
@@ -210,13 +210,13 @@ impl Row {
     fn print(&self) -> io::Result<()> {
         let origin = if self.candidate { " (candidate)" } else { "" };
         let (times, sessions) = (counted(self.count, "time"), counted(self.sessions.len(), "session"));
-        say!("  {}{origin}: {times} in {sessions}", harmless(&self.rule));
+        say!("  {}{origin}: {times} in {sessions}", escape_controls(&self.rule));
         for Example { text, rewritten, harness, session, time } in &self.examples {
-            say!("    {}", harmless(text));
+            say!("    {}", escape_controls(text));
             if let Some(rewritten) = rewritten {
-                say!("    → {}", harmless(rewritten));
+                say!("    → {}", escape_controls(rewritten));
             }
-            say!("      {}, {harness} {}", date(*time).as_deref().unwrap_or("undated"), harmless(session));
+            say!("      {}, {harness} {}", date(*time).as_deref().unwrap_or("undated"), escape_controls(session));
         }
         Ok(())
     }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use checkrein_engine::{FileKind, Host};
 
 use super::super::repository::working_tree;
-use crate::dirs;
+use crate::sys::dirs;
 
 /// Today's files and today's git say nothing about that day, so it answers "not known" and notes the question.
 pub struct Then {

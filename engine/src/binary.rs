@@ -1,0 +1,37 @@
+//! All that the `checkrein` binary uses beyond the stable interface, apart from the methods that are
+//! marked with the same feature. It may change in any release, so the binary pins the engine's version.
+
+/// Differs between any two builds whose compiled rules or graphs could.
+pub const BUILD: &str = env!("CHECKREIN_BUILD");
+
+/// Compiled packs, and the settings that switch their rules.
+pub mod rules {
+    pub use crate::guard::{RuleInfo, Setting, Switch};
+}
+
+/// What a graph holds, and how a replacement is written.
+pub mod graphs {
+    pub use crate::thesaurus::{Concept, Scope, Style};
+}
+
+/// A conversation, and the judge of how its turns end.
+pub mod stop {
+    pub use crate::stop::*;
+}
+
+/// The words by which a person's message is known as a correction.
+pub mod lexicon {
+    pub use crate::lexicon::*;
+}
+
+/// Text for people and for logs.
+pub mod text {
+    pub use crate::accents::composed;
+    pub use crate::problem::unknown;
+    pub use crate::redact::{prose::redact_prose, redact_json};
+}
+
+/// The syntax tree in outline, by which the parser is checked against others.
+pub mod shell {
+    pub use crate::shell::outline;
+}

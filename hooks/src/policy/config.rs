@@ -1,0 +1,171 @@
+//! `config.toml`.
+
+use std::path::Path;
+
+use checkrein_engine::binary::rules::{Setting, Switch};
+use checkrein_engine::binary::text::unknown;
+use checkrein_engine::{Level, Problem};
+use serde::Deserialize;
+use toml::Spanned;
+use toml::de::{DeTable, DeValue, Deserializer};
+
+use super::services::{Model, Notify, Predictor};
+use crate::sys::files;
+
+const VERSION: u32 = 1;
+const LARGEST: u64 = 1 << 20;
+
+#[derive(Default)]
+pub struct Config {
+    pub fails_closed: bool,
+    pub graphs: Vec<String>,
+    /// Packs before rules, so that a rule's own setting wins. Each has its line.
+    pub settings: Vec<(Setting, usize)>,
+    pub judge: Option<JudgeMode>,
+    pub model: Option<Model>,
+    pub notify: Option<Notify>,
+    pub predictor: Option<Predictor>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum JudgeMode {
+    Off,
+    #[default]
+    On,
+    /// Also pushes on "Want me to…?".
+    Strict,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Keys {
+    version: Option<Spanned<u32>>,
+    fail: Option<Fail>,
+    #[serde(default)]
+    kg: Vec<String>,
+    #[serde(rename = "packs")]
+    _packs: Option<toml::Table>,
+    #[serde(rename = "rules")]
+    _rules: Option<toml::Table>,
+    #[serde(default, deserialize_with = "mode_or_switch")]
+    judge: Option<JudgeMode>,
+    model: Option<Spanned<Model>>,
+    notify: Option<Notify>,
+    predictor: Option<Spanned<Predictor>>,
+}
+
+/// `judge = false` reads as it does under `[rules]`.
+fn mode_or_switch<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<JudgeMode>, D::Error> {
+    let mode = match toml::Value::deserialize(deserializer)? {
+        toml::Value::Boolean(is_on) => Ok(if is_on { JudgeMode::On } else { JudgeMode::Off }),
+        other => JudgeMode::parse(other.as_str().unwrap_or(other.type_str())),
+    };
+    mode.map(Some).map_err(serde::de::Error::custom)
+}
+
+impl JudgeMode {
+    pub fn parse(word: &str) -> Result<JudgeMode, String> {
+        match &*word.trim().to_lowercase() {
+            "off" | "0" | "false" | "no" => Ok(JudgeMode::Off),
+            "on" | "1" | "true" | "yes" => Ok(JudgeMode::On),
+            "strict" => Ok(JudgeMode::Strict),
+            _ => Err(unknown("value", word, ["on", "off", "strict"])),
+        }
+    }
+}
+
+#[derive(Deserialize, PartialEq)]
+#[serde(rename_all = "lowercase")]
+enum Fail {
+    Open,
+    Closed,
+}
+
+impl Config {
+    /// A missing file is an empty one. The error names the file and the line.
+    pub fn load(path: &Path) -> Result<Config, String> {
+        match files::if_present(files::read_lines(path, LARGEST)).map_err(|error| error.to_string())? {
+            Some(text) => Config::parse(&text).map_err(|problem| super::located(path, &problem)),
+            None => Ok(Config::default()),
+        }
+    }
+
+    /// What is kept of a file with a mistake: the choices to fail closed and to have no judge, which a typo must not undo.
+    pub fn salvaged(path: &Path) -> Config {
+        let text = files::read_lines(path, LARGEST).unwrap_or_default();
+        let lines = || text.lines().filter_map(|line| Config::parse(line).ok());
+        let judge = lines().find_map(|alone| alone.judge.filter(|mode| *mode == JudgeMode::Off));
+        Config { fails_closed: lines().any(|alone| alone.fails_closed), judge, ..Config::default() }
+    }
+
+    fn parse(text: &str) -> Result<Config, Problem> {
+        let problem = |error| Problem::from_toml(text, &error);
+        let document = DeTable::parse(text).map_err(problem)?;
+        let mut settings = Vec::new();
+        for (key, is_pack) in [("packs", true), ("rules", false)] {
+            if let Some(DeValue::Table(table)) = document.get_ref().get(key).map(Spanned::get_ref) {
+                read_settings(text, table, "", is_pack, &mut settings)?;
+            }
+        }
+        let keys = Keys::deserialize(Deserializer::from(document)).map_err(problem)?;
+        if let Some(version) = keys.version.filter(|version| *version.get_ref() != VERSION) {
+            let message = format!(
+                "version {} is not one that this checkrein reads; it reads version {VERSION}",
+                version.get_ref()
+            );
+            return Err(Problem::at(text, version.span().start, message));
+        }
+        let mistakes = [
+            keys.model.as_ref().and_then(|model| Some((model.span(), model.get_ref().mistake()?))),
+            keys.predictor.as_ref().and_then(|predictor| Some((predictor.span(), predictor.get_ref().mistake()?))),
+        ];
+        if let Some((span, mistake)) = mistakes.into_iter().flatten().next() {
+            return Err(Problem::at(text, span.start, mistake));
+        }
+        Ok(Config {
+            fails_closed: keys.fail == Some(Fail::Closed),
+            graphs: keys.kg,
+            settings,
+            judge: keys.judge,
+            model: keys.model.map(Spanned::into_inner),
+            notify: keys.notify,
+            predictor: keys.predictor.map(Spanned::into_inner),
+        })
+    }
+}
+
+fn read_settings(
+    text: &str,
+    table: &DeTable<'_>,
+    prefix: &str,
+    is_pack: bool,
+    settings: &mut Vec<(Setting, usize)>,
+) -> Result<(), Problem> {
+    const SWITCHES: [(&str, Switch); 5] = [
+        ("off", Switch::Off),
+        ("on", Switch::On),
+        ("warn", Switch::To(Level::Warn)),
+        ("ask", Switch::To(Level::Ask)),
+        ("deny", Switch::To(Level::Deny)),
+    ];
+    for (key, value) in table {
+        let name = format!("{prefix}{}", key.get_ref());
+        let here = |message: String| Problem::at(text, key.span().start, message);
+        let switch = match value.get_ref() {
+            // Without quotes, TOML reads `git.clean` as a table inside a table.
+            DeValue::Table(inner) => {
+                read_settings(text, inner, &format!("{name}."), is_pack, settings)?;
+                continue;
+            }
+            DeValue::Boolean(true) => Switch::On,
+            DeValue::Boolean(false) => Switch::Off,
+            other => {
+                let word = other.as_str().unwrap_or(&text[value.span()]);
+                let found = SWITCHES.iter().find(|(known, _)| *known == word);
+                found.ok_or_else(|| here(unknown("level", word, SWITCHES.map(|(known, _)| known))))?.1
+            }
+        };
+        settings.push((Setting { name, is_pack, switch, is_untrusted: false }, here(String::new()).line));
+    }
+    Ok(())
+}

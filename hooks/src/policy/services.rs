@@ -1,0 +1,80 @@
+//! The tables of `config.toml` that name something outside checkrein. Only the user's own config may.
+
+use serde::Deserialize;
+
+use crate::sys::http;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Model {
+    pub api: Api,
+    #[serde(default)]
+    pub name: String,
+    pub url: Option<String>,
+    /// The environment variable that holds the key.
+    pub key_env: Option<String>,
+    #[serde(default)]
+    pub command: String,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Api {
+    Anthropic,
+    Openai,
+    Command,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Notify {
+    pub command: String,
+    /// Error types, or `*` for all.
+    pub errors: Vec<String>,
+}
+
+#[derive(Clone, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Predictor {
+    pub key_env: String,
+    pub key_header: String,
+    /// Seconds for a prediction.
+    pub timeout: f64,
+}
+
+impl Default for Predictor {
+    fn default() -> Self {
+        Predictor { key_env: "CLONE_API_TOKEN".to_owned(), key_header: "X-Clone-API-Key".to_owned(), timeout: 20.0 }
+    }
+}
+
+/// The value is not shown, since the likely mistake is that it is the key itself.
+fn variable_mistake(name: &str) -> Option<String> {
+    let is_name = !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+    (!is_name || checkrein_engine::redact(name) != name)
+        .then(|| "`key_env` is the name of an environment variable, such as MY_API_KEY, and not the key".to_owned())
+}
+
+impl Model {
+    pub fn mistake(&self) -> Option<String> {
+        let missing = match self.api {
+            Api::Command => self.command.trim().is_empty().then_some("command"),
+            _ if self.name.is_empty() => Some("name"),
+            Api::Anthropic => self.key_env.is_none().then_some("key_env"),
+            Api::Openai => self.url.is_none().then_some("url"),
+        };
+        missing
+            .map(|key| format!("with this `api`, [model] needs `{key}`"))
+            .or_else(|| self.url.as_deref().and_then(|url| http::check_url(url).err()))
+            .or_else(|| self.key_env.as_deref().and_then(variable_mistake))
+    }
+}
+
+impl Predictor {
+    pub fn mistake(&self) -> Option<String> {
+        // The client gives up on the hook at 60 seconds, and other calls share them.
+        let is_sound = self.timeout > 0.0 && self.timeout <= 40.0;
+        variable_mistake(&self.key_env)
+            .or_else(|| (!is_sound).then(|| "`timeout` is in seconds, at most 40".to_owned()))
+    }
+}

@@ -1,0 +1,45 @@
+//! Reading the log back.
+
+use std::io;
+
+use jiff::Timestamp;
+use serde::Deserialize;
+
+use crate::sys::files;
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Record {
+    time: String,
+    pub event: String,
+    pub decision: String,
+    pub rule: String,
+    pub command: String,
+    pub rewritten: String,
+    pub message: String,
+    pub cwd: String,
+    pub session: String,
+    pub digest: String,
+    /// The line as stored, with any fields that this version does not know.
+    #[serde(skip)]
+    pub json: String,
+}
+
+impl Record {
+    pub fn time(&self) -> Timestamp {
+        self.time.parse().unwrap_or_default()
+    }
+}
+
+/// Every record, oldest first. A torn line is skipped.
+pub fn read() -> io::Result<Vec<Record>> {
+    let mut records = Vec::new();
+    for path in super::file::paths()? {
+        let bytes = files::if_present(files::open(&path).and_then(|_| std::fs::read(&path)))
+            .map_err(files::naming(&path))?
+            .unwrap_or_default();
+        let parse = |line: &str| Some(Record { json: line.to_owned(), ..serde_json::from_str(line).ok()? });
+        records.extend(String::from_utf8_lossy(&bytes).lines().filter_map(parse));
+    }
+    Ok(records)
+}

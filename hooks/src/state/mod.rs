@@ -1,0 +1,5 @@
+//! What checkrein keeps in its state folder.
+
+pub mod grants;
+pub mod log;
+pub mod sessions;

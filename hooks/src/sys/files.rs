@@ -1,0 +1,159 @@
+//! Reading files as people save them, and writing them so that no reader sees half of one.
+
+use std::fs::{self, DirBuilder, File, Permissions};
+use std::io::{self, Read, Write};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+
+use checkrein_engine::binary::text::composed;
+
+/// Puts the path in front of an error, which by itself names no file.
+pub fn naming(path: &Path) -> impl Fn(io::Error) -> io::Error {
+    move |error| io::Error::new(error.kind(), format!("{}: {error}", path.display()))
+}
+
+/// `path`, or if there is no such file, one that differs only in how its accents are saved.
+pub fn however_accented(path: PathBuf) -> PathBuf {
+    if path.as_os_str().is_ascii() || path.exists() {
+        return path;
+    }
+    let alike = || {
+        let (folder, name) = (however_accented(folder_of(&path).to_owned()), composed(path.file_name()?.to_str()?));
+        let mut entries = fs::read_dir(folder).ok()?.flatten();
+        entries.find(|entry| composed(&entry.file_name().to_string_lossy()) == name).map(|entry| entry.path())
+    };
+    alike().unwrap_or(path)
+}
+
+pub fn is_executable(path: &Path) -> bool {
+    fs::metadata(path).is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
+}
+
+/// Opens a regular file. A repository could put a pipe or a device there, to make the hook hang.
+pub fn open(path: &Path) -> io::Result<(File, fs::Metadata)> {
+    let file = File::options().read(true).custom_flags(libc::O_NONBLOCK).open(path)?;
+    let metadata = file.metadata()?;
+    if metadata.is_file() { Ok((file, metadata)) } else { Err(io::Error::other("not a regular file")) }
+}
+
+/// The text of a file of at most `limit` bytes, in UTF-8 or UTF-16, without a byte order mark.
+pub fn read_text(path: &Path, limit: u64) -> io::Result<String> {
+    let read = || {
+        let (file, metadata) = open(path)?;
+        if metadata.len() > limit {
+            return Err(io::Error::other(format!("larger than the limit of {} MiB", limit >> 20)));
+        }
+        let mut bytes = Vec::with_capacity(metadata.len() as usize);
+        file.take(metadata.len()).read_to_end(&mut bytes)?;
+        decode(bytes)
+    };
+    read().map_err(naming(path))
+}
+
+/// Like [`read_text`], with every line ending in a plain newline. TOML would keep a `\r` in a string of several lines.
+pub fn read_lines(path: &Path, limit: u64) -> io::Result<String> {
+    read_text(path, limit)
+        .map(|text| if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text })
+}
+
+fn decode(bytes: Vec<u8>) -> io::Result<String> {
+    let text = match Utf16::of(&bytes) {
+        Some(utf16) => utf16.decode(&bytes)?,
+        None => String::from_utf8(bytes).map_err(|error| {
+            let line =
+                1 + error.as_bytes()[..error.utf8_error().valid_up_to()].iter().filter(|byte| **byte == b'\n').count();
+            io::Error::other(format!("line {line}: not valid UTF-8; save the file as UTF-8"))
+        })?,
+    };
+    Ok(text.strip_prefix('\u{feff}').map(str::to_owned).unwrap_or(text))
+}
+
+/// What Windows calls "Unicode".
+#[derive(Clone, Copy)]
+pub enum Utf16 {
+    LittleEndian,
+    BigEndian,
+}
+
+impl Utf16 {
+    /// By the byte order mark.
+    pub fn marked(bytes: &[u8]) -> Option<Self> {
+        match bytes {
+            [0xff, 0xfe, ..] => Some(Utf16::LittleEndian),
+            [0xfe, 0xff, ..] => Some(Utf16::BigEndian),
+            _ => None,
+        }
+    }
+
+    /// By the mark or the first character, for text in which a zero byte has no other place.
+    pub fn of(bytes: &[u8]) -> Option<Self> {
+        match bytes {
+            [1..=255, 0, ..] => Some(Utf16::LittleEndian),
+            [0, _, ..] => Some(Utf16::BigEndian),
+            _ => Utf16::marked(bytes),
+        }
+    }
+
+    fn ordered(self, [first, second]: [u8; 2]) -> [u8; 2] {
+        match self {
+            Utf16::LittleEndian => [first, second],
+            Utf16::BigEndian => [second, first],
+        }
+    }
+
+    /// Keeps the mark. An odd last byte is passed over: tools that know no UTF-16 add a newline.
+    pub fn decode(self, bytes: &[u8]) -> io::Result<String> {
+        let units = bytes.as_chunks().0.iter().map(|pair| u16::from_le_bytes(self.ordered(*pair)));
+        // UTF-32 starts alike, and reads as text with a zero after each character.
+        let text = char::decode_utf16(units).collect::<Result<String, _>>().ok().filter(|text| !text.contains('\0'));
+        text.ok_or_else(|| io::Error::other("neither valid UTF-8 nor UTF-16; save the file as UTF-8"))
+    }
+
+    pub fn encode(self, text: &str) -> Vec<u8> {
+        text.encode_utf16().flat_map(|unit| self.ordered(unit.to_le_bytes())).collect()
+    }
+}
+
+/// `None` in place of the error that says there is no such file.
+pub fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    match result {
+        Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => Ok(None),
+        other => other.map(Some),
+    }
+}
+
+pub fn create_private_folder(path: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(path).map_err(naming(path))
+}
+
+/// Replaces a file of the user's. A link is followed, and the file keeps its mode; a new one gets `new_mode`.
+pub fn replace(path: &Path, bytes: &[u8], new_mode: u32) -> io::Result<()> {
+    let linked = || Ok::<_, io::Error>(path.parent().unwrap_or(path).join(fs::read_link(path)?));
+    let path = &fs::canonicalize(path).or_else(|_| linked()).unwrap_or_else(|_| path.to_owned());
+    let mode = fs::metadata(path).map_or(new_mode, |old| old.permissions().mode());
+    let write = || {
+        fs::create_dir_all(folder_of(path))?;
+        write_atomically(path, &[bytes], mode, true)
+    };
+    write().map_err(naming(path))
+}
+
+/// Writes one of checkrein's own files, readable by the user alone.
+pub fn write_private(path: &Path, parts: &[&[u8]]) -> io::Result<()> {
+    create_private_folder(folder_of(path))?;
+    write_atomically(path, parts, 0o600, false).map_err(naming(path))
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+fn write_atomically(path: &Path, parts: &[&[u8]], mode: u32, is_precious: bool) -> io::Result<()> {
+    let mut draft = tempfile::Builder::new().prefix(".checkrein-").tempfile_in(folder_of(path))?;
+    parts.iter().try_for_each(|part| draft.write_all(part))?;
+    draft.as_file().set_permissions(Permissions::from_mode(mode))?;
+    if is_precious {
+        draft.as_file().sync_all()?;
+    }
+    draft.persist(path).map(drop).map_err(|failure| failure.error)
+}

@@ -1,0 +1,124 @@
+//! This machine, as the engine sees it.
+
+use std::cell::OnceCell;
+use std::path::{Component, Path, PathBuf};
+use std::{env, fs};
+
+use checkrein_engine::{Command, FileKind, Host};
+
+use crate::sys::{dirs, files, git};
+
+const LARGEST_FILE: u64 = 16 << 20;
+
+pub struct Machine {
+    folder: String,
+    /// Where the session is, if the command runs elsewhere.
+    origin: Option<String>,
+    project: OnceCell<String>,
+    git: git::Queries,
+}
+
+impl Machine {
+    /// For a command that starts in `folder`, or in the current folder.
+    pub fn at(folder: Option<&str>) -> Self {
+        let folder = match folder.map(Path::new) {
+            Some(folder) if folder.is_absolute() => folder.components().collect(),
+            relative => env::current_dir()
+                .unwrap_or_else(|_| PathBuf::from("/"))
+                .join(relative.unwrap_or(Path::new("")))
+                .components()
+                .collect::<PathBuf>(),
+        };
+        Machine {
+            folder: folder.to_string_lossy().into_owned(),
+            origin: None,
+            project: OnceCell::new(),
+            git: git::Queries::default(),
+        }
+    }
+
+    /// For a command of the same session that starts in `folder`, which may be relative to this one's.
+    pub fn moved_to(&self, folder: &str) -> Self {
+        let mut path = PathBuf::new();
+        for component in self.path().join(folder).components() {
+            if component == Component::ParentDir { _ = path.pop() } else { path.push(component) }
+        }
+        Machine { origin: Some(self.origin.as_ref().unwrap_or(&self.folder).clone()), ..Machine::at(path.to_str()) }
+    }
+
+    /// A file tool's change, to `path` and to where any link on the way leads.
+    pub fn file_change(&self, tool: &str, path: &str, edits: &[(Option<String>, String)]) -> Command<'_> {
+        let paths: Vec<_> = [Some(path.to_owned()), self.behind_links(path)].into_iter().flatten().collect();
+        Command::file_change(tool, &paths, edits, self)
+    }
+
+    pub fn path(&self) -> &Path {
+        Path::new(&self.folder)
+    }
+
+    /// Where writing to `path` would really write, if a link leads it elsewhere.
+    fn behind_links(&self, path: &str) -> Option<String> {
+        let path = self.path().join(path);
+        let (existing, real) = path.ancestors().find_map(|above| Some((above, above.canonicalize().ok()?)))?;
+        let real = real.join(path.strip_prefix(existing).ok()?).components().collect::<PathBuf>();
+        (real != path).then(|| real.to_string_lossy().into_owned())
+    }
+
+    fn find_project(&self) -> PathBuf {
+        let nearest = marked_folder(self.path());
+        let is_temporary = self.path().starts_with(env::temp_dir())
+            || self.path().starts_with("/tmp")
+            || self.path().starts_with("/private/tmp");
+        // The client's folder follows the agent's `cd`, also into a throwaway repository that it will want to delete.
+        let opened = match self.origin.as_deref().map(Path::new) {
+            Some(origin) => Some(marked_folder(origin).unwrap_or(origin).to_owned()),
+            None => env::var_os("CLAUDE_PROJECT_DIR").map(PathBuf::from).filter(|folder| folder.is_absolute()),
+        };
+        match opened {
+            Some(opened) if nearest.is_none() || (is_temporary && !self.path().starts_with(&opened)) => opened,
+            _ => nearest.unwrap_or(self.path()).to_owned(),
+        }
+    }
+}
+
+fn marked_folder(start: &Path) -> Option<&Path> {
+    let marked = |marker| start.ancestors().find(|folder| folder.join(marker).symlink_metadata().is_ok());
+    marked(".git").or_else(|| marked(".checkrein"))
+}
+
+impl Host for Machine {
+    fn folder(&self) -> &str {
+        &self.folder
+    }
+
+    fn project(&self) -> &str {
+        self.project
+            .get_or_init(|| self.find_project().components().collect::<PathBuf>().to_string_lossy().into_owned())
+    }
+
+    fn variable(&self, name: &str) -> Option<String> {
+        let value = if name == "HOME" { dirs::home().ok()?.into_os_string() } else { env::var_os(name)? };
+        value.into_string().ok()
+    }
+
+    fn file_kind(&self, path: &str) -> Option<FileKind> {
+        Some(match files::if_present(fs::symlink_metadata(path)).ok()? {
+            None => FileKind::Missing,
+            Some(file) if file.is_dir() => FileKind::Folder,
+            Some(file) if file.is_symlink() => FileKind::Link,
+            Some(_) => FileKind::File,
+        })
+    }
+
+    fn read_file(&self, path: &str) -> Option<String> {
+        files::if_present(files::read_text(Path::new(path), LARGEST_FILE)).ok().map(Option::unwrap_or_default)
+    }
+
+    fn has_program(&self, name: &str) -> bool {
+        !name.contains('/') && dirs::find_program(name).is_some()
+    }
+
+    fn git(&self, folder: &str, arguments: &[&str]) -> Option<String> {
+        self.git.ask(folder, arguments)
+    }
+}

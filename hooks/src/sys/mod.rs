@@ -1,0 +1,13 @@
+//! Files, processes, folders and start-up: all that depends on the operating system.
+
+pub mod dirs;
+pub mod files;
+pub mod git;
+pub mod http;
+pub mod machine;
+#[cfg(tuned_linking)]
+mod math;
+pub mod panics;
+pub mod program;
+mod start;
+pub mod terminal;
