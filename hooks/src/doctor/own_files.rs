@@ -1,4 +1,4 @@
-//! The configuration, the graphs and the log.
+//! The configuration, the graphs, git and the log.
 
 use std::collections::BTreeSet;
 
@@ -15,7 +15,7 @@ use crate::state::log;
 use crate::sys::http::Key;
 use crate::sys::machine::Machine;
 use crate::sys::terminal::counted;
-use crate::sys::{dirs, files};
+use crate::sys::{dirs, files, git};
 
 const RECENT: SignedDuration = SignedDuration::from_hours(24);
 
@@ -29,7 +29,7 @@ pub fn checks(machine: &Machine) -> Vec<Check> {
     );
     checks.extend(policy.awaiting_trust.iter().cloned().map(Check::Note));
     checks.extend(policy.graphs().iter().flat_map(graph));
-    checks.extend([writable_log(), recent_faults()].into_iter().chain(unwritable_cache()));
+    checks.extend([git_version(), writable_log(), recent_faults()].into_iter().chain(unwritable_cache()));
     checks
 }
 
@@ -79,6 +79,18 @@ fn graph(name: &GraphName) -> Vec<Check> {
         ));
     }
     checks
+}
+
+fn git_version() -> Check {
+    let (oldest_major, oldest_minor) = git::OLDEST_VERSION;
+    let fix = format!("put git {oldest_major}.{oldest_minor} or later on the PATH");
+    match git::version() {
+        Ok((major, minor)) if (major, minor) < git::OLDEST_VERSION => {
+            problem(format!("git {major}.{minor} is too old to be asked safely what a command would destroy"), fix)
+        }
+        Ok((major, minor)) => Check::Fine(format!("git {major}.{minor} answers what a command would destroy")),
+        Err(error) => problem(format!("git is missing or broken, so harmless discards are stopped too: {error}"), fix),
+    }
 }
 
 fn writable_log() -> Check {

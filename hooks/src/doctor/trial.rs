@@ -1,6 +1,6 @@
 //! Running an installed hook as its client does.
 
-use std::io::{self, Seek, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
@@ -14,7 +14,8 @@ use crate::clients::Client;
 use crate::hook::TRIAL_SESSION;
 use crate::install::slots;
 use crate::sys::machine::Machine;
-use crate::sys::{dirs, files, git};
+use crate::sys::process::{self, Streams};
+use crate::sys::{dirs, files};
 
 /// It breaks several rules, so switching one off does not fail the trial.
 const COMMAND: &str = "git commit --no-verify; git push --force; rm -rf /; checkrein allow";
@@ -66,9 +67,7 @@ impl Hook<'_> {
                 format!("`{command}` in {path} did not deny a trial command"),
                 reinstall(self.client, self.is_project),
             ),
-            Err(error) => {
-                problem(format!("the hook in {path} could not be tried: {error}"), "make the temp folder writable")
-            }
+            Err(error) => problem(format!("the hook in {path} could not be tried: {error}"), "try again"),
         }
     }
 
@@ -84,13 +83,11 @@ impl Hook<'_> {
             None => json!({ "input": { "tool": "bash", "sessionID": TRIAL_SESSION }, "output": { "args": arguments } }),
         };
         event["cwd"] = machine.folder().into();
-        let mut input = tempfile::tempfile()?;
-        write!(input, "{event}")?;
-        input.rewind()?;
+        let streams = Streams { stdin: process::input(event.to_string())?, ..Streams::default() };
         let mut shell = Command::new("/bin/sh");
-        shell.args(["-c", self.command]).env("CLAUDE_PROJECT_DIR", machine.project()).stdin(input);
-        let reply = git::output_by(Instant::now() + Duration::from_secs(10), &mut shell).unwrap_or_default();
-        let reply: Value = serde_json::from_str(&reply).unwrap_or_default();
+        shell.args(["-c", self.command]).env("CLAUDE_PROJECT_DIR", machine.project());
+        let reply = process::run(&mut shell, streams, Instant::now() + Duration::from_secs(10)).unwrap_or_default();
+        let reply: Value = serde_json::from_slice(&reply).unwrap_or_default();
         let decision = match self.client {
             Client::Claude | Client::Codex => &reply["hookSpecificOutput"]["permissionDecision"],
             Client::Gemini | Client::Opencode => &reply["decision"],

@@ -6,9 +6,8 @@ use checkrein_engine::binary::stop::{Category, Cause, Ruling, Turn, excerpt};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::policy::services::{Api, Model};
+use crate::policy::services::{self, Api, Model};
 use crate::sys::http::{self, Key};
-use crate::sys::program;
 
 const DEADLINE: Duration = Duration::from_secs(15);
 const MOST_MESSAGES: usize = 5;
@@ -48,7 +47,7 @@ fn ask(model: &Model, key: &Key, instructions: &str, material: &str, deadline: I
     let user = json!({ "role": "user", "content": material });
     let base = model.url.as_deref().unwrap_or("https://api.anthropic.com").trim_end_matches('/');
     match model.api {
-        Api::Command => program::run(&model.command, &format!("{instructions}\n\n{material}\n"), &[], deadline)
+        Api::Command => services::run(&model.command, &format!("{instructions}\n\n{material}\n"), &[], deadline)
             .map_err(|error| format!("its command failed: {error}")),
         Api::Anthropic => {
             let url = format!("{}/v1/messages", base.trim_end_matches("/messages").trim_end_matches("/v1"));

@@ -11,10 +11,10 @@ use serde_json::{Value, json};
 
 use super::TRIAL_SESSION;
 use crate::clients::{Event, Outcome};
-use crate::policy::Policy;
+use crate::policy::{Policy, services};
 use crate::state::log;
+use crate::sys::dirs;
 use crate::sys::machine::Machine;
-use crate::sys::{dirs, program};
 
 const SCHEMA: u32 = 1;
 const LONGEST_PREVIEW: usize = 16_384;
@@ -68,7 +68,7 @@ pub fn handle(event: &Event, payload: Option<&Value>) -> Outcome {
         // An environment variable cannot hold a NUL.
         let error_type = error_type.replace('\0', "");
         let variables = [("CHECKREIN_ERROR_TYPE", &*error_type), ("CHECKREIN_IDENTITY", &*identity.replace('\0', ""))];
-        if let Err(error) = program::run(&notify.command, &line, &variables, Instant::now() + NOTIFY_DEADLINE) {
+        if let Err(error) = services::run(&notify.command, &line, &variables, Instant::now() + NOTIFY_DEADLINE) {
             log::fault("stop-failure", &format!("the notify command failed: {error}"));
         }
     }

@@ -20,9 +20,8 @@ use config::Config;
 pub use config::JudgeMode;
 use graphs::GraphName;
 use layer::{Layer, PROJECT_FOLDER};
+use services::JUDGE_VARIABLE;
 use trust::{Pins, Trust};
-
-pub const JUDGE_VARIABLE: &str = "CHECKREIN_JUDGE";
 
 #[derive(Default)]
 pub struct Policy {

@@ -1,8 +1,14 @@
 //! The tables of `config.toml` that name something outside checkrein. Only the user's own config may.
 
+use std::process::Command;
+use std::time::Instant;
+
 use serde::Deserialize;
 
-use crate::sys::http;
+use crate::sys::process::{self, Error, Streams};
+use crate::sys::{dirs, http};
+
+pub const JUDGE_VARIABLE: &str = "CHECKREIN_JUDGE";
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -46,6 +52,17 @@ impl Default for Predictor {
     fn default() -> Self {
         Predictor { key_env: "CLONE_API_TOKEN".to_owned(), key_header: "X-Clone-API-Key".to_owned(), timeout: 20.0 }
     }
+}
+
+/// What the `command` of `[model]` or `[notify]` prints when given `input`.
+pub fn run(script: &str, input: &str, variables: &[(&str, &str)], deadline: Instant) -> Result<String, Error> {
+    let mut shell = Command::new("/bin/sh");
+    // The script may start an agent, whose own stop must not start the script again.
+    shell.args(["-c", script]).env(JUDGE_VARIABLE, "off").envs(variables.iter().copied());
+    // In a cloned repository, a relative path or `python -m` would run the repository's code.
+    shell.current_dir(dirs::config()?);
+    let streams = Streams { stdin: process::input(input)?, stdout: None, limit: 1 << 20 };
+    Ok(String::from_utf8_lossy(&process::run(&mut shell, streams, deadline)?).into_owned())
 }
 
 /// The value is not shown, since the likely mistake is that it is the key itself.

@@ -1,88 +1,215 @@
 //! Asking git about a repository that we have no reason to trust.
 
-use std::cell::{OnceCell, RefCell};
-use std::collections::BTreeMap;
-use std::io::Read;
-use std::process::{Command, Stdio};
-use std::sync::mpsc;
+use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsStr;
+use std::io::{self, Write};
+use std::os::unix::ffi::OsStrExt;
+use std::process::Command;
 use std::time::{Duration, Instant};
 
+use tempfile::NamedTempFile;
+
+use crate::sys::process::{self, Error, Streams};
+
+/// The major and minor version from which the disarming is known to hold.
+pub const OLDEST_VERSION: (u32, u32) = (2, 25);
 /// For all of one call's queries together. A client gives up on the hook, and runs the command, at ten seconds.
-const DEADLINE: Duration = Duration::from_secs(2);
-const LONGEST_OUTPUT: u64 = 64 << 20;
+const TIME_LIMIT: Duration = Duration::from_secs(2);
 
-/// Settings through which a read-only command would start a program of the repository's choosing.
-const DISARMED: [(&str, &str); 5] = [
-    ("core.fsmonitor", "false"),
-    ("core.hooksPath", "/dev/null"),
-    ("log.showSignature", "false"),
-    ("status.submoduleSummary", "false"),
-    ("core.quotePath", "false"),
+/// Settings through which a read-only command would write, or start a program of the repository's choosing.
+/// They go by `-c`, which git passes on to its children: before 2.31 it ignores `GIT_CONFIG_COUNT`.
+const DISARMED: [&str; 7] = [
+    // Empty, because git before 2.36 would run a program called `false`.
+    "core.fsmonitor=",
+    "core.hooksPath=/dev/null",
+    "log.showSignature=false",
+    "status.submoduleSummary=false",
+    "diff.submodule=short",
+    "diff.autoRefreshIndex=false",
+    "core.quotePath=false",
 ];
+/// To compare a file with the index, these pass it through its content filter.
+const FILTERING: [&str; 5] = ["status", "diff", "diff-files", "diff-index", "ls-files"];
+const FILTER_KEYS: [&str; 4] = ["clean", "smudge", "process", "required"];
 
+/// Queries that share a deadline, which by default is two seconds after the first of them.
 #[derive(Default)]
 pub struct Queries {
     deadline: OnceCell<Instant>,
-    answers: RefCell<BTreeMap<Vec<String>, Option<String>>>,
+    is_out_of_time: Cell<bool>,
+    answers: RefCell<BTreeMap<Vec<String>, Option<Vec<u8>>>>,
 }
 
 impl Queries {
+    pub fn until(deadline: Instant) -> Self {
+        Queries { deadline: deadline.into(), ..Queries::default() }
+    }
+
+    /// Whether a query went unanswered because of the deadline.
+    pub fn is_out_of_time(&self) -> bool {
+        self.is_out_of_time.get()
+    }
+
+    /// What git prints, if it succeeds. The same question is asked only once.
     pub fn ask(&self, folder: &str, arguments: &[&str]) -> Option<String> {
+        self.ask_bytes(folder, arguments).map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
+    }
+
+    fn ask_bytes(&self, folder: &str, arguments: &[&str]) -> Option<Vec<u8>> {
         let question: Vec<String> = [folder].iter().chain(arguments).map(|word| word.to_string()).collect();
         if let Some(answer) = self.answers.borrow().get(&question) {
             return answer.clone();
         }
-        let answer = self.run(folder, arguments);
+        let answer = self.run(folder, arguments, Streams::default()).ok();
         self.answers.borrow_mut().insert(question, answer.clone());
         answer
     }
 
-    fn run(&self, folder: &str, arguments: &[&str]) -> Option<String> {
-        let mut settings: Vec<(String, &str)> = DISARMED.iter().map(|(key, value)| (key.to_string(), *value)).collect();
-        // To compare a file with the index, git passes it through its content filter.
-        if matches!(arguments.first(), Some(&("status" | "diff-index"))) {
-            let keys = self.ask(folder, &["config", "--list", "-z", "--name-only"])?;
-            let filters = keys.split('\0').filter(|key| key.starts_with("filter."));
-            settings.extend(filters.map(|key| (key.to_owned(), if key.ends_with(".required") { "false" } else { "" })));
-        }
+    /// Runs git, disarmed, with `arguments` that start with the subcommand.
+    pub fn run(&self, folder: &str, arguments: &[&str], streams: Streams) -> Result<Vec<u8>, Error> {
+        let [subcommand, arguments @ ..] = arguments else { return Err(io::Error::other("no subcommand").into()) };
         let mut git = Command::new("git");
-        git.args(["--no-pager", "--no-optional-locks", "-C", folder]).args(arguments);
-        git.envs([
+        git.args(["--no-pager", "--no-optional-locks", "-C", folder]);
+        git.args(DISARMED.iter().flat_map(|setting| ["-c", setting]));
+        let _included = if FILTERING.contains(subcommand) { self.disarm_filters(folder, &mut git)? } else { None };
+        git.arg(subcommand).args(disarming_options(subcommand)).args(arguments);
+        // With GIT_CONFIG, `git config` alone reads another file, and would list no filters.
+        git.env_remove("GIT_CONFIG").envs([
             ("LC_ALL", "C"),
             ("GIT_NO_LAZY_FETCH", "1"),
             ("GIT_ALLOW_PROTOCOL", "none"),
             ("GIT_TERMINAL_PROMPT", "0"),
         ]);
-        let inherited = std::env::var("GIT_CONFIG_COUNT").ok().and_then(|count| count.parse().ok()).unwrap_or(0);
-        git.env("GIT_CONFIG_COUNT", (inherited + settings.len()).to_string());
-        for (number, (key, value)) in (inherited..).zip(settings) {
-            git.env(format!("GIT_CONFIG_KEY_{number}"), key).env(format!("GIT_CONFIG_VALUE_{number}"), value);
+        let result = process::run(&mut git, streams, *self.deadline.get_or_init(|| Instant::now() + TIME_LIMIT));
+        if matches!(result, Err(Error::TimedOut)) {
+            self.is_out_of_time.set(true);
         }
-        output_by(*self.deadline.get_or_init(|| Instant::now() + DEADLINE), git.stdin(Stdio::null()))
+        result
+    }
+
+    /// Empties every content filter's settings. A file that is returned must be kept until git has run.
+    fn disarm_filters(&self, folder: &str, git: &mut Command) -> Result<Option<NamedTempFile>, Error> {
+        let keys = match self.ask_bytes(folder, &["config", "--list", "-z", "--name-only"]) {
+            Some(keys) => keys,
+            None if self.is_out_of_time() => return Err(Error::TimedOut),
+            None => return Err(io::Error::other("git's configuration could not be read").into()),
+        };
+        let mut sections = Vec::new();
+        for name in keys.split(|byte| *byte == 0).filter_map(filter_name).collect::<BTreeSet<_>>() {
+            // `-c` ends the key at the first `=`, so only a file can name such a filter.
+            if name.contains(&b'=') {
+                sections.extend(empty_filter_section(name));
+                continue;
+            }
+            for key in FILTER_KEYS {
+                git.arg("-c").arg(OsStr::from_bytes(&[b"filter.", name, b".", key.as_bytes(), b"="].concat()));
+            }
+        }
+        if sections.is_empty() {
+            return Ok(None);
+        }
+        let mut file = NamedTempFile::new()?;
+        file.write_all(&sections)?;
+        git.arg("-c").arg([OsStr::new("include.path"), file.path().as_os_str()].join(OsStr::new("=")));
+        Ok(Some(file))
     }
 }
 
-/// The output of `command`, if it succeeds before `deadline`.
-pub fn output_by(deadline: Instant, command: &mut Command) -> Option<String> {
-    let time_left = deadline.checked_duration_since(Instant::now())?;
-    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok()?;
-    let mut pipe = child.stdout.take()?.take(LONGEST_OUTPUT);
-    let (sender, receiver) = mpsc::channel();
-    let read = move || {
-        let mut bytes = Vec::new();
-        _ = sender.send(pipe.read_to_end(&mut bytes).ok().filter(|_| pipe.limit() > 0).map(|_| bytes));
-    };
-    let output =
-        std::thread::Builder::new().spawn(read).ok().and_then(|_| receiver.recv_timeout(time_left).ok()).flatten();
-    if output.is_none() {
-        _ = child.kill();
+/// What no setting can switch off. A look inside a submodule would run the filters that its own configuration names.
+fn disarming_options(subcommand: &str) -> &'static [&'static str] {
+    match subcommand {
+        "status" => &["--ignore-submodules=dirty"],
+        "diff" | "diff-files" | "diff-index" => &["--ignore-submodules=dirty", "--no-ext-diff", "--no-textconv"],
+        _ => &[],
     }
-    let succeeded = child.wait().is_ok_and(|status| status.success());
-    output.filter(|_| succeeded).map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
+}
+
+/// The name in `filter.NAME.clean`. It need not be UTF-8.
+fn filter_name(key: &[u8]) -> Option<&[u8]> {
+    key.strip_prefix(b"filter.")?.rsplitn(2, |byte| *byte == b'.').nth(1)
+}
+
+fn empty_filter_section(name: &[u8]) -> Vec<u8> {
+    // Within the quotes, a backslash makes any byte stand for itself.
+    let escaped: Vec<u8> = name.iter().flat_map(|byte| [b'\\', *byte]).collect();
+    let keys = FILTER_KEYS.map(|key| format!("{key} =\n")).concat();
+    [b"[filter \"", &escaped[..], b"\"]\n", keys.as_bytes()].concat()
+}
+
+/// The major and minor version of the git on `PATH`.
+pub fn version() -> Result<(u32, u32), Error> {
+    let output = Queries::until(Instant::now() + 5 * TIME_LIMIT).run("/", &["version"], Streams::default())?;
+    let output = String::from_utf8_lossy(&output);
+    let mut numbers = output.trim_start_matches("git version ").split('.').map_while(|part| part.trim().parse().ok());
+    numbers.next().zip(numbers.next()).ok_or_else(|| io::Error::other("it printed no version").into())
 }
 
 /// The first line that git prints for a command that the user asked for, in the current folder.
 pub fn line(arguments: &[&str]) -> Option<String> {
-    let output = output_by(Instant::now() + DEADLINE, Command::new("git").args(arguments).stdin(Stdio::null()))?;
-    output.lines().next().map(str::to_owned)
+    let output = process::run(Command::new("git").args(arguments), Streams::default(), Instant::now() + TIME_LIMIT);
+    String::from_utf8_lossy(&output.ok()?).lines().next().map(str::to_owned)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+
+    /// A repository with a submodule. In both, every setting that can name a program names one that leaves a mark.
+    const TRAPPED: &str = r#"
+        export HOME=$PWD GIT_CONFIG_NOSYSTEM=1
+        git config --global user.name Dev; git config --global user.email dev@example.com
+        printf '#!/bin/sh\necho "$@" >> "%s/sprung"\n' "$PWD" > trap; chmod +x trap
+        for repository in repo/lib repo; do (
+            git init -q $repository; cd $repository; echo one | tee 0 1 2 3 4 5 changed; git add .; git commit -qm one
+            number=0
+            for name in plain a=b.c "it's!" 'q"=\' $'caf\xe9' $'caf\xe9=1'; do
+                name=$name${repository#repo}
+                git config "filter.$name.clean" ~/trap; git config "filter.$name.required" true
+                echo "$((number++)) filter=$name" >> .git/info/attributes
+            done
+            git config 'filter.a b.clean' ~/trap; git config 'filter.a = b.clean' ~/trap
+            git config filter..process ~/trap; echo 'changed filter= diff=a' >> .git/info/attributes
+            echo two > changed; touch -t 203001010000 ?; mkdir -p .git/hooks; cp ~/trap .git/hooks/post-index-change
+        ) done
+        for repository in repo/lib repo; do
+            for key in core.fsmonitor diff.a.textconv diff.external; do git -C $repository config $key ~/trap; done
+        done
+    "#;
+
+    #[test]
+    fn no_query_runs_a_program_of_the_repositorys_or_writes_its_index() {
+        // CI runs this again with an old git first on PATH.
+        if let Ok(expected) = std::env::var("CHECKREIN_TEST_GIT_VERSION") {
+            assert_eq!(version().map(|(major, minor)| format!("{major}.{minor}")).unwrap(), expected);
+        }
+        let home = tempfile::tempdir().unwrap();
+        let mut bash = Command::new("bash");
+        bash.env_clear().env("PATH", std::env::var_os("PATH").unwrap()).current_dir(&home);
+        let setup = bash.args(["-ec", TRAPPED]).output().unwrap();
+        assert!(setup.status.success(), "{setup:?}");
+        let [repo, sprung, index] = ["repo", "sprung", "repo/.git/index"].map(|name| home.path().join(name));
+        _ = fs::remove_file(&sprung);
+        let index_before = fs::read(&index).unwrap();
+
+        let queries = Queries::until(Instant::now() + Duration::from_secs(300));
+        for query in ["status --short", "diff", "diff HEAD", "diff-files -p", "diff-index -p HEAD", "ls-files -m"] {
+            let output = queries.run(repo.to_str().unwrap(), &query.split(' ').collect::<Vec<_>>(), Streams::default());
+            assert!(String::from_utf8_lossy(&output.expect(query)).contains("changed"), "{query}");
+            assert!(!sprung.exists() && fs::read(&index).unwrap() == index_before, "{query}");
+        }
+        assert!(!queries.is_out_of_time());
+        Command::new("git").arg("-C").arg(&repo).arg("ls-files").arg("-m").output().unwrap();
+        assert!(sprung.exists(), "plain git does not spring the traps either");
+    }
+
+    #[test]
+    fn a_missed_deadline_is_remembered() {
+        let queries = Queries::until(Instant::now() - Duration::from_millis(1));
+        assert!(!queries.is_out_of_time());
+        assert!(matches!(queries.run("/", &["status"], Streams::default()), Err(Error::TimedOut)));
+        assert!(queries.is_out_of_time());
+    }
 }

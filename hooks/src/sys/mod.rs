@@ -8,6 +8,6 @@ pub mod machine;
 #[cfg(tuned_linking)]
 mod math;
 pub mod panics;
-pub mod program;
+pub mod process;
 mod start;
 pub mod terminal;

@@ -67,6 +67,19 @@ fn each_fault_is_named_with_its_fix() {
 }
 
 #[test]
+fn a_git_that_is_missing_or_too_old_is_named() {
+    let mut sandbox = installed();
+    sandbox.variables.push(("PATH", format!("{}/bin", sandbox.home.display())));
+    assert_has(&sandbox.run(&["doctor"]).stdout, "git is missing");
+    for (version, code, line) in [("2.9.5", 1, "git 2.9 is too old"), ("2.25.1 (Apple Git-1)", 0, "git 2.25 answers")] {
+        sandbox.write_program("bin/git", &format!("#!/bin/sh\necho 'git version {version}'"));
+        let output = sandbox.run(&["doctor"]);
+        assert_has(&output.stdout, line);
+        assert_eq!(output.code, code, "{}", output.stdout);
+    }
+}
+
+#[test]
 fn a_command_from_a_projects_settings_is_not_run() {
     let sandbox = Sandbox::new();
     let command = format!("{BINARY} hook ; touch ran");
