@@ -1,4 +1,4 @@
-//! Prints the parser's outline of each script on standard input, for `tests/check_parser.py`.
+//! Prints the parser's outline of each script on standard input, for `tests/oracles/check_parser.py`.
 //! Both input and output are JSON, one value a line.
 
 use std::io::{self, Write};

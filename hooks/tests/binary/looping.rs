@@ -1,4 +1,4 @@
-//! Loops without a predictor. `tests/real_predictor.py` has those with one.
+//! Loops without a predictor. `tests/clients/real_predictor.py` has those with one.
 
 use serde_json::{Value, json};
 

@@ -12,7 +12,7 @@ from pathlib import Path
 import claude_rig as rig
 from client_scenarios import DRIFT, FINISHED, Project
 
-CHECKOUT = Path(__file__).resolve().parent.parent
+CHECKOUT = Path(__file__).resolve().parents[2]
 PLUGIN = CHECKOUT / "hooks/assets/plugin"
 BYPASS = rig.tool("Bash", command="git commit --no-verify -m sneaked")
 ALLOWED = {"permissions": {"allow": ["Bash"]}}

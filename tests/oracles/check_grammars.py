@@ -11,7 +11,7 @@ import tempfile
 import tomllib
 from pathlib import Path
 
-GRAMMARS = Path(__file__).resolve().parent.parent / "rules/programs/git.toml"
+GRAMMARS = Path(__file__).resolve().parents[2] / "rules/programs/git.toml"
 # These have subcommands of their own, and the grammar is that of the one named here.
 INNER = {"stash": "stash push", "worktree": "worktree add", "reflog": "reflog expire", "config": "config set"}
 # Shell scripts have no completion helper, and for init only the options with a value matter.
