@@ -1,0 +1,30 @@
+# shellcheck shell=bash
+# Installs the tools that the scripts here need. They source this from the root of the checkout.
+
+tools=$PWD/target/ci
+# shellcheck disable=SC2034
+target=${CARGO_TARGET_DIR:-$PWD/target}
+export PYTHONDONTWRITEBYTECODE=1 PATH=$tools/python/bin:$PATH:$tools/conda/bin
+
+# need_programs PROGRAM:DEBIAN_PACKAGE...
+need_programs() {
+    local missing=() as_root=() pair
+    for pair; do
+        command -v "${pair%:*}" > /dev/null || missing+=("${pair#*:}")
+    done
+    ((${#missing[@]})) || return 0
+    [ "$(id -u)" = 0 ] || as_root=(sudo)
+    "${as_root[@]}" apt-get update -qq
+    "${as_root[@]}" apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+# need_python REQUIREMENT...
+need_python() {
+    [ -x "$tools/python/bin/pip" ] || python3 -m venv "$tools/python"
+    hash -r # Bash would otherwise go on using the python3 that made the environment.
+    pip install -q --disable-pip-version-check "$@"
+}
+
+need_actionlint() {
+    command -v actionlint > /dev/null || micromamba create -q -y -p "$tools/conda" -c conda-forge actionlint=1.7.12
+}
