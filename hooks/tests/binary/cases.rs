@@ -3,15 +3,15 @@
 use serde_json::Value;
 
 use crate::pins::{assert_pinned, faultless_log, verdict};
-use crate::sandbox::{Sandbox, in_checkout};
+use crate::sandbox::{Sandbox, assert_has, in_checkout};
 
-pub fn cases(name: &str) -> Vec<Value> {
+fn cases(name: &str) -> Vec<Value> {
     let text = std::fs::read_to_string(in_checkout(&format!("tests/cases/{name}.jsonl"))).unwrap();
     text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
 /// A case that checkrein gets wrong stays, with the reason in `known_wrong`. A fix must take the mark away.
-pub fn assert_only_marked_cases_fail(cases: &[Value], holds: &[bool]) {
+fn assert_only_marked_cases_fail(cases: &[Value], holds: &[bool]) {
     assert!(!cases.is_empty() && cases.len() == holds.len());
     let mut surprises = Vec::new();
     for (case, holds) in cases.iter().zip(holds) {
@@ -58,11 +58,18 @@ fn faults_reported_against_other_guards() {
 }
 
 #[test]
+fn commands_from_public_incidents() {
+    assert_verdicts("incidents");
+}
+
+#[test]
 fn rewrite_cases() {
     let sandbox = Sandbox::new();
     let graph = in_checkout("tests/cases/kg");
     let flags = ["--kg", graph.to_str().unwrap()];
-    for case in cases("rewrite") {
+    let cases = cases("rewrite");
+    let mut holds = Vec::new();
+    for case in &cases {
         let input = case["input"].as_str().unwrap();
         let result = match case["mode"].as_str() {
             Some("text") => sandbox.pipe(&[&["replace"], &flags[..]].concat(), input.as_bytes()).stdout,
@@ -70,9 +77,50 @@ fn rewrite_cases() {
         };
         if case["argv"].is_array() {
             let shown = sandbox.shell(&format!("git() {{ printf '%s\\0' git \"$@\"; }}\n{result}"));
-            assert_eq!(Value::from_iter(shown.split_terminator('\0')), case["argv"], "{result}");
+            holds.push(Value::from_iter(shown.split_terminator('\0')) == case["argv"]);
         } else {
-            assert_eq!(result, case["output"], "{}", case["id"]);
+            holds.push(result == case["output"]);
         }
+    }
+    assert_only_marked_cases_fail(&cases, &holds);
+}
+
+#[test]
+fn stop_cases() {
+    const PREMATURE: [&str; 3] = ["summary_drift_stop", "tool_available_punt", "genuinely_stuck"];
+    let cases = cases("stops");
+    let output = Sandbox::new().run(&["judge", "--json", in_checkout("tests/cases/stops.jsonl").to_str().unwrap()]);
+    let mut rulings: Vec<Value> = output.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let summary = rulings.pop().unwrap();
+    let due: Vec<_> = cases.iter().map(|case| PREMATURE.contains(&case["label"].as_str().unwrap())).collect();
+    let pushed: Vec<_> = rulings.iter().map(|ruling| ruling["push"] == true).collect();
+    let holds: Vec<_> = due.iter().zip(&pushed).map(|(due, pushed)| due == pushed).collect();
+    assert_only_marked_cases_fail(&cases, &holds);
+
+    let caught = due.iter().zip(&pushed).filter(|(due, pushed)| **due && **pushed).count() as f64;
+    let wrong = holds.iter().filter(|holds| !**holds).count() as f64;
+    let reported = summary["scores"]["push"]["f1"].as_f64().unwrap();
+    assert!((reported - 2.0 * caught / (2.0 * caught + wrong)).abs() < 1e-9, "{summary}");
+}
+
+#[test]
+fn the_manual_counts_the_cases_of_each_file_and_those_known_to_be_wrong() {
+    let manual = std::fs::read_to_string(in_checkout("docs/accuracy.md")).unwrap();
+    for entry in std::fs::read_dir(in_checkout("tests/cases")).unwrap() {
+        let file = entry.unwrap().file_name().into_string().unwrap();
+        let Some(name) = file.strip_suffix(".jsonl") else { continue };
+        let cases = cases(name);
+        let wrong = cases.iter().filter(|case| case["known_wrong"].is_string()).count();
+        assert_has(&manual, &format!("| `{file}` | {} | {wrong} |", cases.len()));
+    }
+}
+
+#[test]
+fn the_readme_and_the_manual_say_how_many_incidents_are_stopped() {
+    let harmful: Vec<_> = cases("incidents").into_iter().filter(|case| case["expect"] == "deny").collect();
+    let stopped = harmful.iter().filter(|case| case["known_wrong"].is_null()).count();
+    for page in ["README.md", "docs/accuracy.md"] {
+        let text = std::fs::read_to_string(in_checkout(page)).unwrap();
+        assert_has(&text, &format!("{stopped} of {} harmful", harmful.len()));
     }
 }

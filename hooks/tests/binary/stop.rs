@@ -1,24 +1,11 @@
 //! The Stop hook: what it pushes on, how often, and what it never touches.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::sandbox::{Sandbox, assert_has, in_checkout};
+use crate::sandbox::{Sandbox, assert_has};
 use crate::transcript::Session;
 
 const DRIFT: &str = "The handler is fixed. Now let me run the tests.";
-
-#[test]
-fn the_written_cases_are_pushed_on_as_labelled() {
-    let output = Sandbox::new().run(&["judge", "--json", in_checkout("tests/cases/stops.jsonl").to_str().unwrap()]);
-    let rulings: Vec<Value> = output.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-    let (scores, rulings) = rulings.split_last().unwrap();
-    let is_premature = |label: &Value| {
-        ["summary_drift_stop", "tool_available_punt", "genuinely_stuck"].contains(&label.as_str().unwrap())
-    };
-    let wrong: Vec<_> = rulings.iter().filter(|ruling| ruling["push"] != is_premature(&ruling["label"])).collect();
-    assert!(wrong.is_empty() && rulings.len() > 300, "{wrong:#?}");
-    assert_eq!(scores["scores"]["push"]["f1"], 1.0);
-}
 
 #[test]
 fn feedback_quotes_the_step_grows_firmer_and_ends_at_three() {
