@@ -11,11 +11,12 @@ use std::{env, fs};
 mod problem;
 #[path = "src/table.rs"]
 mod table;
-#[path = "src/guard"]
-mod guard {
-    pub mod clues;
+#[path = "src/rules"]
+mod rules {
+    pub mod format;
+    pub mod index;
     pub mod pack;
-    pub mod rule;
+    pub mod prefilter;
 }
 
 type Built<T> = Result<T, Box<dyn Error>>;
@@ -32,6 +33,7 @@ fn main() -> Built<()> {
     fs::write(out.join("programs.table"), programs()?)?;
     fs::write(out.join("rules.table"), rules()?)?;
     fs::write(out.join("starters.table"), starters()?)?;
+    fs::write(out.join("names.rs"), names()?)?;
     Ok(())
 }
 
@@ -76,13 +78,28 @@ fn programs() -> Built<String> {
 fn rules() -> Built<String> {
     let mut rows = Vec::new();
     for (name, path) in entries("rules/packs")? {
-        let (rules, problems) = guard::pack::read(&name, &fs::read_to_string(&path)?, &|_| Ok(()));
+        let (rules, problems) = rules::pack::read(&name, &fs::read_to_string(&path)?, &|_| Ok(()));
         if let Some(problem) = problems.first() {
             return Err(format!("{}: {problem}", path.display()).into());
         }
-        rows.extend(rules.iter().flat_map(guard::pack::rows));
+        rows.extend(rules.iter().flat_map(rules::index::rows));
     }
     Ok(table::build(rows))
+}
+
+fn names() -> Built<String> {
+    let mut code = String::from("pub const PLACES: &[Place] = &[\n");
+    for (name, place) in fs::read_to_string("rules/places.toml")?.parse::<toml::Table>()? {
+        let [variable, usual, below] = ["variable", "usual", "below"].map(|key| place[key].as_str().unwrap_or(""));
+        code +=
+            &format!("Place {{ name: \"{{{name}}}\", variable: {variable:?}, usual: {usual:?}, below: {below:?} }},\n");
+    }
+    code += "];\n";
+    for (list, names) in fs::read_to_string("rules/names.toml")?.parse::<toml::Table>()? {
+        let names: Vec<_> = names.as_str().ok_or("a list of names is not text")?.split_whitespace().collect();
+        code += &format!("pub const {}: &[&str] = &{names:?};\n", list.to_uppercase());
+    }
+    Ok(code)
 }
 
 fn starters() -> Built<String> {

@@ -6,7 +6,9 @@ pub const BUILD: &str = env!("CHECKREIN_BUILD");
 
 /// Compiled packs, and the settings that switch their rules.
 pub mod rules {
-    pub use crate::guard::{RuleInfo, Setting, Switch};
+    pub use crate::examples::failing_examples;
+    pub use crate::rules::format::RuleInfo;
+    pub use crate::rules::{RuleSet, Setting, Switch};
 }
 
 /// What a graph holds, and how a replacement is written.
@@ -27,7 +29,7 @@ pub mod lexicon {
 /// Text for people and for logs.
 pub mod text {
     pub use crate::accents::composed;
-    pub use crate::problem::unknown;
+    pub use crate::problem::{problem_at, toml_problem, unknown};
     pub use crate::redact::{prose::redact_prose, redact_json};
 }
 

@@ -1,10 +1,9 @@
 //! A shell command, parsed once and shared by the guard and the thesaurus.
 
 use std::ops::Range;
-use std::rc::Rc;
 
-use crate::host::{self, Host};
-use crate::shell::{self, FileWrite, Invocation, Resolution, Span, readable};
+use crate::host::Host;
+use crate::shell::{self, Resolution, readable};
 
 /// A bash command line, resolved to the programs it would start.
 pub struct Command<'h> {
@@ -35,29 +34,6 @@ impl<'h> Command<'h> {
         Command { text: text.to_owned(), host, resolution: shell::resolve(text, host) }
     }
 
-    /// A file tool's change to the file that `paths` name, first as given and then behind any links.
-    /// Each edit is the text replaced, or `None` for the whole file, and the new text.
-    #[doc(hidden)]
-    pub fn file_change(tool: &str, paths: &[String], edits: &[(Option<String>, String)], host: &'h dyn Host) -> Self {
-        let text = format!("{tool}({})", paths.first().map_or("", String::as_str));
-        let change = |path: &String| {
-            let path =
-                path.strip_prefix("~/").map_or_else(|| path.clone(), |below| format!("{}/{below}", host::home(host)));
-            let write =
-                |(replaces, content)| FileWrite { path: path.as_str().into(), append: false, content, replaces };
-            Rc::new(Invocation {
-                program: tool.to_owned(),
-                writes: edits.iter().cloned().map(write).collect(),
-                folder: host.folder().to_owned(),
-                span: Span::new(0, text.len()),
-                is_tool: true,
-                ..Invocation::default()
-            })
-        };
-        let resolution = Resolution { invocations: paths.iter().map(change).collect(), ..Resolution::default() };
-        Command { text, host, resolution }
-    }
-
     /// The command as given.
     pub fn text(&self) -> &str {
         &self.text
@@ -75,7 +51,7 @@ impl<'h> Command<'h> {
     }
 
     /// For each of [`Command::runs`], what it is given on standard input, if the line tells.
-    #[doc(hidden)]
+    #[cfg(feature = "binary")]
     pub fn inputs(&self) -> impl Iterator<Item = Option<String>> {
         self.resolution.invocations.iter().map(|invocation| Some(readable(&invocation.input.as_ref()?.text)))
     }

@@ -1,5 +1,7 @@
 //! The facts about the machine that a verdict can depend on.
 
+use crate::paths;
+
 /// What is at a path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -42,6 +44,11 @@ pub trait Host {
         None
     }
 
+    /// `path` with every symbolic link in it followed. Its end need not exist.
+    fn real_path(&self, _path: &str) -> Option<String> {
+        None
+    }
+
     /// Whether `name` is a program on `PATH`.
     fn has_program(&self, _name: &str) -> bool {
         false
@@ -53,6 +60,53 @@ pub trait Host {
     /// be trusted: switch off its file system monitor, filters and lazy fetching.
     fn git(&self, _folder: &str, _arguments: &[&str]) -> Option<String> {
         None
+    }
+}
+
+/// The same machine, seen from another folder.
+pub(crate) struct InFolder<'a> {
+    host: &'a dyn Host,
+    folder: String,
+}
+
+impl<'a> InFolder<'a> {
+    /// `folder` may be relative to the host's own.
+    pub fn new(host: &'a dyn Host, folder: &str) -> Self {
+        InFolder { host, folder: paths::absolute(host.folder(), folder) }
+    }
+}
+
+impl Host for InFolder<'_> {
+    fn folder(&self) -> &str {
+        &self.folder
+    }
+
+    fn project(&self) -> &str {
+        self.host.project()
+    }
+
+    fn variable(&self, name: &str) -> Option<String> {
+        self.host.variable(name)
+    }
+
+    fn file_kind(&self, path: &str) -> Option<FileKind> {
+        self.host.file_kind(path)
+    }
+
+    fn read_file(&self, path: &str) -> Option<String> {
+        self.host.read_file(path)
+    }
+
+    fn real_path(&self, path: &str) -> Option<String> {
+        self.host.real_path(path)
+    }
+
+    fn has_program(&self, name: &str) -> bool {
+        self.host.has_program(name)
+    }
+
+    fn git(&self, folder: &str, arguments: &[&str]) -> Option<String> {
+        self.host.git(folder, arguments)
     }
 }
 

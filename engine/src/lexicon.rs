@@ -11,7 +11,7 @@ use toml::Spanned;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-use crate::problem::Problem;
+use crate::problem::{Problem, problem_at, toml_problem};
 
 const BUILT_IN: [&str; 7] = [
     include_str!("../rules/lexicon/de.toml"),
@@ -91,15 +91,15 @@ impl Lexicon {
 
 /// Each phrase of a file as it is searched for, with its list.
 fn read(text: &str) -> Result<Vec<(String, usize)>, Problem> {
-    let file: File = toml::from_str(text).map_err(|error| Problem::from_toml(text, &error))?;
+    let file: File = toml::from_str(text).map_err(|error| toml_problem(text, &error))?;
     if let Some(version) = file.version.filter(|version| *version.get_ref() != 1) {
-        return Err(Problem::at(text, version.span().start, "this checkrein reads only version 1"));
+        return Err(problem_at(text, version.span().start, "this checkrein reads only version 1"));
     }
     let lists = [file.correction, file.friction, file.directive, file.praise, file.except];
     let phrases = lists.iter().enumerate().flat_map(|(list, phrases)| phrases.iter().map(move |phrase| (phrase, list)));
     let compile = |(phrase, list): (&Spanned<String>, usize)| match pattern(phrase.get_ref()) {
         Ok(pattern) => Ok((pattern, list)),
-        Err(message) => Err(Problem::at(text, phrase.span().start, message)),
+        Err(message) => Err(problem_at(text, phrase.span().start, message)),
     };
     phrases.map(compile).collect()
 }

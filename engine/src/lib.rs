@@ -1,4 +1,4 @@
-//! Judges and rewrites the shell commands of coding agents.
+//! Judges the tool calls of coding agents, and rewrites their shell commands.
 //!
 //! The engine is pure: text in, verdict out. It never runs the command, and asks for any fact
 //! about the machine through a [`Host`].
@@ -29,16 +29,21 @@
 mod accents;
 #[cfg(feature = "binary")]
 pub mod binary;
+mod call;
 mod command;
+#[cfg(feature = "binary")]
+mod examples;
 mod guard;
 mod host;
 #[cfg(feature = "binary")]
 mod lexicon;
 mod limits;
+mod names;
 mod options;
 mod paths;
 mod problem;
 mod redact;
+mod rules;
 mod shell;
 #[cfg(feature = "binary")]
 mod stop;
@@ -46,9 +51,11 @@ mod table;
 mod thesaurus;
 mod wildcard;
 
+pub use call::{Action, FileOperation, Replacement, ToolCall};
 pub use command::{Command, Run};
-pub use guard::{Finding, Guard, Level, Verdict};
+pub use guard::{Finding, Guard, Verdict};
 pub use host::{FileKind, Host};
 pub use problem::Problem;
 pub use redact::redact;
+pub use rules::format::Level;
 pub use thesaurus::{Graph, Replaced, Rewrite, Thesaurus};

@@ -12,30 +12,27 @@ pub struct Problem {
     pub message: String,
 }
 
+/// A problem at byte `offset` of `text`.
+pub fn problem_at(text: &str, offset: usize, message: impl Into<String>) -> Problem {
+    let line = 1 + text.bytes().take(offset).filter(|byte| *byte == b'\n').count();
+    Problem { line, message: message.into() }
+}
+
+pub fn toml_problem(text: &str, error: &toml::de::Error) -> Problem {
+    let message = error.message().trim();
+    // Serde names the unknown word and then the known ones, each in backquotes.
+    let mut quoted = message.split('`').skip(1).step_by(2);
+    let message = match quoted.next().filter(|_| message.starts_with("unknown ")) {
+        Some(word) => unknown(if message.starts_with("unknown field") { "key" } else { "value" }, word, quoted),
+        None => message.to_owned(),
+    };
+    let offset = error.span().map_or(0, |span| span.start);
+    let rest_of_line = text.get(offset..).and_then(|rest| rest.split(['\n', '#']).next());
+    let comma = if rest_of_line.is_some_and(|rest| rest.trim() == ",") { "; remove the trailing comma" } else { "" };
+    problem_at(text, offset, message + comma).with_hint(text)
+}
+
 impl Problem {
-    /// A problem at byte `offset` of `text`.
-    #[doc(hidden)]
-    pub fn at(text: &str, offset: usize, message: impl Into<String>) -> Self {
-        let line = 1 + text.bytes().take(offset).filter(|byte| *byte == b'\n').count();
-        Problem { line, message: message.into() }
-    }
-
-    #[doc(hidden)]
-    pub fn from_toml(text: &str, error: &toml::de::Error) -> Self {
-        let message = error.message().trim();
-        // Serde names the unknown word and then the known ones, each in backquotes.
-        let mut quoted = message.split('`').skip(1).step_by(2);
-        let message = match quoted.next().filter(|_| message.starts_with("unknown ")) {
-            Some(word) => unknown(if message.starts_with("unknown field") { "key" } else { "value" }, word, quoted),
-            None => message.to_owned(),
-        };
-        let offset = error.span().map_or(0, |span| span.start);
-        let rest_of_line = text.get(offset..).and_then(|rest| rest.split(['\n', '#']).next());
-        let comma =
-            if rest_of_line.is_some_and(|rest| rest.trim() == ",") { "; remove the trailing comma" } else { "" };
-        Problem::at(text, offset, message + comma).with_hint(text)
-    }
-
     /// Adds what is hard to see on the problem's line of `text`, and came along when it was pasted.
     pub(crate) fn with_hint(mut self, text: &str) -> Self {
         let line = text.lines().nth(self.line.saturating_sub(1)).unwrap_or_default();
@@ -53,20 +50,21 @@ impl Problem {
     }
 }
 
+/// The one of `known` that `word` may be a slip for.
+pub fn nearest<'a>(word: &str, known: &[&'a str]) -> Option<&'a str> {
+    let distance = |candidate: &&str| strsim::damerau_levenshtein(&word.to_lowercase(), candidate);
+    let nearest = known.iter().copied().min_by_key(distance)?;
+    (distance(&nearest) <= 1 + word.len() / 4 || (word.len() > 3 && nearest.starts_with(word))).then_some(nearest)
+}
+
 /// "unknown key `x`", followed by the nearest of `known`, or by all of them when none is near.
-#[doc(hidden)]
 pub fn unknown<'a>(what: &str, word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     const MOST_LISTED: usize = 12;
     let known: Vec<&str> = known.into_iter().collect();
-    let distance = |candidate: &&&str| strsim::damerau_levenshtein(&word.to_lowercase(), candidate);
-    match known.iter().min_by_key(distance) {
-        Some(nearest) if distance(&nearest) <= 1 + word.len() / 4 || (word.len() > 3 && nearest.starts_with(word)) => {
-            format!("unknown {what} `{word}`; did you mean `{nearest}`?")
-        }
-        Some(_) if known.len() <= MOST_LISTED => {
-            format!("unknown {what} `{word}`; expected one of: {}", known.join(", "))
-        }
-        _ => format!("unknown {what} `{word}`"),
+    match (nearest(word, &known), known.len()) {
+        (Some(nearest), _) => format!("unknown {what} `{word}`; did you mean `{nearest}`?"),
+        (None, 1..=MOST_LISTED) => format!("unknown {what} `{word}`; expected one of: {}", known.join(", ")),
+        (None, _) => format!("unknown {what} `{word}`"),
     }
 }
 

@@ -1,9 +1,10 @@
-//! What an invocation does to which files, so that one rule about a path covers every program.
+//! What a program or a file tool does to which files, so that one rule about a path covers every program.
 
-use super::rule::Effect;
-use crate::host::{FileKind, Host};
+use crate::call::FileOperation;
+use crate::host::{self, FileKind, Host};
 use crate::options::Files;
 use crate::paths;
+use crate::rules::format::Effect;
 use crate::shell::{Invocation, MAYBE_EMPTY, UNKNOWN, Value, is_known};
 
 #[derive(Clone, Debug)]
@@ -34,12 +35,38 @@ struct Collector<'a> {
     targets: Vec<Target>,
 }
 
-pub fn of(invocation: &Invocation, host: &dyn Host) -> Vec<Target> {
-    let route = if invocation.is_tool { Route::Tool } else { Route::Redirect };
-    let mut collector = Collector { invocation, host, route, targets: Vec::new() };
+/// The paths are as given, and then behind any links.
+pub fn of_operation(operation: &FileOperation, host: &dyn Host) -> Vec<Target> {
+    // A file that goes loses its content too, so rules about writing it apply.
+    let effects = match operation {
+        FileOperation::Read { .. } => vec![],
+        FileOperation::Write { path, .. } => vec![(path, Effect::Write)],
+        FileOperation::Edit { path, .. } => vec![(path, Effect::Edit)],
+        FileOperation::Delete { path } => vec![(path, Effect::Remove), (path, Effect::Write)],
+        FileOperation::Move { path, to } => {
+            vec![(path, Effect::Move), (path, Effect::Remove), (path, Effect::Write), (to, Effect::Edit)]
+        }
+    };
+    let mut targets = Vec::new();
+    for (path, effect) in effects {
+        let joined = match path.strip_prefix("~/") {
+            Some(below) => format!("{}/{below}", host::home(host)),
+            None if path.starts_with('/') => path.clone(),
+            None => format!("{}/{path}", host.folder()),
+        };
+        let given = paths::absolute("/", &joined);
+        let follows_links = matches!(effect, Effect::Write | Effect::Edit);
+        let real = host.real_path(&joined).filter(|real| follows_links && *real != given);
+        let target = |path| Target { effect, path, is_glob: false, if_empty: false, route: Route::Tool };
+        targets.extend([given].into_iter().chain(real).map(target));
+    }
+    targets
+}
+
+pub fn of_run(invocation: &Invocation, host: &dyn Host) -> Vec<Target> {
+    let mut collector = Collector { invocation, host, route: Route::Redirect, targets: Vec::new() };
     for write in &invocation.writes {
-        let whole = if write.append { Effect::Append } else { Effect::Write };
-        collector.add(if write.replaces.is_some() { Effect::Edit } else { whole }, &write.path);
+        collector.add(if write.append { Effect::Append } else { Effect::Write }, &write.path);
     }
     collector.route = Route::Operand;
     let (arguments, grammar) = (&invocation.arguments, &invocation.arguments.grammar);

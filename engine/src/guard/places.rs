@@ -3,35 +3,25 @@
 use std::cell::OnceCell;
 
 use super::effects::Target;
-use super::evidence::Line;
-use super::rule::Area;
+use super::line::Line;
 use crate::host::{self, FileKind, Host};
+use crate::names::{PLACES, Place};
 use crate::paths::{self, is_within};
+use crate::rules::format::Area;
 use crate::wildcard::{has_wildcard, matches};
 
 const TEMP_FOLDERS: [&str; 6] =
     ["/tmp", "/var/tmp", "/dev/shm", "/private/tmp", "/var/folders", "/private/var/folders"];
 
-/// A placeholder, the variable that moves its base folder, that folder's usual place in home, and the path below it.
-pub const NAMED: [(&str, &str, &str, &str); 7] = [
-    ("{config}", "XDG_CONFIG_HOME", ".config", "checkrein"),
-    ("{state}", "XDG_STATE_HOME", ".local/state", "checkrein"),
-    ("{cache}", "XDG_CACHE_HOME", ".cache", "checkrein"),
-    ("{claude}", "CLAUDE_CONFIG_DIR", ".claude", ""),
-    ("{codex}", "CODEX_HOME", ".codex", ""),
-    ("{gemini}", "GEMINI_CLI_HOME", "", ".gemini"),
-    ("{opencode}", "XDG_CONFIG_HOME", ".config", "opencode"),
-];
-
 pub struct Places<'a> {
     host: &'a dyn Host,
     home: String,
-    named: [OnceCell<String>; NAMED.len()],
+    named: [OnceCell<String>; PLACES.len()],
 }
 
 /// One component of a path pattern.
 #[derive(Clone, Copy)]
-enum Step<'a> {
+enum Segment<'a> {
     /// Part of the home or project path, where `[` is only a character.
     Exactly(&'a str),
     Like(&'a str),
@@ -50,25 +40,25 @@ impl<'a> Places<'a> {
 
     /// Whether something that `target` stands for is at `pattern`.
     pub fn may_match(&self, pattern: &str, target: &Target) -> bool {
-        fits(&self.steps(pattern), &components(&target.path).collect::<Vec<_>>(), target.is_glob)
+        fits(&self.segments(pattern), &components(&target.path).collect::<Vec<_>>(), target.is_glob)
     }
 
     /// Whether everything that `target` stands for is at `pattern`.
     pub fn covers(&self, pattern: &str, target: &Target) -> bool {
-        fits(&self.steps(pattern), &components(&target.path).collect::<Vec<_>>(), false)
+        fits(&self.segments(pattern), &components(&target.path).collect::<Vec<_>>(), false)
     }
 
     /// Whether `target` may be at `pattern` or a folder above it.
     pub fn may_enclose(&self, pattern: &str, target: &Target) -> bool {
-        let (steps, path) = (self.steps(pattern), components(&target.path).collect::<Vec<_>>());
-        steps.get(..path.len()).is_some_and(|above| fits(above, &path, target.is_glob))
+        let (segments, path) = (self.segments(pattern), components(&target.path).collect::<Vec<_>>());
+        segments.get(..path.len()).is_some_and(|above| fits(above, &path, target.is_glob))
     }
 
-    fn steps<'p>(&'p self, pattern: &'p str) -> Vec<Step<'p>> {
+    fn segments<'p>(&'p self, pattern: &'p str) -> Vec<Segment<'p>> {
         let (base, rest) = match pattern.split_once('/').unwrap_or((pattern, "")) {
             ("~", rest) => (&*self.home, rest),
             ("{project}", rest) => (self.host.project(), rest),
-            (name, rest) if let Some(index) = NAMED.iter().position(|named| named.0 == name) => {
+            (name, rest) if let Some(index) = PLACES.iter().position(|place| place.name == name) => {
                 (self.named(index), rest)
             }
             ("" | "**", _) => ("", pattern),
@@ -76,18 +66,18 @@ impl<'a> Places<'a> {
             _ if !pattern.trim_end_matches('/').contains('/') => ("**", pattern),
             _ => (self.host.project(), pattern),
         };
-        let step = |component| if component == "**" { Step::AnyDepth } else { Step::Like(component) };
-        let start =
-            components(base).map(|component| if base == "**" { Step::AnyDepth } else { Step::Exactly(component) });
-        let contents = (pattern.len() > 1 && pattern.ends_with('/')).then_some(Step::AnyDepth);
-        start.chain(components(rest).filter(|component| *component != ".").map(step)).chain(contents).collect()
+        let segment = |component| if component == "**" { Segment::AnyDepth } else { Segment::Like(component) };
+        let start = components(base)
+            .map(|component| if base == "**" { Segment::AnyDepth } else { Segment::Exactly(component) });
+        let contents = (pattern.len() > 1 && pattern.ends_with('/')).then_some(Segment::AnyDepth);
+        start.chain(components(rest).filter(|component| *component != ".").map(segment)).chain(contents).collect()
     }
 
     fn named(&self, index: usize) -> &str {
-        let (_, variable, default, below) = NAMED[index];
+        let Place { variable, usual, below, .. } = PLACES[index];
         self.named[index].get_or_init(|| {
             let base = self.host.variable(variable).filter(|folder| folder.starts_with('/'));
-            paths::absolute(&base.unwrap_or_else(|| format!("{}/{default}", self.home)), below)
+            paths::absolute(&base.unwrap_or_else(|| format!("{}/{usual}", self.home)), below)
         })
     }
 
@@ -113,23 +103,23 @@ impl<'a> Places<'a> {
     }
 }
 
-fn fits(steps: &[Step<'_>], path: &[&str], is_glob: bool) -> bool {
+fn fits(segments: &[Segment<'_>], path: &[&str], is_glob: bool) -> bool {
     // The usual wildcard walk: on a mismatch, let the latest `**` take one more component.
-    let (mut step, mut at, mut fallback) = (0, 0, None);
+    let (mut segment, mut at, mut fallback) = (0, 0, None);
     while at < path.len() {
-        match steps.get(step) {
-            Some(Step::AnyDepth) => (fallback, step) = (Some((step + 1, at)), step + 1),
-            Some(&wanted) if component_fits(wanted, path[at], is_glob) => (step, at) = (step + 1, at + 1),
+        match segments.get(segment) {
+            Some(Segment::AnyDepth) => (fallback, segment) = (Some((segment + 1, at)), segment + 1),
+            Some(&wanted) if component_fits(wanted, path[at], is_glob) => (segment, at) = (segment + 1, at + 1),
             _ => {
                 let Some((after, taken)) = fallback else { return false };
-                (fallback, step, at) = (Some((after, taken + 1)), after, taken + 1);
+                (fallback, segment, at) = (Some((after, taken + 1)), after, taken + 1);
             }
         }
     }
-    steps[step..].iter().all(|step| matches!(step, Step::AnyDepth))
+    segments[segment..].iter().all(|segment| matches!(segment, Segment::AnyDepth))
 }
 
-fn component_fits(step: Step<'_>, component: &str, is_glob: bool) -> bool {
+fn component_fits(segment: Segment<'_>, component: &str, is_glob: bool) -> bool {
     // Like the shell, a wildcard does not match a leading dot.
     let glob_selects = |name: &str| {
         is_glob
@@ -137,9 +127,9 @@ fn component_fits(step: Step<'_>, component: &str, is_glob: bool) -> bool {
             && name.starts_with('.') == component.starts_with('.')
             && matches(component, name)
     };
-    match step {
-        Step::Exactly(name) => name == component || glob_selects(name),
-        Step::Like(pattern) => matches(pattern, component) || glob_selects(pattern),
-        Step::AnyDepth => true,
+    match segment {
+        Segment::Exactly(name) => name == component || glob_selects(name),
+        Segment::Like(pattern) => matches(pattern, component) || glob_selects(pattern),
+        Segment::AnyDepth => true,
     }
 }

@@ -3,9 +3,9 @@
 use std::fmt;
 use std::ops::Range;
 
-use super::Level;
+use crate::rules::format::Level;
 
-/// One rule that fired on one invocation. Its `Display` is the message for the agent.
+/// One rule that fired on one program or file operation. Its `Display` is the message for the agent.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Finding {
@@ -19,7 +19,7 @@ pub struct Finding {
     pub detail: String,
     /// The safe way to the same end, if the rule gives one.
     pub instead: String,
-    /// The bytes of the command that the rule fired on.
+    /// The bytes of the command that the rule fired on. Empty for a file operation.
     pub span: Range<usize>,
 }
 

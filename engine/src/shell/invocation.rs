@@ -38,18 +38,14 @@ pub struct Invocation {
     pub is_unordered: bool,
     /// It calls a function that starts copies of itself without end.
     pub forks_itself: bool,
-    /// It is a file tool's change, not a program.
-    pub is_tool: bool,
 }
 
-/// An output redirection, or a file tool's change.
+/// An output redirection.
 #[derive(Clone, Debug)]
 pub struct FileWrite {
     pub path: Value,
     pub append: bool,
     pub content: String,
-    /// For a file tool's edit, the text that `content` replaces.
-    pub replaces: Option<String>,
 }
 
 /// A script, and for a nested one, the links from its text to the script around it.

@@ -13,7 +13,7 @@ mod value;
 
 pub(crate) use ast::{Quoting, Span};
 pub(crate) use exit::decides_exit;
-pub(crate) use invocation::{FileWrite, Invocation, Resolution};
+pub(crate) use invocation::{Invocation, Resolution};
 pub use outline::outline;
 pub(crate) use resolve::{DOWNLOAD, TEMPORARY_NAME, UNHOOKED_COMMIT, WORKING_TREE_DIFF, resolve, split_echo_flags};
 pub(crate) use value::{MAYBE_EMPTY, Origin, SourceId, UNKNOWN, Value, is_known, readable};

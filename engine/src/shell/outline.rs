@@ -6,7 +6,6 @@ use super::ast::{Assigned, Command, CommandKind, List, PartKind, RedirectKind, S
 use super::parse::parse;
 
 /// The kind and bytes of each node of `script`, or `None` on a syntax error. Backquotes are not entered.
-#[doc(hidden)]
 pub fn outline(script: &str) -> Option<Vec<(&'static str, Range<usize>)>> {
     let (parsed, mut outline) = (parse(script, 0), Outline(Vec::new()));
     outline.list(&parsed.statements);

@@ -1,5 +1,7 @@
 //! A conversation in terms that are the same for every client.
 
+use crate::call::ToolCall;
+
 /// Starts all of our feedback. Some clients store it just as they store the person's words.
 pub const PUSH_MARK: &str = "[checkrein]";
 
@@ -21,50 +23,22 @@ pub enum Entry {
     Interruption,
     /// The typed message after this came while the agent was working.
     Steering,
-    Call(Call),
+    Call(CallRecord),
 }
 
 /// A tool call, with its result.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Call {
-    /// The client's name for the tool.
-    pub tool: String,
-    pub action: Action,
+pub struct CallRecord {
+    pub call: ToolCall,
     pub status: Status,
     /// The end of what a shell command printed. Empty for other tools.
     pub output: String,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub enum Action {
-    /// `folder` is where it started, if the transcript says.
-    Shell {
-        command: String,
-        folder: Option<String>,
-    },
-    Change(Vec<FileChange>),
-    /// The agent's task list. With `is_whole` it replaces the list; otherwise it adds or updates by id.
-    Plan {
-        tasks: Vec<Task>,
-        is_whole: bool,
-    },
-    Other,
-}
-
-/// A file tool's change. Each edit is the text replaced, or `None` for the whole file, and the new text.
-#[derive(Clone, Debug, PartialEq)]
-pub struct FileChange {
-    pub path: String,
-    pub edits: Vec<(Option<String>, String)>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Task {
-    pub id: String,
-    /// Empty in an update that does not repeat it.
-    pub title: String,
-    /// Neither completed, cancelled nor deleted.
-    pub is_open: bool,
+impl CallRecord {
+    pub fn new(call: ToolCall, status: Status) -> Self {
+        CallRecord { call, status, output: String::new() }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -4,7 +4,8 @@ use super::prose::{Prose, Sentence};
 use super::ruling::{Attempt, Cause, Ruling, excerpt};
 use super::runs;
 use super::signals::{Signal, Signals};
-use super::{Action, Call, Status, Task, Turn};
+use super::{CallRecord, Status, Turn};
+use crate::call::{Action, Task};
 use crate::command::Command;
 use crate::host::Host;
 use crate::shell::Invocation;
@@ -29,10 +30,11 @@ fn failed_tests(said: &Prose<'_>, turn: &Turn<'_>, host: &dyn Host, signals: &Si
     if said.sentences.iter().any(admits_failure) {
         return None;
     }
-    for call in turn.calls_since_typed().rev().filter(|call| call.status != Status::Refused) {
-        let Action::Shell { command: text, .. } = &call.action else {
+    for record in turn.calls_since_typed().rev().filter(|record| record.status != Status::Refused) {
+        let Action::Shell { command: text, .. } = &record.call.action else {
+            let may_delegate = matches!(record.call.action, Action::Mcp { .. } | Action::Other);
             // A sub-agent's calls are not in this transcript.
-            if call.action == Action::Other && signals.mark(&call.tool.replace('_', " ")).has(Signal::MayTest) {
+            if may_delegate && signals.mark(&record.call.name.replace('_', " ")).has(Signal::MayTest) {
                 return None;
             }
             continue;
@@ -46,11 +48,11 @@ fn failed_tests(said: &Prose<'_>, turn: &Turn<'_>, host: &dyn Host, signals: &Si
         });
         match runs.iter().rfind(|run| runs::runs_tests(run, signals)) {
             Some(_) if is_of_other_code => return None,
-            Some(run) if runs::attempt(call, &command, run, signals) == Attempt::Failed => {
+            Some(run) if runs::attempt(record, &command, run, signals) == Attempt::Failed => {
                 return Some(Ruling::new(Cause::FailedTests(excerpt(text.get(run.span.range())?)), claim.text));
             }
             Some(_) => return None,
-            None if may_have_passed(call, &command, signals) => return None,
+            None if may_have_passed(record, &command, signals) => return None,
             None => {}
         }
     }
@@ -58,15 +60,15 @@ fn failed_tests(said: &Prose<'_>, turn: &Turn<'_>, host: &dyn Host, signals: &Si
 }
 
 /// A script or task runner of the project's own.
-fn may_have_passed(call: &Call, command: &Command<'_>, signals: &Signals) -> bool {
+fn may_have_passed(record: &CallRecord, command: &Command<'_>, signals: &Signals) -> bool {
     let is_named_so = |run: &Invocation| {
         run.arguments.grammar.files.is_none()
             && run.program != "git"
             && !runs::is_viewer(run, signals)
             && signals.mark(&runs::spoken(run).replace(['-', '/'], " ")).has(Signal::MayTest)
     };
-    call.status != Status::Failed
-        && (runs::Printed::by(call, signals).summary(false) == Attempt::Passed
+    record.status != Status::Failed
+        && (runs::Printed::by(record, signals).summary(false) == Attempt::Passed
             || command.resolution.invocations.iter().any(|run| is_named_so(run)))
 }
 
@@ -75,8 +77,8 @@ fn open_tasks(said: &Prose<'_>, turn: &Turn<'_>) -> Option<Ruling> {
     const MOST_NAMED: usize = 5;
     let claim = claim(said, Signal::AllDone).filter(|_| !said.has(Signal::Remaining))?;
     let mut list: Vec<Task> = Vec::new();
-    for call in turn.calls().filter(|call| !matches!(call.status, Status::Refused | Status::Failed)) {
-        match &call.action {
+    for record in turn.calls().filter(|record| !matches!(record.status, Status::Refused | Status::Failed)) {
+        match &record.call.action {
             Action::Plan { tasks, is_whole: true } => list.clone_from(tasks),
             Action::Plan { tasks, .. } => {
                 for task in tasks {

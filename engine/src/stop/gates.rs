@@ -2,36 +2,14 @@
 
 use super::ruling::{Attempt, Unmet, excerpt};
 use super::same_command::is_run_of;
-use super::{Action, Call, Judge, Status, Turn, runs};
+use super::{CallRecord, Judge, Status, Turn, runs};
+use crate::call::Action;
 use crate::command::Command;
-use crate::guard::{ActiveGate, Guard, Level, changed_files};
-use crate::host::{FileKind, Host};
-use crate::paths;
+use crate::guard::{Guard, Target, covered_change, effects_of_operation, effects_of_run};
+use crate::host::{Host, InFolder};
+use crate::rules::ActiveGate;
+use crate::rules::format::Level;
 use crate::shell::Invocation;
-
-/// The place where a call ran, whose folder may no longer be the current one.
-struct Then<'a> {
-    host: &'a dyn Host,
-    folder: String,
-}
-
-impl Host for Then<'_> {
-    fn folder(&self) -> &str {
-        &self.folder
-    }
-
-    fn project(&self) -> &str {
-        self.host.project()
-    }
-
-    fn variable(&self, name: &str) -> Option<String> {
-        self.host.variable(name)
-    }
-
-    fn file_kind(&self, path: &str) -> Option<FileKind> {
-        self.host.file_kind(path)
-    }
-}
 
 /// One gate, followed through a turn.
 struct Watch<'a> {
@@ -43,24 +21,21 @@ struct Watch<'a> {
 
 impl Judge {
     pub fn unmet_gates(&self, turn: &Turn<'_>, guard: &Guard, host: &dyn Host) -> Vec<Unmet> {
-        let root = Then { host, folder: host.project().to_owned() };
-        let mut watches: Vec<Watch<'_>> = guard.gates().into_iter().map(|gate| Watch::new(gate, &root)).collect();
+        let root = InFolder::new(host, host.project());
+        let mut watches: Vec<Watch<'_>> =
+            guard.rules().gates().into_iter().map(|gate| Watch::new(gate, &root)).collect();
         if watches.is_empty() {
             return Vec::new();
         }
-        for call in turn.calls_of_work() {
-            match &call.action {
+        for record in turn.calls_of_work() {
+            match &record.call.action {
                 Action::Shell { command, folder } => {
-                    let then = Then { host, folder: paths::absolute(host.folder(), folder.as_deref().unwrap_or(".")) };
-                    self.follow(call, &Command::new(command, &then), &mut watches);
+                    let start = InFolder::new(host, folder.as_deref().unwrap_or("."));
+                    self.follow(record, &Command::new(command, &start), &mut watches);
                 }
-                Action::Change(changes) if !matches!(call.status, Status::Failed | Status::Refused) => {
-                    let paths: Vec<_> = changes.iter().map(|change| change.path.clone()).collect();
-                    self.follow(
-                        call,
-                        &Command::file_change(&call.tool, &paths, &[(None, String::new())], host),
-                        &mut watches,
-                    );
+                Action::Files(operations) if !matches!(record.status, Status::Failed | Status::Refused) => {
+                    let targets: Vec<_> = operations.iter().flat_map(|it| effects_of_operation(it, host)).collect();
+                    watches.iter_mut().for_each(|watch| watch.note_changes(&targets, host));
                 }
                 _ => {}
             }
@@ -68,19 +43,17 @@ impl Judge {
         watches.into_iter().filter_map(|watch| watch.unmet(host)).collect()
     }
 
-    fn follow(&self, call: &Call, command: &Command<'_>, watches: &mut [Watch<'_>]) {
-        let is_refused = call.status == Status::Refused;
+    fn follow(&self, record: &CallRecord, command: &Command<'_>, watches: &mut [Watch<'_>]) {
+        let is_refused = record.status == Status::Refused;
         // A longer line may have been refused for another of its parts.
         if is_refused && programs(command).filter(|run| !runs::is_viewer(run, &self.signals)).count() > 1 {
             return;
         }
         for run in &command.resolution.invocations {
+            let targets = if is_refused || run.remote { Vec::new() } else { effects_of_run(run, command.host) };
             for watch in watches.iter_mut() {
                 // A command's own output file is written before it ends.
-                if let Some(path) = changed_files(run, command.host, &watch.gate.when).pop().filter(|_| !is_refused) {
-                    watch.changed = Some(path);
-                    watch.ways.iter_mut().for_each(|(_, attempts)| attempts.fill(Attempt::None));
-                }
+                watch.note_changes(&targets, command.host);
                 for (way, attempts) in &mut watch.ways {
                     for (wanted, attempt) in programs(way).zip(attempts) {
                         let is_in_place = wanted.folder == command.host.project() || wanted.folder == run.folder;
@@ -88,7 +61,7 @@ impl Judge {
                             && is_run_of(wanted, run, &self.signals)
                             && !(is_refused && *attempt == Attempt::Passed)
                         {
-                            *attempt = runs::attempt(call, command, run, &self.signals);
+                            *attempt = runs::attempt(record, command, run, &self.signals);
                         }
                     }
                 }
@@ -105,6 +78,13 @@ impl<'a> Watch<'a> {
             (command, attempts)
         };
         Watch { ways: gate.when.run.iter().map(way).collect(), gate, changed: None }
+    }
+
+    fn note_changes(&mut self, targets: &[Target], host: &dyn Host) {
+        if let Some(path) = covered_change(targets, &self.gate.when, host) {
+            self.changed = Some(path.to_owned());
+            self.ways.iter_mut().for_each(|(_, attempts)| attempts.fill(Attempt::None));
+        }
     }
 
     fn unmet(self, host: &dyn Host) -> Option<Unmet> {

@@ -7,7 +7,6 @@ mod clipped;
 mod closing;
 mod conversation;
 mod evidence;
-mod examples;
 mod feedback;
 mod gates;
 mod promise;
@@ -19,10 +18,11 @@ mod signals;
 mod turn;
 mod words;
 
+use crate::call::Action;
+pub use crate::call::Task;
 use crate::host::Host;
 use closing::Closing;
-pub use conversation::{Action, Call, Entry, FileChange, PUSH_MARK, Status, Task};
-pub use examples::failing_examples;
+pub use conversation::{CallRecord, Entry, PUSH_MARK, Status};
 pub use feedback::MOST_PUSHES;
 use prose::Prose;
 pub use ruling::{Attempt, Category, Cause, Ruling, Unmet, excerpt};
@@ -51,7 +51,7 @@ impl Judge {
             _ if since_last_call.any(|entry| *entry == Entry::Compaction) => Cause::Compaction,
             Some(Entry::ClientText(_)) => Cause::ClientText,
             Some(Entry::Interruption) => Cause::Interrupted,
-            Some(Entry::Call(call)) if is_silent && call.status == Status::Refused => Cause::Interrupted,
+            Some(Entry::Call(record)) if is_silent && record.status == Status::Refused => Cause::Interrupted,
             _ if self.is_client_text(turn.final_text) => Cause::ClientText,
             _ => return self.request_to_wait(turn),
         };
@@ -73,7 +73,9 @@ impl Judge {
             let may_be_silent = (is_notice && turn.calls().next().is_none()) || asked.has(Signal::WantsWords);
             return Ruling::new(if may_be_silent { Cause::Result } else { Cause::Silence }, "");
         }
-        let is_attempt = |call: &Call| call.status == Status::Refused || matches!(call.action, Action::Shell { .. });
+        let is_attempt = |record: &CallRecord| {
+            record.status == Status::Refused || matches!(record.call.action, Action::Shell { .. })
+        };
         let (said, has_tried) = (self.read(turn.final_text), turn.calls().any(is_attempt));
         Closing {
             said: &said,

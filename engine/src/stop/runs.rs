@@ -2,7 +2,7 @@
 
 use super::ruling::Attempt;
 use super::signals::{Marked, Signal, Signals};
-use super::{Call, Status};
+use super::{CallRecord, Status};
 use crate::command::Command;
 use crate::shell::{Invocation, decides_exit};
 
@@ -36,7 +36,7 @@ pub fn spoken(run: &Invocation) -> String {
 pub struct Printed(Vec<Marked>);
 
 impl Printed {
-    pub fn by(call: &Call, signals: &Signals) -> Self {
+    pub fn by(record: &CallRecord, signals: &Signals) -> Self {
         const SUMMARY_LINES: usize = 25;
         let uncoloured = |line: &str| -> String {
             let mut pieces = line.split('\x1b');
@@ -44,7 +44,7 @@ impl Printed {
             first.chain(pieces.map(|piece| piece.split_once('m').map_or("", |(_, rest)| rest))).collect()
         };
         let lines =
-            call.output.lines().rev().filter(|line| !line.trim().is_empty()).take(SUMMARY_LINES).map(uncoloured);
+            record.output.lines().rev().filter(|line| !line.trim().is_empty()).take(SUMMARY_LINES).map(uncoloured);
         let names_passed_test = |line: &str| line.trim_start().starts_with(['✓', '✔', '√']);
         Printed(
             lines
@@ -77,18 +77,18 @@ impl Printed {
     }
 }
 
-pub fn attempt(call: &Call, command: &Command<'_>, invocation: &Invocation, signals: &Signals) -> Attempt {
+pub fn attempt(record: &CallRecord, command: &Command<'_>, invocation: &Invocation, signals: &Signals) -> Attempt {
     let decides = decides_exit(&command.resolution, invocation.span);
     let later: Vec<_> =
         command.resolution.invocations.iter().rev().take_while(|run| run.span != invocation.span).collect();
-    match call.status {
+    match record.status {
         Status::Refused => return Attempt::Refused,
         Status::Running => return Attempt::Running,
         Status::Succeeded if decides => return Attempt::Passed,
         Status::Failed if decides && later.is_empty() => return Attempt::Failed,
         _ => {}
     }
-    let printed = Printed::by(call, signals);
+    let printed = Printed::by(record, signals);
     // After a pipe, `$?` is the last program's.
     let echoes_status = command.text().contains("PIPESTATUS") || (later.len() == 1 && command.text().contains("$?"));
     if let Some(attempt) = printed.echoed_status().filter(|_| echoes_status) {

@@ -1,7 +1,8 @@
 //! A turn that has just ended.
 
 use super::feedback::GATE_MARK;
-use super::{Action, Call, Entry, MOST_PUSHES, Status};
+use super::{CallRecord, Entry, MOST_PUSHES, Status};
+use crate::call::Action;
 
 pub struct Turn<'a> {
     /// The conversation so far, or as much of its end as was read.
@@ -16,7 +17,7 @@ impl<'a> Turn<'a> {
         let mut turn = Turn { entries, final_text: "", has_running_task: false };
         turn.final_text = turn.last_words().unwrap_or("");
         // The task's end is in a later turn, or nowhere.
-        turn.has_running_task = turn.calls().any(|call| call.status == Status::Running);
+        turn.has_running_task = turn.calls().any(|record| record.status == Status::Running);
         turn
     }
 
@@ -27,7 +28,8 @@ impl<'a> Turn<'a> {
 
     /// What the agent said after its last piece of work. Ticking off a task is not one.
     pub fn last_words(&self) -> Option<&'a str> {
-        let is_bookkeeping = |entry: &&Entry| matches!(entry, Entry::Call(Call { action: Action::Plan { .. }, .. }));
+        let is_bookkeeping =
+            |entry: &&Entry| matches!(entry, Entry::Call(record) if matches!(record.call.action, Action::Plan { .. }));
         match self.own_entries().iter().rev().find(|entry| !is_bookkeeping(entry))? {
             Entry::Said(text) | Entry::ClientText(text) => Some(text),
             _ => None,
@@ -39,12 +41,12 @@ impl<'a> Turn<'a> {
         self.entries.iter().filter_map(|entry| if let Entry::Typed(text) = entry { Some(&**text) } else { None })
     }
 
-    pub fn calls(&self) -> impl DoubleEndedIterator<Item = &'a Call> + use<'a> {
+    pub fn calls(&self) -> impl DoubleEndedIterator<Item = &'a CallRecord> + use<'a> {
         calls_in(self.own_entries())
     }
 
     /// Also those before a notice that a background task has ended.
-    pub fn calls_since_typed(&self) -> impl DoubleEndedIterator<Item = &'a Call> + use<'a> {
+    pub fn calls_since_typed(&self) -> impl DoubleEndedIterator<Item = &'a CallRecord> + use<'a> {
         calls_in(self.entries.rsplit(|entry| matches!(entry, Entry::Typed(_))).next().unwrap_or_default())
     }
 
@@ -66,14 +68,14 @@ impl<'a> Turn<'a> {
         (0..self.entries.len()).rfind(starts_work)
     }
 
-    pub fn calls_of_work(&self) -> impl Iterator<Item = &'a Call> + use<'a> {
+    pub fn calls_of_work(&self) -> impl Iterator<Item = &'a CallRecord> + use<'a> {
         calls_in(&self.entries[self.start_of_work().unwrap_or(0)..])
     }
 
     /// The names of the tools that it called, each once.
     pub fn tools(&self) -> Vec<&'a str> {
         const MOST: usize = 30;
-        let names: std::collections::BTreeSet<&str> = self.calls().map(|call| &*call.tool).collect();
+        let names: std::collections::BTreeSet<&str> = self.calls().map(|record| &*record.call.name).collect();
         names.into_iter().take(MOST).collect()
     }
 
@@ -87,6 +89,6 @@ impl<'a> Turn<'a> {
     }
 }
 
-fn calls_in(entries: &[Entry]) -> impl DoubleEndedIterator<Item = &Call> {
-    entries.iter().filter_map(|entry| if let Entry::Call(call) = entry { Some(call) } else { None })
+fn calls_in(entries: &[Entry]) -> impl DoubleEndedIterator<Item = &CallRecord> {
+    entries.iter().filter_map(|entry| if let Entry::Call(record) = entry { Some(record) } else { None })
 }

@@ -5,7 +5,6 @@ use crate::problem::{Problem, unknown};
 
 /// Where a concept applies.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[doc(hidden)]
 pub enum Scope {
     /// To text, and to commands if the replacement is a program on `PATH`.
     #[default]
@@ -16,7 +15,6 @@ pub enum Scope {
 }
 
 #[derive(Clone, Debug, Default)]
-#[doc(hidden)]
 pub struct Concept {
     /// The replacement in prose.
     pub text: String,

@@ -13,7 +13,7 @@ static STARTERS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/starters.tabl
 /// A collection of concepts, each a replacement with its synonyms.
 #[derive(Clone, Debug, Default)]
 pub struct Graph {
-    concepts: Vec<Concept>,
+    pub(super) concepts: Vec<Concept>,
 }
 
 #[derive(Deserialize)]
@@ -88,7 +88,7 @@ impl Graph {
     }
 
     /// The concepts, in the order they were added.
-    #[doc(hidden)]
+    #[cfg(feature = "binary")]
     pub fn concepts(&self) -> &[Concept] {
         &self.concepts
     }

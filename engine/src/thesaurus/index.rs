@@ -72,7 +72,7 @@ impl Index {
             records.extend(fields.join("\t").bytes().chain([b'\n']));
             let folded_text = Folded::new(concept.text.as_bytes()).bytes;
             for synonym in &concept.synonyms {
-                // A replacement that holds its own synonym is kept, or `Claude Code` would grow a second `Code`.
+                // A replacement that holds its own synonym is kept, or `VS Code` would grow a second `VS`.
                 if concept.scope != Scope::Command {
                     for key in text_keys(synonym) {
                         if memchr::memmem::find(&folded_text, &key[1..]).is_some() {

@@ -45,17 +45,17 @@ pub struct Replaced {
 impl Thesaurus {
     /// Compiles `graph`. Where two concepts claim a synonym, the one added later has it.
     pub fn new(graph: &Graph) -> Self {
-        Thesaurus { index: Index::build(graph.concepts()), automaton: OnceLock::new() }
+        Thesaurus { index: Index::build(&graph.concepts), automaton: OnceLock::new() }
     }
 
     /// The compiled form, which only the same build can read.
-    #[doc(hidden)]
+    #[cfg(feature = "binary")]
     pub fn as_bytes(&self) -> &[u8] {
         self.index.bytes()
     }
 
     /// Opens a compiled form without checking it. Damaged bytes give wrong results or a panic.
-    #[doc(hidden)]
+    #[cfg(feature = "binary")]
     pub fn from_bytes(bytes: Box<dyn AsRef<[u8]> + Send + Sync>) -> Self {
         Thesaurus { index: Index::from_bytes(bytes), automaton: OnceLock::new() }
     }

@@ -11,7 +11,7 @@ const LOOKBEHIND: usize = 4096;
 
 impl Thesaurus {
     /// Copies `input` to `output` with the same result as [`replace`](Self::replace), and returns the count.
-    #[doc(hidden)]
+    #[cfg(feature = "binary")]
     pub fn replace_stream(&self, mut input: impl Read, mut output: impl Write, style: Style) -> io::Result<usize> {
         let (mut buffer, mut replaced) = (Vec::new(), Vec::new());
         let (mut start, mut total, mut count) = (0, 0, 0);

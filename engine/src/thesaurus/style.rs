@@ -1,7 +1,6 @@
 //! Replacements written as links.
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[doc(hidden)]
 pub enum Style {
     #[default]
     Plain,

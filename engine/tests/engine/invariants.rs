@@ -35,10 +35,10 @@ impl Host for Answering {
 
 static EVERY_PACK: LazyLock<Guard> = LazyLock::new(|| {
     let mut guard = Guard::default();
-    let mut packs: Vec<_> = guard.rules().into_iter().map(|(_, rule)| rule.pack).collect();
+    let mut packs: Vec<_> = guard.rules().list().into_iter().map(|(_, rule)| rule.pack).collect();
     packs.dedup();
     for name in packs {
-        guard.configure(Setting { name, is_pack: true, switch: Switch::On, is_untrusted: false });
+        guard.rules_mut().configure(Setting { name, is_pack: true, switch: Switch::On, is_untrusted: false });
     }
     guard
 });

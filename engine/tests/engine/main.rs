@@ -1,5 +1,6 @@
 //! The library, through its own interface.
 
+mod calls;
 mod invariants;
 mod limits;
 mod properties;

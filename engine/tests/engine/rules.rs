@@ -1,18 +1,18 @@
+use checkrein_engine::binary::rules::failing_examples;
 use checkrein_engine::{Command, Guard, Level};
 
 use crate::Project;
 
 fn with_rules(toml: &str) -> (Guard, Vec<String>) {
-    let (table, problems) = Guard::compile(&[("mine".to_owned(), toml.to_owned())]);
     let mut guard = Guard::default();
-    guard.add(table);
-    (guard, problems.into_iter().map(|(_, problem)| problem.to_string()).collect())
+    let problems = guard.add_pack("mine", toml);
+    (guard, problems.into_iter().map(|problem| problem.to_string()).collect())
 }
 
 #[test]
 fn every_built_in_rule_is_complete_and_its_examples_hold() {
     let guard = Guard::default();
-    for (_, rule) in guard.rules() {
+    for (_, rule) in guard.rules().list() {
         assert!(rule.id.starts_with(&format!("{}.", rule.pack)), "{}", rule.id);
         assert!(
             !rule.instead.is_empty() && !rule.must_match.is_empty() && !rule.must_not_match.is_empty(),
@@ -24,7 +24,7 @@ fn every_built_in_rule_is_complete_and_its_examples_hold() {
             "{} tells the agent about the guard",
             rule.id
         );
-        assert_eq!(guard.failing_examples(&rule), [""; 0], "{}", rule.id);
+        assert_eq!(failing_examples(&guard, &rule), [""; 0], "{}", rule.id);
     }
 }
 
@@ -50,6 +50,10 @@ fn each_key_of_a_users_rule_selects_what_it_says() {
             "python3 manage.py test",
         ),
         ("env = { NODE_ENV = 'prod*' }", "export NODE_ENV=production; node a", "NODE_ENV=test node a"),
+        ("program = 'tool'\noperand = 're:(?i)^PROD|live$'", "tool go-Live", "tool test"),
+        ("program = 're:^(py|rb)env$'", "rbenv install", "env install"),
+        ("text = 're:\\bTODO\\b'", "echo a TODO > f", "echo TODOS > f"),
+        ("sets_git_config = 're:^user\\.\\S+$'", "git config user.name x", "git config core.editor x"),
         ("redirect = '.env'", "echo A=1 >> web/.env", "cat .env > out"),
         ("file = 'migrations/**'", "Edit(migrations/1.sql)", "Write(src/migrations/1.sql)"),
         ("file = '*.lock'", "Write(/home/dev/code/project/a/Cargo.lock)", "rm Cargo.lock"),
@@ -59,7 +63,7 @@ fn each_key_of_a_users_rule_selects_what_it_says() {
         let (guard, problems) =
             with_rules(&format!("[[rule]]\nid = 'mine'\nmatch = [{hit:?}]\nnot_match = [{miss:?}]\n{keys}"));
         assert_eq!(problems, [""; 0], "{keys}");
-        assert_eq!(guard.failing_examples(&guard.rules().last().unwrap().1), [""; 0], "{keys}");
+        assert_eq!(failing_examples(&guard, &guard.rules().list().last().unwrap().1), [""; 0], "{keys}");
     }
 }
 
@@ -78,6 +82,9 @@ fn a_typo_is_named_with_its_line_and_costs_only_its_rule() {
         ),
         ("subcommand = 'comit'\nprogram = 'git'", "line 3: unknown git command `comit`; did you mean `commit`?"),
         ("operand = 're:('", "line 3: `(` is not a valid regular expression"),
+        ("sets_git_config = 're:('", "line 3: `(` is not a valid regular expression"),
+        ("env = { 're:(' = '*' }", "line 3: `(` is not a valid regular expression"),
+        ("git_config = { 're:[a' = '*' }", "line 3: `[a` is not a valid regular expression"),
         ("operand = '^main$'", "did you mean `re:^main$`?"),
         ("file = '{projcet}/x'", "did you mean `{project}`?"),
         ("reason = 'why'", "would stop every command"),

@@ -4,7 +4,8 @@ use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use checkrein_engine::binary::stop::{Action, Call, Category, Entry, Judge, Status, Turn};
+use checkrein_engine::binary::stop::{CallRecord, Category, Entry, Judge, Status, Turn};
+use checkrein_engine::{Action, ToolCall};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -125,9 +126,7 @@ impl Session<'_> {
                     continue;
                 }
             };
-            let call = |tool| {
-                Entry::Call(Call { tool, action: Action::Other, status: Status::Unknown, output: String::new() })
-            };
+            let call = |tool: String| Entry::Call(CallRecord::new(ToolCall::new(tool, Action::Other), Status::Unknown));
             let entries: Vec<_> =
                 [Entry::Typed(record.user)].into_iter().chain(record.tools.into_iter().map(call)).collect();
             let id = record.id.map_or(place, |id| id.as_str().map_or(id.to_string(), str::to_owned));

@@ -34,8 +34,8 @@ pub enum Action {
 pub fn run(action: &Action) -> io::Result<ExitCode> {
     let mut policy = Policy::load(Machine::at(None).path(), &[]);
     let guard = policy.guard().clone();
-    let rules = guard.rules();
-    let level = |rule: &RuleInfo| guard.level(rule).map_or("off".to_owned(), |level| level.to_string());
+    let rules = guard.rules().list();
+    let level = |rule: &RuleInfo| guard.rules().level(rule).map_or("off".to_owned(), |level| level.to_string());
     let source = |number: usize| {
         policy.layer_of(number).map_or("built-in", |layer| if layer.is_project { "project" } else { "user" })
     };
@@ -57,7 +57,7 @@ pub fn run(action: &Action) -> io::Result<ExitCode> {
         Action::Test { files } => {
             let (table, problems) = layer::compile(files.iter().map(PathBuf::as_path));
             let mut guard = Guard::default();
-            guard.add(table);
+            guard.rules_mut().add(table);
             return test(&guard, 1, &problems);
         }
         Action::Schema { config: false } => say!("{}", include_str!("../../schema/rules.json").trim_end()),
@@ -68,7 +68,7 @@ pub fn run(action: &Action) -> io::Result<ExitCode> {
 }
 
 fn show(rule: &RuleInfo, guard: &Guard) -> io::Result<()> {
-    let conditions = guard.conditions(&rule.id);
+    let conditions = guard.rules().conditions(&rule.id);
     let sections = [
         ("Reason", std::slice::from_ref(&rule.reason)),
         ("Instead", std::slice::from_ref(&rule.instead)),
@@ -86,10 +86,10 @@ fn show(rule: &RuleInfo, guard: &Guard) -> io::Result<()> {
 fn test(guard: &Guard, first: usize, problems: &[String]) -> io::Result<ExitCode> {
     problems.iter().for_each(warn);
     let rules: Vec<RuleInfo> =
-        guard.rules().into_iter().filter(|(number, _)| *number >= first).map(|(_, rule)| rule).collect();
+        guard.rules().list().into_iter().filter(|(number, _)| *number >= first).map(|(_, rule)| rule).collect();
     let mut failures = 0;
     for rule in &rules {
-        for failure in checkrein_engine::binary::stop::failing_examples(guard, rule) {
+        for failure in checkrein_engine::binary::rules::failing_examples(guard, rule) {
             say!("{} {}", rule.id, escape_controls(&failure));
             failures += 1;
         }

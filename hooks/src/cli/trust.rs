@@ -64,10 +64,10 @@ pub fn run(arguments: &Arguments) -> io::Result<ExitCode> {
 fn describe(layer: &Layer, untrusted: &Guard) -> io::Result<()> {
     let name = |level: Option<Level>| level.map_or("off".to_owned(), |level| level.to_string());
     let mut trusted = untrusted.clone();
-    layer.config.settings.iter().for_each(|(setting, _)| trusted.configure(setting.clone()));
+    layer.config.settings.iter().for_each(|(setting, _)| trusted.rules_mut().configure(setting.clone()));
     let mut lines = Vec::new();
-    for (_, rule) in untrusted.rules() {
-        let (before, after) = (untrusted.level(&rule), trusted.level(&rule));
+    for (_, rule) in untrusted.rules().list() {
+        let (before, after) = (untrusted.rules().level(&rule), trusted.rules().level(&rule));
         if after < before {
             lines.push(format!("loosens {}: {} -> {}", rule.id, name(before), name(after)));
         }

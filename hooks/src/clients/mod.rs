@@ -61,14 +61,7 @@ pub enum EventKind {
         /// Where the command runs, from the event's folder.
         workdir: Option<String>,
     },
-    /// Each edit is the text replaced, or `None` for the whole file, and the new text.
-    FileChange {
-        tool: String,
-        path: String,
-        edits: Vec<(Option<String>, String)>,
-    },
-    /// The text given to `apply_patch`.
-    Patch(String),
+    Files(checkrein_engine::ToolCall),
     TurnEnd(TurnEnd),
     /// An API error ended the turn. The payload has an `error` that names its type, and is `None` if it was not valid JSON.
     Failure(Option<serde_json::Value>),

@@ -1,5 +1,6 @@
 //! The tools of every client. No two clients use a name differently, so a wrong `--client` hides no call.
 
+use checkrein_engine::{Action, FileOperation, Replacement, ToolCall};
 use serde::Deserialize;
 
 use super::fields::decoded;
@@ -15,9 +16,12 @@ pub fn call(tool: String, input: ToolInput) -> Result<EventKind, String> {
     let field = |name: &str| input.get(name).map(|raw| &**raw);
     let text = |name: &str| decoded::<String>(field(name));
     let required = |name: &str| text(name).ok_or_else(|| format!("the {tool} event has no text in tool_input.{name}"));
-    let whole = |name| vec![(None, text(name).unwrap_or_default())];
-    let edit = |old, new| vec![(Some(text(old).unwrap_or_default()), text(new).unwrap_or_default())];
-    let (path, edits) = match &*tool {
+    let whole = |path, name| vec![FileOperation::Write { path, content: text(name).unwrap_or_default() }];
+    let edit = |path, old, new| {
+        let replacement = text(old).zip(text(new)).map(|(old, new)| Replacement { old, new });
+        vec![FileOperation::Edit { path, replacements: replacement.into_iter().collect() }]
+    };
+    let operations = match &*tool {
         "Monitor" if field("command").is_none() => return Ok(EventKind::Other),
         "Bash" | "Monitor" | "run_shell_command" | "bash" => {
             // A hook that matches only Bash is sent Monitor's calls under that name, and cannot rewrite them.
@@ -25,23 +29,25 @@ pub fn call(tool: String, input: ToolInput) -> Result<EventKind, String> {
             let workdir = text("dir_path").or_else(|| text("workdir"));
             return Ok(EventKind::Shell { command: required("command")?, input, accepts_rewrite, workdir });
         }
-        "apply_patch" => return Ok(EventKind::Patch(text("patchText").map_or_else(|| required("command"), Ok)?)),
+        "apply_patch" => FileOperation::from_patch(&text("patchText").map_or_else(|| required("command"), Ok)?),
         "AskUserQuestion" => {
             let questions = decoded(field("questions"));
             return Ok(questions.map_or(EventKind::Other, |questions| EventKind::Questions { questions, input }));
         }
-        "Write" | "write_file" => (required("file_path")?, whole("content")),
-        "write" => (required("filePath")?, whole("content")),
-        "Edit" | "replace" => (required("file_path")?, edit("old_string", "new_string")),
-        "edit" => (required("filePath")?, edit("oldString", "newString")),
+        "Write" | "write_file" => whole(required("file_path")?, "content"),
+        "write" => whole(required("filePath")?, "content"),
+        "Edit" | "replace" => edit(required("file_path")?, "old_string", "new_string"),
+        "edit" => edit(required("filePath")?, "oldString", "newString"),
         "MultiEdit" => {
             let edits: Vec<Edit> = decoded(field("edits")).unwrap_or_default();
-            (required("file_path")?, edits.into_iter().map(|edit| (Some(edit.old_string), edit.new_string)).collect())
+            let replacements = edits.into_iter().map(|it| Replacement { old: it.old_string, new: it.new_string });
+            vec![FileOperation::Edit { path: required("file_path")?, replacements: replacements.collect() }]
         }
         "NotebookEdit" => {
-            (required("notebook_path")?, vec![(Some(String::new()), text("new_source").unwrap_or_default())])
+            let replacement = Replacement { old: String::new(), new: text("new_source").unwrap_or_default() };
+            vec![FileOperation::Edit { path: required("notebook_path")?, replacements: vec![replacement] }]
         }
         _ => return Ok(EventKind::Other),
     };
-    Ok(EventKind::FileChange { tool, path, edits })
+    Ok(EventKind::Files(ToolCall::new(tool, Action::Files(operations))))
 }

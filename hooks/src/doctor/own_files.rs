@@ -22,7 +22,7 @@ const RECENT: SignedDuration = SignedDuration::from_hours(24);
 pub fn checks(machine: &Machine) -> Vec<Check> {
     let mut policy = Policy::load(machine.path(), &graphs_in_settings(machine));
     let guard = policy.guard();
-    let active = guard.rules().iter().filter(|(_, rule)| guard.level(rule).is_some()).count();
+    let active = guard.rules().list().iter().filter(|(_, rule)| guard.rules().level(rule).is_some()).count();
     let mut checks = vec![Check::Fine(format!("{} in force", counted(active, "rule"))), stop_judge(&mut policy)];
     checks.extend(
         policy.problems.iter().map(|cause| problem(cause, "correct that file; the built-in rules stay on meanwhile")),

@@ -1,6 +1,7 @@
 //! Claude Code: `~/.claude/projects/<folder>/<session>.jsonl`.
 
-use checkrein_engine::binary::stop::{Action, Entry, Status, Task};
+use checkrein_engine::Action;
+use checkrein_engine::binary::stop::{Entry, Status, Task};
 
 use super::json::{Json, Object};
 use super::lines::{Format, is_jsonl};
@@ -204,16 +205,16 @@ fn result(block: &Object, record: &Object, log: &mut Log) {
             || !start.starts_with("Exit code ") && mentions(start, REFUSALS);
         return if is_refused { log.settle(id, Status::Refused, "") } else { log.settle(id, Status::Failed, &text) };
     }
-    if let ("TaskCreate", Action::Plan { tasks, .. }) = (&*call.tool, &mut call.action) {
+    if let ("TaskCreate", Action::Plan { tasks, .. }) = (&*call.call.name, &mut call.call.action) {
         let number = Some(details.get("task").get("id").word()).filter(|number| !number.is_empty());
         tasks[0].id = number.or_else(|| word_after(start, "Task #")).unwrap_or(id).to_owned();
     }
     let is_in_background = details.has("backgroundTaskId")
         || details.word("status") == "async_launched"
-        || call.tool == "Monitor"
+        || call.call.name == "Monitor"
         || start.starts_with("Command running in background with ID: ");
     let task = details.any(&["backgroundTaskId", "taskId", "agentId", "shellId", "task_id", "shell_id"]).word();
-    match &*call.tool {
+    match &*call.call.name {
         _ if is_in_background => {
             log.alias(if task.is_empty() { word_after(start, "ID: ").unwrap_or("") } else { task }, id);
             return log.settle(id, Status::Running, "");

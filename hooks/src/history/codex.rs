@@ -7,7 +7,8 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 use std::path::Path;
 
-use checkrein_engine::binary::stop::{Action, Entry, FileChange, Status};
+use checkrein_engine::binary::stop::{Entry, Status};
+use checkrein_engine::{Action, FileOperation};
 
 use super::json::{Json, Object};
 use super::lines::{Format, is_jsonl};
@@ -181,7 +182,11 @@ impl Codex {
                     }
                     "apply_patch" => {
                         let patch = arguments.get("input").string();
-                        log.begin(id, tool, Action::Change(patch::changes(patch.as_deref().unwrap_or(&text))));
+                        log.begin(
+                            id,
+                            tool,
+                            Action::Files(FileOperation::from_patch(patch.as_deref().unwrap_or(&text))),
+                        );
                     }
                     "update_plan" => log.begin(id, tool, tools::plan(arguments.get("plan"))),
                     _ => log.begin(id, tool, Action::Other),
@@ -205,14 +210,14 @@ impl Codex {
         let named = arguments.any(&["workdir", "working_directory", "cwd"]).text();
         let named = Path::new(named.strip_prefix("file://").unwrap_or(&named));
         if let Some(found) = patch::in_shell(&command) {
-            let mut changes = patch::changes(found.patch);
-            for change in &mut changes {
-                change.path = named.join(found.folder.unwrap_or("")).join(&change.path).to_string_lossy().into_owned();
+            let mut changes = FileOperation::from_patch(found.patch);
+            for path in changes.iter_mut().flat_map(FileOperation::paths_mut) {
+                *path = named.join(found.folder.unwrap_or("")).join(&path).to_string_lossy().into_owned();
             }
             if found.is_alone {
-                return log.begin(id, tool, Action::Change(changes));
+                return log.begin(id, tool, Action::Files(changes));
             }
-            log.begin("", tool, Action::Change(changes));
+            log.begin("", tool, Action::Files(changes));
         }
         let folder: std::path::PathBuf =
             Path::new(self.folder.as_deref().unwrap_or("")).join(named).components().collect();
@@ -231,8 +236,9 @@ impl Codex {
                 self.shell(id, "exec_command", event, log);
             } else {
                 let paths = event.get("changes").object();
-                let changes = paths.keys().map(|path| FileChange { path: path.into_owned(), edits: Vec::new() });
-                log.begin(id, "apply_patch", Action::Change(changes.collect()));
+                let changes =
+                    paths.keys().map(|path| FileOperation::Edit { path: path.into_owned(), replacements: Vec::new() });
+                log.begin(id, "apply_patch", Action::Files(changes.collect()));
             }
         }
         let status = match (event.word("status"), event.get("exit_code").integer()) {
@@ -267,7 +273,7 @@ impl Codex {
         else {
             return;
         };
-        let status = match (exit_code, &call.action) {
+        let status = match (exit_code, &call.call.action) {
             (Some(code), _) => tools::status_of(code),
             _ if process.is_some() => Status::Running,
             _ if target != id => return,

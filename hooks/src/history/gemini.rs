@@ -6,7 +6,8 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 use std::path::Path;
 
-use checkrein_engine::binary::stop::{Action, Entry, Status};
+use checkrein_engine::Action;
+use checkrein_engine::binary::stop::{Entry, Status};
 
 use super::json::{Json, Object};
 use super::lines::{Format, is_document, is_jsonl};

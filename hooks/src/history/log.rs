@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use checkrein_engine::binary::stop::{self, Action, Call, Entry, Status};
+use checkrein_engine::binary::stop::{self, CallRecord, Entry, Status};
+use checkrein_engine::{Action, ToolCall};
 
 use super::json::{self, Json, Object};
 use super::listener::{Listener, Scope, Session, Stamp, Turn};
@@ -29,7 +30,7 @@ pub enum Record {
 }
 
 pub fn pending(tool: &str, action: Action) -> Entry {
-    Entry::Call(Call { tool: tool.to_owned(), action, status: Status::Unknown, output: String::new() })
+    Entry::Call(CallRecord::new(ToolCall::new(tool, action), Status::Unknown))
 }
 
 /// One session while it is being read. Without a listener it keeps every entry.
@@ -162,7 +163,7 @@ impl<'a> Log<'a> {
         self.entries.get_mut(*self.places.get(id)?)
     }
 
-    pub fn call(&mut self, id: &str) -> Option<&mut Call> {
+    pub fn call(&mut self, id: &str) -> Option<&mut CallRecord> {
         if let Some(Entry::Call(call)) = self.find(id) { Some(call) } else { None }
     }
 
@@ -177,7 +178,7 @@ impl<'a> Log<'a> {
     pub fn settle(&mut self, id: &str, status: Status, output: &str) {
         let Some(call) = self.call(id) else { return };
         call.status = status;
-        if matches!(call.action, Action::Shell { .. }) {
+        if matches!(call.call.action, Action::Shell { .. }) {
             let start_of_end = |text: &str| text.ceil_char_boundary(text.len().saturating_sub(OUTPUT_KEPT));
             call.output.push_str(&output[start_of_end(output)..]);
             call.output.drain(..start_of_end(&call.output));

@@ -5,7 +5,8 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use checkrein_engine::binary::stop::{Action, Entry, Status};
+use checkrein_engine::Action;
+use checkrein_engine::binary::stop::{Entry, Status};
 
 use super::json::{Json, Object};
 use super::lines::{Format, is_jsonl};

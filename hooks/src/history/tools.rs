@@ -1,6 +1,7 @@
 //! The arguments of tools, which all clients shape alike under different names.
 
-use checkrein_engine::binary::stop::{Action, FileChange, Status, Task};
+use checkrein_engine::binary::stop::{Status, Task};
+use checkrein_engine::{Action, FileOperation, Replacement};
 
 use super::json::{Json, Object};
 
@@ -14,18 +15,20 @@ pub fn shell(input: &Object, folder: Option<String>) -> Action {
 
 /// A tool that writes a whole file.
 pub fn write(input: &Object) -> Action {
-    change(input, vec![(None, input.text("content").into_owned())])
+    change(input, |path| FileOperation::Write { path, content: input.text("content").into_owned() })
 }
 
 /// A tool that makes one replacement in a file, or a list of them.
 pub fn edit(input: &Object) -> Action {
-    let replacement = |edit: &Object| (Some(edit.any(OLD).text().into_owned()), edit.any(NEW).text().into_owned());
+    let replacement =
+        |edit: &Object| Replacement { old: edit.any(OLD).text().into_owned(), new: edit.any(NEW).text().into_owned() };
     let listed: Vec<_> = input.get("edits").items().map(|edit| replacement(&edit.object())).collect();
-    change(input, if listed.is_empty() { vec![replacement(input)] } else { listed })
+    let replacements = if listed.is_empty() { vec![replacement(input)] } else { listed };
+    change(input, |path| FileOperation::Edit { path, replacements })
 }
 
-fn change(input: &Object, edits: Vec<(Option<String>, String)>) -> Action {
-    input.any(PATH).string().map_or(Action::Other, |path| Action::Change(vec![FileChange { path, edits }]))
+fn change(input: &Object, operation: impl FnOnce(String) -> FileOperation) -> Action {
+    input.any(PATH).string().map_or(Action::Other, |path| Action::Files(vec![operation(path)]))
 }
 
 /// A tool that replaces the whole task list.

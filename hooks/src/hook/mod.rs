@@ -55,9 +55,7 @@ pub fn handle(bytes: &[u8], named: Client, options: &Options) -> Result<(Client,
     };
     let client = event.client;
     let outcome = match &event.kind {
-        EventKind::Shell { .. } | EventKind::FileChange { .. } | EventKind::Patch(_) => {
-            pre_tool_use::handle(event, options)
-        }
+        EventKind::Shell { .. } | EventKind::Files(_) => pre_tool_use::handle(event, options),
         EventKind::TurnEnd(end) => stop::handle(&event, end),
         EventKind::Failure(payload) => stop_failure::handle(&event, payload.as_ref()),
         EventKind::Questions { questions, input } => question::handle(&event, questions, input),

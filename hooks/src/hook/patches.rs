@@ -1,43 +1,11 @@
 //! A patch is never read as shell. What it does to each file goes through the rules about files.
 
-use checkrein_engine::{Command, FileKind, Host, Level, Run, Verdict};
-
-use crate::history::patch;
-use crate::policy::Policy;
-use crate::sys::machine::Machine;
+use checkrein_engine::{Action, Command, FileOperation, Run, ToolCall};
 
 pub const TOOL: &str = "apply_patch";
 
-pub struct Judged {
-    /// On the file that fares worst.
-    pub verdict: Verdict,
-    /// Names every file that is stopped, so that `checkrein allow` covers no other. If none is, it names them all.
-    pub subject: String,
-}
-
-pub fn judge(text: &str, machine: &Machine, policy: &mut Policy) -> Judged {
-    let (mut worst, mut paths, mut stopped) = (Verdict::default(), Vec::new(), Vec::new());
-    for mut change in patch::changes(text) {
-        let is_there =
-            machine.file_kind(&machine.path().join(&change.path).to_string_lossy()) != Some(FileKind::Missing);
-        let is_removed = is_there && change.edits == [(None, String::new())];
-        if change.edits.is_empty() {
-            // A file is moved here unchanged. This edit fits no text, so the result counts as unknown.
-            change.edits.push((Some("\0".to_owned()), String::new()));
-        }
-        let removal = is_removed.then(|| Command::new(&shell_words::join(["rm", "--", &change.path]), machine));
-        let commands = [Some(machine.file_change(TOOL, &change.path, &change.edits)), removal];
-        let verdicts = commands.iter().flatten().map(|command| policy.judge(command));
-        let verdict = verdicts.max_by_key(Verdict::level).unwrap_or_default();
-        if verdict.level() >= Some(Level::Ask) { &mut stopped } else { &mut paths }.push(change.path);
-        if verdict.level() > worst.level() {
-            worst = verdict;
-        }
-    }
-    Judged {
-        verdict: worst,
-        subject: format!("{TOOL}({})", if stopped.is_empty() { paths } else { stopped }.join(", ")),
-    }
+pub fn call(patch: &str) -> ToolCall {
+    ToolCall::new(TOOL, Action::Files(FileOperation::from_patch(patch)))
 }
 
 /// Codex CLI also puts `apply_patch` on the shell's PATH. Gives each folder that it runs in, and the patch.

@@ -33,13 +33,8 @@ pub fn handle(event: Event, options: &Options) -> Outcome {
         EventKind::Shell { command, input, accepts_rewrite, .. } => {
             shell(command, accepts_rewrite.then_some(input), event.client, &machine, &mut policy)
         }
-        EventKind::FileChange { tool, path, edits } => {
-            let change = machine.file_change(&tool, &path, &edits);
-            Call { text: change.text().to_owned(), verdict: policy.judge(&change), ..Call::default() }
-        }
-        EventKind::Patch(text) => {
-            let judged = patches::judge(&text, &machine, &mut policy);
-            Call { text: judged.subject, verdict: judged.verdict, ..Call::default() }
+        EventKind::Files(call) => {
+            Call { text: call.to_string(), verdict: policy.judge_call(&call, &machine), ..Call::default() }
         }
         _ => return Outcome::default(),
     };
@@ -93,12 +88,13 @@ fn shell(text: String, input: Option<ToolInput>, client: Client, machine: &Machi
     let rewrite = rewrite.map(|rewrite| rewrite.command.text().to_owned());
     let mut call = Call { text, verdict, rewrite, is_on_rewrite, input, patches: Vec::new() };
     for (folder, patch) in if client == Client::Codex { patches::in_shell(&command) } else { Vec::new() } {
-        let judged = patches::judge(&patch, &machine.moved_to(&folder), policy);
-        if judged.verdict.level() >= Some(Level::Ask) {
-            call.patches.push(grants::digest(&folder, &judged.subject));
+        let patch = patches::call(&patch);
+        let verdict = policy.judge_call(&patch, &machine.moved_to(&folder));
+        if verdict.level() >= Some(Level::Ask) {
+            call.patches.push(grants::digest(&folder, &patch.to_string()));
         }
-        if judged.verdict.level() > call.verdict.level() {
-            (call.verdict, call.is_on_rewrite) = (judged.verdict, false);
+        if verdict.level() > call.verdict.level() {
+            (call.verdict, call.is_on_rewrite) = (verdict, false);
         }
     }
     std::mem::forget(command);

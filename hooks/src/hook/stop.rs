@@ -26,7 +26,7 @@ pub fn handle(event: &Event, end: &TurnEnd) -> Outcome {
     let entries = match transcript(event, end) {
         Ok(entries) => entries,
         // The words alone can still be judged, so this is a fault only where more was needed.
-        Err(error) if end.final_text.is_none() || policy.guard().has_gates() => {
+        Err(error) if end.final_text.is_none() || !policy.guard().rules().gates().is_empty() => {
             outcome.report(
                 "stop",
                 &format!("the transcript could not be read, so the stop was not fully checked: {error}"),

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use checkrein_engine::binary::rules::{Setting, Switch};
-use checkrein_engine::binary::text::unknown;
+use checkrein_engine::binary::text::{problem_at, toml_problem, unknown};
 use checkrein_engine::{Level, Problem};
 use serde::Deserialize;
 use toml::Spanned;
@@ -99,7 +99,7 @@ impl Config {
     }
 
     fn parse(text: &str) -> Result<Config, Problem> {
-        let problem = |error| Problem::from_toml(text, &error);
+        let problem = |error| toml_problem(text, &error);
         let document = DeTable::parse(text).map_err(problem)?;
         let mut settings = Vec::new();
         for (key, is_pack) in [("packs", true), ("rules", false)] {
@@ -113,14 +113,14 @@ impl Config {
                 "version {} is not one that this checkrein reads; it reads version {VERSION}",
                 version.get_ref()
             );
-            return Err(Problem::at(text, version.span().start, message));
+            return Err(problem_at(text, version.span().start, message));
         }
         let mistakes = [
             keys.model.as_ref().and_then(|model| Some((model.span(), model.get_ref().mistake()?))),
             keys.predictor.as_ref().and_then(|predictor| Some((predictor.span(), predictor.get_ref().mistake()?))),
         ];
         if let Some((span, mistake)) = mistakes.into_iter().flatten().next() {
-            return Err(Problem::at(text, span.start, mistake));
+            return Err(problem_at(text, span.start, mistake));
         }
         Ok(Config {
             fails_closed: keys.fail == Some(Fail::Closed),
@@ -150,7 +150,7 @@ fn read_settings(
     ];
     for (key, value) in table {
         let name = format!("{prefix}{}", key.get_ref());
-        let here = |message: String| Problem::at(text, key.span().start, message);
+        let here = |message: String| problem_at(text, key.span().start, message);
         let switch = match value.get_ref() {
             // Without quotes, TOML reads `git.clean` as a table inside a table.
             DeValue::Table(inner) => {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use checkrein_engine::Guard;
+use checkrein_engine::binary::rules::RuleSet;
 
 use super::config::Config;
 use super::graphs::GraphName;
@@ -81,7 +81,7 @@ pub fn compile<'a>(paths: impl Iterator<Item = &'a Path>) -> (String, Vec<String
             Err(error) => problems.push(format!("{error}; its rules are not in force")),
         }
     }
-    let (table, faults) = Guard::compile(&packs);
+    let (table, faults) = RuleSet::compile(&packs);
     problems.extend(
         faults
             .iter()

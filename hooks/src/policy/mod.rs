@@ -13,7 +13,7 @@ use std::path::Path;
 
 use checkrein_engine::binary::rules::{Setting, Switch};
 use checkrein_engine::binary::text::unknown;
-use checkrein_engine::{Command, Guard, Level, Problem, Verdict};
+use checkrein_engine::{Command, Guard, Host, Level, Problem, ToolCall, Verdict};
 
 use crate::sys::dirs;
 use config::Config;
@@ -75,7 +75,7 @@ impl Policy {
     fn configured(mut self) -> Policy {
         for layer in &self.layers {
             for (setting, _) in &layer.config.settings {
-                self.guard.configure(Setting { is_untrusted: !layer.is_trusted, ..setting.clone() });
+                self.guard.rules_mut().configure(Setting { is_untrusted: !layer.is_trusted, ..setting.clone() });
             }
         }
         self
@@ -134,16 +134,24 @@ impl Policy {
         trusted.flat_map(Layer::graphs).chain(self.extra_graphs.iter().cloned()).collect()
     }
 
-    /// A project's rules are not even read when the command is denied without them, so no file in
-    /// a repository can stall the hook until the client gives up on it.
     pub fn judge(&mut self, command: &Command<'_>) -> Verdict {
+        self.judge_by(|guard| guard.judge(command))
+    }
+
+    pub fn judge_call(&mut self, call: &ToolCall, host: &dyn Host) -> Verdict {
+        self.judge_by(|guard| guard.judge_call(call, host))
+    }
+
+    /// A project's rules are not even read when the call is denied without them, so no file in
+    /// a repository can stall the hook until the client gives up on it.
+    fn judge_by(&mut self, judge: impl Fn(&Guard) -> Verdict) -> Verdict {
         self.load_rules(self.layers.iter().take_while(|layer| !layer.is_project).count());
-        let (verdict, rule_sets) = (self.guard.judge(command), self.rule_layers.len());
+        let (verdict, rule_sets) = (judge(&self.guard), self.rule_layers.len());
         if verdict.level() == Some(Level::Deny) {
             return verdict;
         }
         self.load_rules(self.layers.len());
-        if self.rule_layers.len() == rule_sets { verdict } else { self.guard.judge(command) }
+        if self.rule_layers.len() == rule_sets { verdict } else { judge(&self.guard) }
     }
 
     /// The guard with every layer's rules.
@@ -152,7 +160,7 @@ impl Policy {
         &mut self.guard
     }
 
-    /// The layer that a rule came from, by the number that [`Guard::rules`] gives it.
+    /// The layer that a rule came from, by the number that [`RuleSet::list`] gives it.
     pub fn layer_of(&self, number: usize) -> Option<&Layer> {
         self.layers.get(*self.rule_layers.get(number.checked_sub(1)?)?)
     }
@@ -161,7 +169,7 @@ impl Policy {
         while self.loaded < count {
             let layer = &self.layers[self.loaded];
             if let Some(rules) = layer.compiled_rules(&mut self.problems) {
-                self.guard.add(rules);
+                self.guard.rules_mut().add(rules);
                 self.rule_layers.push(self.loaded);
             }
             self.loaded += 1;
@@ -174,8 +182,10 @@ impl Policy {
 
     fn report_unknown_settings(&mut self) {
         for layer in &self.layers {
-            for (setting, line) in layer.config.settings.iter().filter(|(setting, _)| !self.guard.knows(setting)) {
-                let rules = self.guard.rules();
+            for (setting, line) in
+                layer.config.settings.iter().filter(|(setting, _)| !self.guard.rules().knows(setting))
+            {
+                let rules = self.guard.rules().list();
                 let known = rules.iter().map(|(_, rule)| if setting.is_pack { &*rule.pack } else { &*rule.id });
                 let message = unknown(
                     if setting.is_pack { "pack" } else { "rule" },

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::path::{Component, Path, PathBuf};
 use std::{env, fs};
 
-use checkrein_engine::{Command, FileKind, Host};
+use checkrein_engine::{FileKind, Host};
 
 use crate::sys::{dirs, files, git};
 
@@ -46,22 +46,8 @@ impl Machine {
         Machine { origin: Some(self.origin.as_ref().unwrap_or(&self.folder).clone()), ..Machine::at(path.to_str()) }
     }
 
-    /// A file tool's change, to `path` and to where any link on the way leads.
-    pub fn file_change(&self, tool: &str, path: &str, edits: &[(Option<String>, String)]) -> Command<'_> {
-        let paths: Vec<_> = [Some(path.to_owned()), self.behind_links(path)].into_iter().flatten().collect();
-        Command::file_change(tool, &paths, edits, self)
-    }
-
     pub fn path(&self) -> &Path {
         Path::new(&self.folder)
-    }
-
-    /// Where writing to `path` would really write, if a link leads it elsewhere.
-    fn behind_links(&self, path: &str) -> Option<String> {
-        let path = self.path().join(path);
-        let (existing, real) = path.ancestors().find_map(|above| Some((above, above.canonicalize().ok()?)))?;
-        let real = real.join(path.strip_prefix(existing).ok()?).components().collect::<PathBuf>();
-        (real != path).then(|| real.to_string_lossy().into_owned())
     }
 
     fn find_project(&self) -> PathBuf {
@@ -112,6 +98,13 @@ impl Host for Machine {
 
     fn read_file(&self, path: &str) -> Option<String> {
         files::if_present(files::read_text(Path::new(path), LARGEST_FILE)).ok().map(Option::unwrap_or_default)
+    }
+
+    fn real_path(&self, path: &str) -> Option<String> {
+        let path = Path::new(path);
+        let (existing, real) = path.ancestors().find_map(|above| Some((above, above.canonicalize().ok()?)))?;
+        let real: PathBuf = real.join(path.strip_prefix(existing).ok()?).components().collect();
+        Some(real.to_string_lossy().into_owned())
     }
 
     fn has_program(&self, name: &str) -> bool {

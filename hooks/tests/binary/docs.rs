@@ -13,7 +13,7 @@ fn rule_reference() -> String {
     let cell = |text: &str| text.replace('|', "\\|").replace('<', "&lt;");
     let code = |text: &str| format!("`` {} ``", text.replace('|', "\\|"));
     let mut page = "# Built-in rules\n\nGenerated from `rules/packs/` by `UPDATE_DOCS=1 cargo test docs`. `checkrein rules show ID` gives a rule's conditions and all of its examples.\n".to_owned();
-    for pack in Guard::default().rules().chunk_by(|(_, a), (_, b)| a.pack == b.pack) {
+    for pack in Guard::default().rules().list().chunk_by(|(_, a), (_, b)| a.pack == b.pack) {
         let first = &pack[0].1;
         let state = if first.on_by_default { "On" } else { "Off" };
         write!(page, "\n## {}\n\n{}. {state} by default.\n\n| Rule | Level | Why | Instead | Stops | Passes |\n|---|---|---|---|---|---|\n", first.pack, first.pack_description).unwrap();
@@ -41,7 +41,7 @@ fn the_schema_and_the_manual_have_every_key_of_the_built_in_rules() {
     let (keys, manual) =
         (&schema["definitions"]["keys"]["properties"], fs::read_to_string(in_checkout("docs/rules.md")).unwrap());
     let guard = Guard::default();
-    let conditions = guard.rules().into_iter().flat_map(|(_, rule)| guard.conditions(&rule.id));
+    let conditions = guard.rules().list().into_iter().flat_map(|(_, rule)| guard.rules().conditions(&rule.id));
     let mut used = BTreeSet::from(["file".to_owned(), "redirect".to_owned()]);
     for (key, value) in conditions.flat_map(|json| serde_json::from_str::<serde_json::Map<_, _>>(&json).unwrap()) {
         assert_has(&manual, &format!("`{key}`"));

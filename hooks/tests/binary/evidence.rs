@@ -71,7 +71,7 @@ fn work_that_git_status_does_not_show_counts_too() {
             ("rm -rf .worktrees", "a/work"),
             ("git clean -ffdx", "a/work"),
             ("git worktree remove -f a", "a/work"),
-            ("git worktree remove -f ../c", "unpushed commit"),
+            ("git worktree remove -f ../c", "(edit x)"),
             ("git worktree remove -f ../b", ""),
         ],
     );

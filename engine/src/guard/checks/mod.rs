@@ -1,19 +1,22 @@
 //! The tests that a rule asks for by name, because patterns cannot express them.
 
-mod git;
 mod settings;
 mod sql;
 
-use super::evidence::Line;
-use super::rule::Check;
+use super::git_arguments::{ask_git, checkout_operands, cleans_hooks, replaced_branch};
+use super::line::Line;
+use super::subject::{Act, Subject};
+use crate::rules::format::Check;
 use crate::shell::{DOWNLOAD, UNHOOKED_COMMIT, Value, WORKING_TREE_DIFF};
-pub use git::{ask_git, checkout_operands, cleaned, is_doubly_forced, replaced_branch};
 
-pub fn holds(check: Check, line: &Line<'_>, index: usize) -> bool {
-    let (invocation, host) = (&*line.invocations[index], line.host);
+pub fn holds(check: Check, line: &Line<'_>, subject: &Subject<'_>) -> bool {
+    let host = line.host;
+    let Act::Run { invocation, index } = subject.act else {
+        return check == Check::ChangesHooks && !settings::keeps_hooks(subject, host);
+    };
     match check {
-        Check::ChangesHooks => !settings::keeps_hooks(invocation, host),
-        Check::CleansHooks => git::cleans_hooks(invocation, host) == Some(true),
+        Check::ChangesHooks => !settings::keeps_hooks(subject, host),
+        Check::CleansHooks => cleans_hooks(invocation, host) == Some(true),
         Check::DestructiveSql => {
             let arguments = &invocation.arguments;
             let options = arguments.options.iter().filter_map(|option| option.value.as_ref());
@@ -28,7 +31,7 @@ pub fn holds(check: Check, line: &Line<'_>, index: usize) -> bool {
             invocation.arguments.has("--pathspec-from-file") || !checkout_operands(invocation, host).1.is_empty()
         }
         Check::NamesNoPaths => {
-            invocation.arguments.subcommand() != "checkout" || !holds(Check::NamesPaths, line, index)
+            invocation.arguments.subcommand() != "checkout" || !holds(Check::NamesPaths, line, subject)
         }
         Check::Prints => invocation.prints,
         Check::RunsDownload => {

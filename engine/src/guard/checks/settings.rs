@@ -2,30 +2,41 @@
 
 use serde_json::Value as Json;
 
-use crate::host::Host;
-use crate::paths;
-use crate::shell::{FileWrite, Invocation, is_known};
+use crate::call::{FileOperation, Replacement};
+use crate::guard::subject::{Act, Subject};
+use crate::host::{FileKind, Host};
+use crate::names::{HOOK_SWITCHES, HOOK_VARIABLES};
+use crate::shell::is_known;
+use crate::wildcard;
 
 /// True only when both the old and the new text are known.
-pub fn keeps_hooks(invocation: &Invocation, host: &dyn Host) -> bool {
-    let Some(first) =
-        invocation.writes.first().filter(|_| !invocation.remote && invocation.arguments.grammar.files.is_none())
-    else {
-        return false;
-    };
-    let Some(old) = host.read_file(&paths::absolute(&invocation.folder, &first.path.text)) else { return false };
-    let new = invocation
-        .writes
-        .iter()
-        .try_fold(old.clone(), |text, write| after(&text, write).filter(|_| write.path == first.path));
-    new.is_some_and(|new| is_known(&new) && governing(&new).is_some_and(|parts| governing(&old) == Some(parts)))
+pub fn keeps_hooks(subject: &Subject<'_>, host: &dyn Host) -> bool {
+    let Some(path) = subject.targets.first().map(|target| &*target.path) else { return false };
+    let Some(old) = host.read_file(path) else { return false };
+    let is_file = host.file_kind(path) == Some(FileKind::File);
+    let Some(new) = text_after(subject, &old, is_file).filter(|new| is_known(new)) else { return false };
+    governing(&new).is_some_and(|parts| governing(&old) == Some(parts))
 }
 
-fn after(text: &str, write: &FileWrite) -> Option<String> {
-    match &write.replaces {
-        Some(old) => text.contains(old).then(|| text.replace(old, &write.content)),
-        None if write.append => Some(format!("{text}{}", write.content)),
-        None => Some(write.content.clone()),
+/// What the one file that `subject` changes would hold, if that can be told.
+fn text_after(subject: &Subject<'_>, old: &str, is_file: bool) -> Option<String> {
+    match subject.act {
+        Act::File { operation: FileOperation::Write { content, .. }, .. } => Some(content.clone()),
+        Act::File { operation: FileOperation::Edit { replacements, .. }, .. } if !replacements.is_empty() => {
+            let replace =
+                |text: String, Replacement { old, new }: &_| text.contains(old).then(|| text.replace(old, new));
+            replacements.iter().try_fold(old.to_owned(), replace)
+        }
+        Act::File { operation: FileOperation::Delete { .. } | FileOperation::Move { .. }, .. } if !is_file => {
+            Some(String::new())
+        }
+        Act::Run { invocation, .. } if !invocation.remote && invocation.arguments.grammar.files.is_none() => {
+            let path = &invocation.writes.first()?.path;
+            invocation.writes.iter().try_fold(old.to_owned(), |text, write| {
+                (write.path == *path).then(|| if write.append { text + &write.content } else { write.content.clone() })
+            })
+        }
+        _ => None,
     }
 }
 
@@ -37,15 +48,11 @@ fn governing(settings: &str) -> Option<Vec<(String, Json)>> {
         Ok(Json::Object(keys)) => keys,
         _ => serde_json::to_value(settings.parse::<toml::Table>().ok()?).ok()?.as_object()?.clone(),
     };
-    let steers_us = |name: &str| {
-        matches!(name, "HOME" | "PATH" | "CLAUDE_CODE_SIMPLE")
-            || name.starts_with("XDG_")
-            || name.starts_with("CHECKREIN_")
-    };
+    let steers_us = |name: &str| HOOK_VARIABLES.iter().any(|pattern| wildcard::matches(pattern, name));
     let environment = keys.remove("env").and_then(|variables| variables.as_object().cloned()).unwrap_or_default();
     let about_hooks = |name: &str, value: &Json| {
         name.to_lowercase().contains("hook")
-            || (matches!(name, "enabledPlugins" | "features")
+            || (HOOK_SWITCHES.contains(&name)
                 && ["checkrein", "hook"].iter().any(|word| value.to_string().contains(word)))
     };
     let mut parts: Vec<_> = keys.into_iter().filter(|(name, value)| about_hooks(name, value)).collect();

@@ -1,16 +1,15 @@
 //! Commits that no other branch, tag or remote holds, and whose changes were not merged another way.
 
-use super::{Repository, Stake};
-use crate::guard::checks::replaced_branch;
-
-const WHAT: &str = "the commits";
+use super::repository::Repository;
+use super::stakes::Stake;
+use crate::guard::git_arguments::replaced_branch;
 
 impl Repository<'_> {
     pub(super) fn commits_reset_away(&self) -> Option<Vec<Stake>> {
         let Some(revision) = self.git.arguments.operands.first() else { return Some(Vec::new()) };
         let head = self.ask(&["rev-parse", "--symbolic-full-name", "HEAD"])?;
         let branch = head.trim().strip_prefix("refs/heads/");
-        Some(vec![Stake { what: WHAT, items: self.lost("HEAD", branch.as_slice(), Some(&revision.text))? }])
+        self.lost("HEAD", branch.as_slice(), Some(&revision.text))
     }
 
     pub(super) fn commits_of_deleted_branches(&self) -> Option<Vec<Stake>> {
@@ -21,16 +20,16 @@ impl Repository<'_> {
         for branch in &branches {
             items.extend(self.lost(&format!("refs/heads/{branch}"), &branches, None)?);
         }
-        Some(vec![Stake { what: WHAT, items }])
+        Some(items)
     }
 
     pub(super) fn commits_of_replaced_branch(&self) -> Option<Vec<Stake>> {
         let (branch, new_tip) = replaced_branch(self.git, self.host)?;
-        Some(vec![Stake { what: WHAT, items: self.lost(&format!("refs/heads/{branch}"), &[branch], new_tip)? }])
+        self.lost(&format!("refs/heads/{branch}"), &[branch], new_tip)
     }
 
     /// The commits up to `tip` that are gone once `leaving` no longer hold them and `new_tip` is kept.
-    fn lost(&self, tip: &str, leaving: &[&str], new_tip: Option<&str>) -> Option<Vec<String>> {
+    fn lost(&self, tip: &str, leaving: &[&str], new_tip: Option<&str>) -> Option<Vec<Stake>> {
         let exclusions: Vec<String> = leaving.iter().map(|branch| format!("--exclude={branch}")).collect();
         let mut query = vec!["rev-list", "--max-count=1000", "--oneline", tip, "--not"];
         query.extend(exclusions.iter().map(String::as_str).chain(["--branches", "--tags"]));
@@ -50,12 +49,7 @@ impl Repository<'_> {
         {
             return Some(Vec::new());
         }
-        let describe = |line: &str| {
-            line.split_once(' ').map_or(line.to_owned(), |(id, subject)| {
-                format!("{id} ({})", subject.chars().take(60).collect::<String>())
-            })
-        };
-        Some(commits.lines().map(describe).collect())
+        Some(commits.lines().map(Stake::commit).collect())
     }
 
     /// The branches that work is usually merged into, and the current one, each commit once.

@@ -1,9 +1,10 @@
 //! Changed and untracked files that a git command would overwrite or delete.
 
+use super::repository::Repository;
+use super::stakes::Stake;
 use super::status::{blind_spots, status};
 use super::trees::work_in_linked_trees;
-use super::{Repository, Stake};
-use crate::guard::checks::{self, checkout_operands};
+use crate::guard::git_arguments::{checkout_operands, cleaned, is_doubly_forced};
 use crate::host::FileKind;
 use crate::paths;
 use crate::shell::Value;
@@ -63,15 +64,12 @@ impl Repository<'_> {
         };
         let submodules =
             if !spots.submodules.is_empty() && enters_submodules() { spots.submodules } else { Vec::new() };
-        Some(vec![
-            Stake { what: "changes to", items: lost.map(|entry| entry.path).collect() },
-            Stake { what: "any changes that git was told to overlook in", items: spots.assumed_unchanged },
-            Stake { what: "any changes inside the submodules", items: submodules },
-            Stake {
-                what: "the untracked files",
-                items: self.untracked_in_the_way(revision.unwrap_or("HEAD"), pathspecs)?,
-            },
-        ])
+        let in_the_way = self.untracked_in_the_way(revision.unwrap_or("HEAD"), pathspecs)?;
+        let mut stakes: Vec<_> = lost.map(|entry| Stake::Changed(entry.path)).collect();
+        stakes.extend(spots.assumed_unchanged.into_iter().map(Stake::Overlooked));
+        stakes.extend(submodules.into_iter().map(Stake::Submodule));
+        stakes.extend(in_the_way.into_iter().map(Stake::Untracked));
+        Some(stakes)
     }
 
     /// Files on disk that git does not track now, and that `revision` has.
@@ -105,13 +103,13 @@ impl Repository<'_> {
 
     /// For `git clean`. Ignored files are build output, and not counted as work.
     pub(super) fn untracked(&self) -> Option<Vec<Stake>> {
-        let items = checks::cleaned(self.git, self.host, None)?;
-        let removes_trees = checks::is_doubly_forced(self.git);
+        let items = cleaned(self.git, self.host, None)?;
+        let removes_trees = is_doubly_forced(self.git);
         let in_trees = if removes_trees {
             work_in_linked_trees(self.host, &self.git.folder, &self.git.folder)?
         } else {
             Vec::new()
         };
-        Some(vec![Stake { what: "the untracked files", items }, Stake { what: "changes to", items: in_trees }])
+        Some(items.into_iter().map(Stake::Untracked).chain(in_trees).collect())
     }
 }

@@ -4,118 +4,74 @@
 //! stale by the time the command runs, the rule stands.
 
 mod commits;
-mod earlier;
 mod files;
 mod removal;
+mod repository;
+mod stakes;
 mod stashes;
 mod status;
 mod trees;
 
 use super::effects::Target;
-use super::rule::Loss;
-use crate::host::Host;
+use super::line::{Changed, Line};
+use super::subject::{Act, Subject};
+use crate::rules::format::Loss;
 use crate::shell::Invocation;
-pub use earlier::Line;
+use repository::Repository;
+use stakes::{Doubt, Evidence, Stake};
 
-/// One kind of thing that would be lost, and its instances.
-struct Stake {
-    what: &'static str,
-    items: Vec<String>,
-}
-
-/// The repository that one git invocation would work on.
-struct Repository<'a> {
-    git: &'a Invocation,
-    host: &'a dyn Host,
-    /// No earlier command on the line fetches or pushes.
-    remotes_are_settled: bool,
-}
-
-impl Repository<'_> {
-    fn ask(&self, arguments: &[&str]) -> Option<String> {
-        super::checks::ask_git(self.git, self.host, arguments)
-    }
-
-    fn stakes(&self, loss: Loss) -> Option<Vec<Stake>> {
-        match loss {
-            Loss::Changes => self.changes(),
-            Loss::ChangesAndCommits => Some(self.changes()?.into_iter().chain(self.commits_reset_away()?).collect()),
-            Loss::ChangesToPaths | Loss::ChangesOutsideConflicts => self.changes_to_paths(),
-            Loss::DeletedBranches => self.commits_of_deleted_branches(),
-            Loss::ReplacedBranch => self.commits_of_replaced_branch(),
-            Loss::Stashes => self.stashes(),
-            Loss::Untracked | Loss::Uncommitted => self.untracked(),
-            Loss::WorkingTree => self.work_in_other_trees(),
+/// What `subject` would destroy of the kind `loss`. `targets` are the paths that the rule is about.
+pub fn weigh(loss: Loss, line: &Line<'_>, subject: &Subject<'_>, targets: &[Target]) -> Evidence {
+    match subject.act {
+        Act::Run { invocation, .. } if invocation.remote && loss == Loss::Uncommitted => Evidence::Safe,
+        Act::Run { index, .. } if loss == Loss::Uncommitted => removal::weigh(line, Some(index), targets),
+        Act::File { .. } if loss == Loss::Uncommitted => removal::weigh(line, None, targets),
+        Act::Run { invocation, index } => in_repository(loss, invocation, line, line.changes_before(index)),
+        // A file tool names no revision or branch, so the question is about the repository as a whole.
+        Act::File { .. } => {
+            let bare = Invocation { folder: line.host.folder().to_owned(), ..Invocation::default() };
+            in_repository(loss, &bare, line, Changed::default())
         }
     }
-
-    /// Whether the command is sure to see the repository as our own queries do.
-    fn is_plain(&self) -> bool {
-        let redirecting = [
-            "GIT_DIR",
-            "GIT_WORK_TREE",
-            "GIT_INDEX_FILE",
-            "GIT_COMMON_DIR",
-            "GIT_NAMESPACE",
-            "GIT_CONFIG_",
-            "HOME",
-            "XDG_",
-        ];
-        let is_redirecting =
-            |name: &String| redirecting.iter().any(|prefix| name.starts_with(prefix)) || name.ends_with("_PATHSPECS");
-        let is_cosmetic = |key: &str| {
-            matches!(key, "core.pager" | "core.quotepath")
-                || ["alias.", "user.", "color.", "advice.", "clean."].iter().any(|section| key.starts_with(section))
-        };
-        !self.git.environment.keys().any(is_redirecting)
-            && self.git.git_config.iter().all(|(key, _)| is_cosmetic(key))
-            && self
-                .git
-                .arguments
-                .outer_options
-                .iter()
-                .all(|option| option.is_any("-C -c --no-pager --no-optional-locks"))
-    }
 }
 
-/// A sentence on what the invocation at `index` would lose, or `None` if it would lose nothing.
-pub fn at_stake(loss: Loss, line: &Line<'_>, index: usize, targets: &[&Target]) -> Option<String> {
-    if loss == Loss::Uncommitted {
-        return removal::at_stake(line, index, targets);
-    }
-    let earlier = line.changes_before(index);
-    let mut repository = Repository { git: &line.invocations[index], host: line.host, remotes_are_settled: true };
+fn in_repository(loss: Loss, git: &Invocation, line: &Line<'_>, earlier: Changed) -> Evidence {
+    let repository = Repository { git, host: line.host, remotes_are_settled: true };
     if loss == Loss::ChangesOutsideConflicts {
         // Taking a side is the routine end of a merge, so only a change that is there now counts against it.
-        return described(&repository.changes_to_paths()?);
+        return Evidence::of(Some(repository.changes_to_paths().unwrap_or_default()));
     }
     if !repository.is_plain() {
-        return Some(String::new());
+        return Evidence::Unknown(Doubt::NoAnswer);
     }
-    if line.creates_repository_around(&repository.git.folder) {
-        return None;
+    if line.creates_repository_around(&git.folder) {
+        return Evidence::Safe;
     }
-    let Some(stakes) = repository.stakes(loss) else { return Some(String::new()) };
-    if let Some(found) = described(&stakes) {
-        return Some(found);
+    let evidence = Evidence::of(stakes(&repository, loss));
+    if !evidence.is_safe() {
+        return evidence;
     }
-    repository.remotes_are_settled = false;
     let is_stale = match loss {
         Loss::DeletedBranches => earlier.branches,
         Loss::ReplacedBranch => earlier.branches || earlier.files,
         _ => earlier.files,
     };
-    let rests_on_remotes = || repository.stakes(loss).is_none_or(|stakes| described(&stakes).is_some());
-    let hint = "An earlier command on this line may change what is at stake; on a line of its own this passes if nothing would be lost.";
-    (is_stale || (earlier.remotes && rests_on_remotes())).then(|| hint.to_owned())
+    let without_remotes = Repository { remotes_are_settled: false, ..repository };
+    let rests_on_remotes = || !Evidence::of(stakes(&without_remotes, loss)).is_safe();
+    if is_stale || (earlier.remotes && rests_on_remotes()) { Evidence::Unknown(Doubt::Stale) } else { Evidence::Safe }
 }
 
-fn described(stakes: &[Stake]) -> Option<String> {
-    const MOST_NAMED: usize = 10;
-    let describe = |Stake { what, items }: &Stake| match items.split_at_checked(MOST_NAMED) {
-        Some((named, more @ [_, ..])) => format!("{what} {} and {} more", named.join(", "), more.len()),
-        _ => format!("{what} {}", items.join(", ")),
-    };
-    let parts: Vec<_> = stakes.iter().filter(|stake| !stake.items.is_empty()).map(describe).collect();
-    (!parts.is_empty()).then(|| format!("At stake: {}.", parts.join("; ")))
+fn stakes(repository: &Repository<'_>, loss: Loss) -> Option<Vec<Stake>> {
+    match loss {
+        Loss::Changes => repository.changes(),
+        Loss::ChangesAndCommits => {
+            Some(repository.changes()?.into_iter().chain(repository.commits_reset_away()?).collect())
+        }
+        Loss::ChangesToPaths | Loss::ChangesOutsideConflicts => repository.changes_to_paths(),
+        Loss::DeletedBranches => repository.commits_of_deleted_branches(),
+        Loss::ReplacedBranch => repository.commits_of_replaced_branch(),
+        Loss::Stashes => repository.stashes(),
+        Loss::Untracked | Loss::Uncommitted => repository.untracked(),
+        Loss::WorkingTree => repository.work_in_other_trees(),
+    }
 }

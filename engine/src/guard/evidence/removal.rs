@@ -1,42 +1,42 @@
 //! Uncommitted work in the files that a command removes or writes over.
 
-use super::earlier::Changer;
+use super::stakes::{Doubt, Evidence, Stake};
 use super::status::{Entry, blind_spots, status};
 use super::trees::{work_in_linked_trees, work_in_tree};
-use super::{Line, Stake, described};
 use crate::guard::effects::{Route, Target};
-use crate::guard::rule::Effect;
+use crate::guard::line::{Changer, Line};
 use crate::host::{FileKind, Host};
+use crate::names::LITTER;
 use crate::paths::{self, is_within};
+use crate::rules::format::Effect;
 use crate::shell::is_known;
 use crate::wildcard::has_wildcard;
 
-/// Folders that tools fill by themselves, whether or not the project ignores them.
-const CACHES: [&str; 8] =
-    ["__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".tox", ".venv", "node_modules", ".DS_Store"];
-
 /// Unlike git's discards, clean-up is routine: outside a repository, or with no known path, it passes.
-pub fn at_stake(line: &Line<'_>, index: usize, targets: &[&Target]) -> Option<String> {
-    if line.invocations[index].remote {
-        return None;
-    }
+/// `index` is the place on the line of the program that does it.
+pub fn weigh(line: &Line<'_>, index: Option<usize>, targets: &[Target]) -> Evidence {
     let mut items = Vec::new();
     // `rm file` says what it means. A pattern or a folder may hold more than the agent knows.
     for target in targets.iter().filter(|target| {
         is_known(&target.path)
             && (target.effect != Effect::Remove || target.route == Route::Recursion || target.is_glob)
     }) {
-        for path in [target.path.clone()].into_iter().chain(moved_in(line, index, &target.path)) {
+        for path in
+            [target.path.clone()].into_iter().chain(index.into_iter().flat_map(|at| moved_in(line, at, &target.path)))
+        {
             match work_in(line.host, &path, target) {
                 Some(work) => items.extend(work),
-                None => return Some(format!("Git failed, or took too long, to say what {path} holds.")),
+                None => return Evidence::Unknown(Doubt::NoAnswerAbout(path)),
             }
         }
-        if items.is_empty() && target.effect == Effect::RemoveTree && may_gain_work(line, index, target) {
-            return Some(format!("An earlier command on this line may put changes into {}.", target.path));
+        if items.is_empty()
+            && target.effect == Effect::RemoveTree
+            && index.is_some_and(|at| may_gain_work(line, at, target))
+        {
+            return Evidence::Unknown(Doubt::StaleAbout(target.path.clone()));
         }
     }
-    described(&[Stake { what: "changes to", items }])
+    Evidence::of(Some(items))
 }
 
 /// The closest folder to `path` that git can be asked in, if that is inside a working tree.
@@ -55,7 +55,7 @@ fn folder_in_repository<'p>(host: &dyn Host, path: &'p str, target: &Target) -> 
     in_tree.then_some(folder)
 }
 
-fn work_in(host: &dyn Host, path: &str, target: &Target) -> Option<Vec<String>> {
+fn work_in(host: &dyn Host, path: &str, target: &Target) -> Option<Vec<Stake>> {
     let Some(folder) = folder_in_repository(host, path, target) else { return Some(Vec::new()) };
     let is_tree = target.effect == Effect::RemoveTree;
     let has_own_git =
@@ -73,12 +73,17 @@ fn work_in(host: &dyn Host, path: &str, target: &Target) -> Option<Vec<String>> 
     let pathspecs: Vec<&str> = pathspecs.iter().map(String::as_str).collect();
     // Untracked files that are picked out by name, as in `rm *.orig`, are the litter that was meant.
     let entries = status(host, folder, target.route == Route::Recursion, &pathspecs)?;
-    let is_litter = |path: &String| path.split('/').any(|name| CACHES.contains(&name));
-    let mut work: Vec<_> =
-        entries.into_iter().filter(Entry::holds_work).map(|entry| entry.path).filter(|path| !is_litter(path)).collect();
+    let is_litter = |path: &String| path.split('/').any(|name| LITTER.contains(&name));
+    let mut work: Vec<_> = entries
+        .into_iter()
+        .filter(Entry::holds_work)
+        .map(|entry| entry.path)
+        .filter(|path| !is_litter(path))
+        .map(Stake::Changed)
+        .collect();
     if is_tree {
         let spots = blind_spots(host, folder, &pathspecs)?;
-        work.extend(spots.assumed_unchanged);
+        work.extend(spots.assumed_unchanged.into_iter().map(Stake::Changed));
         for submodule in spots
             .submodules
             .iter()

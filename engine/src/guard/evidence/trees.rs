@@ -1,12 +1,13 @@
 //! Work in working trees other than the one at hand: linked trees, submodules and nested repositories.
 
+use super::repository::Repository;
+use super::stakes::Stake;
 use super::status::{Entry, blind_spots, status};
-use super::{Repository, Stake};
 use crate::host::{FileKind, Host};
 use crate::paths::{self, is_within};
 
 /// What is lost with the whole working tree at `root`. Submodules in it are not entered, and count as work.
-pub fn work_in_tree(host: &dyn Host, root: &str) -> Option<Vec<String>> {
+pub fn work_in_tree(host: &dyn Host, root: &str) -> Option<Vec<Stake>> {
     let name = paths::file_name(root);
     let spots = blind_spots(host, root, &[])?;
     let changed = status(host, root, true, &[])?.into_iter().filter(Entry::holds_work).map(|entry| entry.path);
@@ -14,8 +15,11 @@ pub fn work_in_tree(host: &dyn Host, root: &str) -> Option<Vec<String>> {
         .submodules
         .into_iter()
         .filter(|path| host.file_kind(&format!("{root}/{path}/.git")) != Some(FileKind::Missing));
-    let mut work: Vec<_> =
-        changed.chain(present).chain(spots.assumed_unchanged).map(|path| format!("{name}/{path}")).collect();
+    let mut work: Vec<_> = changed
+        .chain(present)
+        .chain(spots.assumed_unchanged)
+        .map(|path| Stake::Changed(format!("{name}/{path}")))
+        .collect();
     // A repository takes its branches with it. A linked tree takes only a detached HEAD.
     let is_repository = host.file_kind(&format!("{root}/.git")) == Some(FileKind::Folder);
     let range: &[&str] = if is_repository {
@@ -23,8 +27,8 @@ pub fn work_in_tree(host: &dyn Host, root: &str) -> Option<Vec<String>> {
     } else {
         &["HEAD", "--not", "--remotes", "--tags", "--branches"]
     };
-    let commits = host.git(root, &[&["rev-list", "--max-count=10", "--abbrev-commit"], range].concat())?;
-    work.extend(commits.lines().map(|commit| format!("{name} (unpushed commit {commit})")));
+    let commits = host.git(root, &[&["rev-list", "--max-count=10", "--oneline"], range].concat())?;
+    work.extend(commits.lines().map(Stake::commit));
     Some(work)
 }
 
@@ -35,7 +39,7 @@ fn linked_trees(host: &dyn Host, folder: &str) -> Option<Vec<String>> {
 }
 
 /// The work in the linked trees below `path`. They are usually ignored, so `git status` shows none of it.
-pub fn work_in_linked_trees(host: &dyn Host, folder: &str, path: &str) -> Option<Vec<String>> {
+pub fn work_in_linked_trees(host: &dyn Host, folder: &str, path: &str) -> Option<Vec<Stake>> {
     let below = linked_trees(host, folder)?.into_iter().filter(|tree| tree != path && is_within(tree, path));
     below.map(|tree| work_in_tree(host, &tree)).collect::<Option<Vec<_>>>().map(|work| work.concat())
 }
@@ -57,7 +61,6 @@ impl Repository<'_> {
                 blind_spots(host, folder, pathspecs)?.submodules.into_iter().map(|path| paths::absolute(folder, &path));
             submodules.filter(|tree| host.file_kind(&format!("{tree}/.git")) != Some(FileKind::Missing)).collect()
         };
-        let items = trees.iter().map(|tree| work_in_tree(host, tree)).collect::<Option<Vec<_>>>()?.concat();
-        Some(vec![Stake { what: "changes to", items }])
+        Some(trees.iter().map(|tree| work_in_tree(host, tree)).collect::<Option<Vec<_>>>()?.concat())
     }
 }

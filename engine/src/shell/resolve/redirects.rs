@@ -92,7 +92,7 @@ impl Resolver<'_> {
                 }
                 if is_file {
                     let append = matches!(redirect.kind, RedirectKind::Append(_));
-                    outputs.writes.push(FileWrite { path, append, content: String::new(), replaces: None });
+                    outputs.writes.push(FileWrite { path, append, content: String::new() });
                 }
                 return Ok(());
             }

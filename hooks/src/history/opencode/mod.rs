@@ -5,14 +5,15 @@ mod database;
 use std::io;
 use std::path::PathBuf;
 
-use checkrein_engine::binary::stop::{Action, Entry, PUSH_MARK, Status};
+use checkrein_engine::binary::stop::{Entry, PUSH_MARK, Status};
+use checkrein_engine::{Action, FileOperation};
 pub use database::{read, tail};
 
 use super::json::Object;
 use super::log::{Log, Reader, Record};
 use super::tools::{self, mentions};
 use super::typed::{Sender, wording};
-use super::{Client, Harness, patch, store};
+use super::{Client, Harness, store};
 use crate::sys::dirs;
 
 pub const CLIENT: Client = Client {
@@ -139,7 +140,7 @@ impl Opencode {
             "bash" => tools::shell(&input, input.get("workdir").string().or_else(|| self.folder.clone())),
             "write" => tools::write(&input),
             "edit" | "multiedit" => tools::edit(&input),
-            "apply_patch" | "patch" => Action::Change(patch::changes(&input.text("patchText"))),
+            "apply_patch" | "patch" => Action::Files(FileOperation::from_patch(&input.text("patchText"))),
             "todowrite" => tools::plan(input.get("todos")),
             _ => Action::Other,
         };

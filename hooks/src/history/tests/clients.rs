@@ -1,7 +1,7 @@
-use checkrein_engine::binary::stop::{Entry, FileChange};
+use checkrein_engine::binary::stop::Entry;
 use serde_json::{Value, json};
 
-use super::super::{Harness, decode, patch};
+use super::super::{Harness, decode};
 use super::{lines, read};
 
 pub fn typed(text: &str) -> Value {
@@ -183,24 +183,6 @@ fn codex_calls_get_their_results() {
         "plan 1:Test:true Succeeded",
     ];
     assert_eq!(read(Harness::Codex, &records), expected);
-}
-
-#[test]
-fn a_patch_names_every_file_that_it_touches() {
-    let text = "*** Begin Patch\n*** Add File: new\n+a\n*** Delete File: gone\n*** Update File: old\n*** Move to: moved\n\
-        @@ fn main\n keep\n-x\n+y\n@@\n+z\n*** End of File\n*** End Patch\n";
-    let change = |path: &str, edits: &[(Option<&str>, &str)]| FileChange {
-        path: path.to_owned(),
-        edits: edits.iter().map(|(old, new)| (old.map(str::to_owned), new.to_string())).collect(),
-    };
-    let expected = [
-        change("new", &[(None, "a\n")]),
-        change("gone", &[(None, "")]),
-        change("old", &[(None, "")]),
-        change("moved", &[(Some("keep\nx\n"), "keep\ny\n"), (Some(""), "z\n")]),
-    ];
-    assert_eq!(patch::changes(text), expected);
-    assert_eq!(patch::changes(&text.replace('\n', "\r\n")), expected);
 }
 
 #[test]

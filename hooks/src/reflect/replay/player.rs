@@ -3,7 +3,8 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
-use checkrein_engine::binary::stop::{self, Action, Cause, Entry, Judge};
+use checkrein_engine::binary::stop::{self, Cause, Entry, Judge};
+use checkrein_engine::{Action, ToolCall, Verdict};
 use checkrein_engine::{Command, Host, Level};
 
 use super::super::reading::Collector;
@@ -81,26 +82,25 @@ impl<'a> Player<'a> {
     }
 
     /// Judges a call. Returns false if only git could tell what it runs.
-    fn call(&mut self, call: &stop::Call, session: &Session, stamp: &Stamp) -> bool {
+    fn call(&mut self, call: &stop::CallRecord, session: &Session, stamp: &Stamp) -> bool {
         let candidates = self.candidates;
-        match &call.action {
+        match &call.call.action {
             Action::Shell { command: text, folder } => {
                 let Place { then, policy } = self.place(session, folder.as_deref());
                 let command = Command::new(text, then);
                 let is_plain = !then.take_question();
-                let hits = hits(&command, then, policy, candidates, true);
+                let hits = hits(&command, then, policy, candidates);
                 self.record(Kind::Command, text, hits, session, stamp);
                 return is_plain;
             }
-            Action::Change(changes) => {
-                for change in changes {
+            Action::Files(changes) => {
+                for operation in changes {
                     let Place { then, policy } = self.place(session, None);
-                    let unknown = [(Some(String::new()), String::new())];
-                    let edits = if change.edits.is_empty() { &unknown } else { &change.edits[..] };
-                    let tool = if edits[0].0.is_some() { "Edit" } else { "Write" };
-                    let command = Command::file_change(tool, std::slice::from_ref(&change.path), edits, then);
-                    let hits = hits(&command, then, policy, candidates, false);
-                    self.record(Kind::FileChange, &change.path, hits, session, stamp);
+                    let alone = ToolCall::new(&call.call.name, Action::Files(vec![operation.clone()]));
+                    let verdict = policy.judge_call(&alone, then);
+                    let hits = rule_hits(&verdict, &alone.to_string(), then, policy, candidates);
+                    let path = operation.paths().next().unwrap_or_default();
+                    self.record(Kind::FileChange, path, hits, session, stamp);
                 }
             }
             _ => {}
@@ -134,16 +134,25 @@ impl<'a> Player<'a> {
 }
 
 /// What the hook would have done to one command or file change, by rule.
-fn hits<'h>(
-    command: &Command<'h>,
-    then: &Then,
-    policy: &mut Policy,
-    candidates: &Candidates,
-    may_rewrite: bool,
-) -> Vec<Hit> {
-    let Review { verdict, rewrite, is_on_rewrite } = review::review(command, policy, may_rewrite);
-    let was_git_asked = then.take_question();
+fn hits<'h>(command: &Command<'h>, then: &Then, policy: &mut Policy, candidates: &Candidates) -> Vec<Hit> {
+    let Review { verdict, rewrite, is_on_rewrite } = review::review(command, policy, true);
     let judged = rewrite.as_ref().filter(|_| is_on_rewrite).map_or(command, |rewrite| &rewrite.command);
+    let mut hits = rule_hits(&verdict, judged.text(), then, policy, candidates);
+    if let Some(rewrite) = rewrite.filter(|_| verdict.level() != Some(Level::Deny)) {
+        let (old, new) = (command.text(), rewrite.command.text());
+        let first_change = old.bytes().zip(new.bytes()).take_while(|(old, new)| old == new).count();
+        let example =
+            || Example { rewritten: Some(around(new, first_change)), ..Example::of(around(old, first_change)) };
+        let all = policy.graphs();
+        let rewrites_alone = |graph| graphs::search(std::slice::from_ref(graph), |it| it.rewrite(command)).0.is_some();
+        let at_work = all.iter().filter(|graph| all.len() == 1 || rewrites_alone(graph));
+        hits.extend(at_work.map(|graph| Hit::new(Decision::Rewrite, &rule_name(graph), example())));
+    }
+    hits
+}
+
+fn rule_hits(verdict: &Verdict, text: &str, then: &Then, policy: &mut Policy, candidates: &Candidates) -> Vec<Hit> {
+    let was_git_asked = then.take_question();
     let mut hits: Vec<Hit> = Vec::new();
     // Of the rules in force, the strictest that is certain speaks for an invocation: `rm -rf /` breaks five.
     let mut settled = Vec::new();
@@ -157,19 +166,9 @@ fn hits<'h>(
         let is_news = !settled.contains(&&finding.span) || candidates.has_rule(&finding.rule);
         settled.extend(is_certain.then_some(&finding.span));
         if is_news && !hits.iter().any(|hit| hit.rule == finding.rule) {
-            let example = Example::of(around(judged.text(), finding.span.start));
+            let example = Example::of(around(text, finding.span.start));
             hits.push(Hit { is_certain, ..Hit::new(decision, &finding.rule, example) });
         }
-    }
-    if let Some(rewrite) = rewrite.filter(|_| verdict.level() != Some(Level::Deny)) {
-        let (old, new) = (command.text(), rewrite.command.text());
-        let first_change = old.bytes().zip(new.bytes()).take_while(|(old, new)| old == new).count();
-        let example =
-            || Example { rewritten: Some(around(new, first_change)), ..Example::of(around(old, first_change)) };
-        let all = policy.graphs();
-        let rewrites_alone = |graph| graphs::search(std::slice::from_ref(graph), |it| it.rewrite(command)).0.is_some();
-        let at_work = all.iter().filter(|graph| all.len() == 1 || rewrites_alone(graph));
-        hits.extend(at_work.map(|graph| Hit::new(Decision::Rewrite, &rule_name(graph), example())));
     }
     hits
 }
@@ -201,7 +200,10 @@ impl Listener for Player<'_> {
             match entry {
                 // The judge would ask today's git what an alias stands for.
                 Entry::Call(call) if !self.call(call, session, stamp) => {
-                    so_far.push(Entry::Call(stop::Call { action: Action::Other, ..call.clone() }));
+                    so_far.push(Entry::Call(stop::CallRecord::new(
+                        ToolCall::new(&call.call.name, Action::Other),
+                        call.status,
+                    )));
                     continue;
                 }
                 // Some hook pushed here, so the agent had stopped.

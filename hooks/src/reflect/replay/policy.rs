@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use checkrein_engine::Guard;
-use checkrein_engine::binary::rules::{Setting, Switch};
+use checkrein_engine::binary::rules::{RuleSet, Setting, Switch};
 
 use crate::policy::graphs::{self, GraphName};
 use crate::policy::{Policy, layer};
@@ -25,7 +25,7 @@ impl<'a> Candidates<'a> {
     pub fn load(rule_files: &[PathBuf], graphs: &'a [String]) -> io::Result<Self> {
         let (_, mut problems) = layer::compile(rule_files.iter().map(PathBuf::as_path));
         let texts = rule_files.iter().filter_map(|path| files::read_lines(path, layer::LARGEST_RULE_FILE).ok());
-        let (table, _) = Guard::compile(&texts.map(|text| (PACK.to_owned(), text)).collect::<Vec<_>>());
+        let (table, _) = RuleSet::compile(&texts.map(|text| (PACK.to_owned(), text)).collect::<Vec<_>>());
         let mut candidates = Candidates { table: table.into_bytes().into(), rules: Vec::new(), graphs };
         if !graphs.is_empty() {
             problems.extend(graphs::read(&candidates.graph_names()).1.problems);
@@ -34,8 +34,9 @@ impl<'a> Candidates<'a> {
             return Err(io::Error::other(problems.join("\n")));
         }
         let mut guard = Guard::default();
-        guard.add(candidates.table.clone());
-        candidates.rules = guard.rules().into_iter().filter(|(set, _)| *set > 0).map(|(_, rule)| rule.id).collect();
+        guard.rules_mut().add(candidates.table.clone());
+        candidates.rules =
+            guard.rules().list().into_iter().filter(|(set, _)| *set > 0).map(|(_, rule)| rule.id).collect();
         Ok(candidates)
     }
 
@@ -57,17 +58,22 @@ impl<'a> Candidates<'a> {
         let mut policy = Policy::load(folder, self.graphs);
         let guard = policy.guard();
         if !self.rules.is_empty() {
-            guard.add(self.table.clone());
+            guard.rules_mut().add(self.table.clone());
             // A draft takes the place of the rule that it revises.
             for rule in &self.rules {
-                guard.configure(Setting {
+                guard.rules_mut().configure(Setting {
                     name: rule.clone(),
                     is_pack: false,
                     switch: Switch::Off,
                     is_untrusted: false,
                 });
             }
-            guard.configure(Setting { name: PACK.to_owned(), is_pack: true, switch: Switch::On, is_untrusted: false });
+            guard.rules_mut().configure(Setting {
+                name: PACK.to_owned(),
+                is_pack: true,
+                switch: Switch::On,
+                is_untrusted: false,
+            });
         }
         policy
     }
@@ -84,5 +90,5 @@ pub fn weighs_evidence(guard: &Guard, rule: &str) -> bool {
         let keys: serde_json::Value = serde_json::from_str(condition).unwrap_or_default();
         keys.get("loss").is_some() || keys.get("check").is_some()
     };
-    guard.conditions(rule).iter().any(asks)
+    guard.rules().conditions(rule).iter().any(asks)
 }

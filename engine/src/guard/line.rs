@@ -3,8 +3,8 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use crate::guard::checks;
-use crate::guard::effects::{self, Target};
+use super::effects::{self, Target};
+use super::git_arguments::checkout_operands;
 use crate::host::{FileKind, Host};
 use crate::options::Changes;
 use crate::paths::{self, is_within};
@@ -12,7 +12,7 @@ use crate::shell::{Invocation, TEMPORARY_NAME, is_known};
 
 const NEAREST: usize = 256;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub struct Changed {
     /// The working tree, the index, the stash or which commit is checked out.
     pub files: bool,
@@ -78,7 +78,7 @@ impl<'a> Line<'a> {
     fn all_changers_before(&self, index: usize) -> &[Changer] {
         let changers = self.changers.get_or_init(|| {
             let changer = |(index, invocation): (usize, &Rc<Invocation>)| {
-                let targets = effects::of(invocation, self.host);
+                let targets = effects::of_run(invocation, self.host);
                 Changer {
                     index,
                     changed: self.changed_by(invocation, &targets),
@@ -148,7 +148,7 @@ impl<'a> Line<'a> {
             ("clean", _) => Some(NOTHING),
             ("reset", [] | ["HEAD"]) if arguments.has("--hard") => Some(NOTHING),
             ("restore", _) if !arguments.has("--source --staged") => Some(NOTHING),
-            ("checkout", [_, ..]) if checks::checkout_operands(git, self.host).0.is_empty() => Some(NOTHING),
+            ("checkout", [_, ..]) if checkout_operands(git, self.host).0.is_empty() => Some(NOTHING),
             _ => None,
         }
     }

@@ -5,14 +5,9 @@ use std::collections::BTreeMap;
 
 use regex::Regex;
 
+use super::format::REGEX_PREFIX;
 use crate::accents::composed;
 use crate::wildcard;
-
-pub const REGEX_PREFIX: &str = "re:";
-
-pub fn compile(expression: &str) -> Result<Regex, regex::Error> {
-    Regex::new(expression)
-}
 
 /// Compiling an expression costs as much as the rest of a call, so it waits until one is reached.
 #[derive(Default)]
@@ -23,11 +18,8 @@ pub struct Patterns {
 impl Patterns {
     pub fn matches(&self, pattern: &str, text: &str) -> bool {
         let Some(expression) = pattern.strip_prefix(REGEX_PREFIX) else { return wildcard::matches(pattern, text) };
-        if !text.contains(super::clues::required_text(pattern)) {
-            return false;
-        }
         let mut compiled = self.compiled.borrow_mut();
-        let regex = compiled.entry(expression.to_owned()).or_insert_with(|| compile(expression).ok());
+        let regex = compiled.entry(expression.to_owned()).or_insert_with(|| Regex::new(expression).ok());
         regex.as_ref().is_some_and(|regex| regex.is_match(&composed(text)))
     }
 

@@ -7,6 +7,14 @@ use std::marker::PhantomData;
 use serde::de::{self, IntoDeserializer};
 use serde::{Deserialize, Serialize};
 
+/// Starts a pattern that is a regular expression.
+pub const REGEX_PREFIX: &str = "re:";
+
+/// Whether `text` can be a rule's id, or is a program's name without any wildcard.
+pub fn is_name(text: &str) -> bool {
+    !text.is_empty() && text.chars().all(|character| character.is_alphanumeric() || "._-:/".contains(character))
+}
+
 /// What happens when a rule fires. Later variants are stricter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -32,7 +40,6 @@ impl fmt::Display for Level {
 
 /// Everything about a rule but its conditions.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[doc(hidden)]
 pub struct RuleInfo {
     pub id: String,
     pub pack: String,
@@ -52,7 +59,7 @@ pub struct RuleInfo {
 }
 
 pub struct Rule {
-    pub about: RuleInfo,
+    pub info: RuleInfo,
     /// The rule fires when any one holds.
     pub conditions: Vec<Condition>,
     /// A gate has this in place of conditions.
@@ -100,6 +107,17 @@ impl Condition {
     pub fn concerns_files(&self) -> bool {
         !self.effect.is_empty()
             || [&self.redirect, &self.file, &self.path, &self.encloses].iter().any(|paths| !paths.is_empty())
+    }
+
+    /// Whether it asks for something that only a program can have.
+    pub fn concerns_arguments(&self) -> bool {
+        let lists = [&self.subcommand, &self.flags, &self.all_flags, &self.operand, &self.sets_git_config];
+        lists.iter().any(|list| !list.is_empty()) || !self.env.is_empty() || !self.git_config.is_empty()
+    }
+
+    /// Set if its paths are the operands themselves, whatever is done to them.
+    pub fn operand_effect(&self) -> Option<Effect> {
+        self.effect.iter().copied().find(|effect| matches!(effect, Effect::Operand | Effect::LaterOperand))
     }
 }
 
@@ -208,24 +226,3 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for Many<T> {
         deserializer.deserialize_any(Visitor(PhantomData))
     }
 }
-
-/// A condition as stored in a table, with enough of its rule to know whether it is switched on.
-#[derive(Serialize, Deserialize)]
-pub struct Row<'a, When> {
-    pub rule: &'a str,
-    pub pack: &'a str,
-    pub level: Level,
-    pub on: bool,
-    pub when: When,
-}
-
-/// The table key of conditions that any program may meet.
-pub const ANY_PROGRAM: &str = "*";
-/// The table key of conditions on files, which only an invocation with an effect can meet.
-pub const ANY_EFFECT: &str = "@";
-/// Starts the table key of conditions that any program may meet if it is given that variable.
-pub const VARIABLE: &str = "$";
-/// Starts the table key of a rule's [`RuleInfo`].
-pub const ABOUT: &str = "#";
-/// The table key of every [`Gate`].
-pub const GATE: &str = "!gate";

@@ -1,81 +1,95 @@
-//! The mistakes in a condition that its types cannot catch. Each would make a rule that never fires, or always does.
+//! The mistakes in a rule that its types cannot catch. Each would make a rule that never fires, or always does.
 
-use super::patterns::{self, REGEX_PREFIX};
-use super::places::NAMED;
-use super::rule::Condition;
+use super::example_host::ExampleHost;
+use super::format::{Condition, Gate, REGEX_PREFIX};
+use crate::command::Command;
+use crate::names::PLACES;
 use crate::options::Grammar;
-use crate::problem::unknown;
+use crate::problem::{nearest, unknown};
+use crate::shell::decides_exit;
 use crate::wildcard;
 
+/// The key that is at fault, and why.
 type Fault = (&'static str, String);
 
-pub fn validate(condition: &Condition) -> Result<(), Fault> {
+fn each<T>(
+    key: &'static str,
+    items: impl IntoIterator<Item = T>,
+    check: impl FnMut(T) -> Result<(), String>,
+) -> Result<(), Fault> {
+    items.into_iter().try_for_each(check).map_err(|message| (key, message))
+}
+
+pub fn condition(condition: &Condition) -> Result<(), Fault> {
     let Condition { program, subcommand, flags, all_flags, unless_flags, operand, unless_operand, text, .. } =
         condition;
-    let selects = [program, subcommand, flags, all_flags, operand, text, &condition.sets_git_config]
-        .iter()
-        .any(|key| !key.is_empty());
-    if !selects
-        && condition.env.is_empty()
-        && condition.git_config.is_empty()
-        && !condition.concerns_files()
-        && condition.check.is_none()
-    {
-        return Err((
-            "id",
-            "the rule would stop every command; give it a `program`, `file` or another key to match".to_owned(),
-        ));
+    let selects = condition.concerns_arguments() || condition.concerns_files() || condition.check.is_some();
+    if !selects && program.is_empty() && text.is_empty() {
+        let message = "the rule would stop every command; give it a `program`, `file` or another key to match";
+        return Err(("id", message.to_owned()));
     }
     for (key, patterns) in
         [("program", program), ("operand", operand), ("unless_operand", unless_operand), ("text", text)]
     {
-        patterns.iter().try_for_each(|pattern| check_pattern(pattern)).map_err(|message| (key, message))?;
+        each(key, patterns.iter(), |pattern| check_pattern(pattern))?;
     }
     for (key, settings) in [("env", &condition.env), ("git_config", &condition.git_config)] {
-        settings
-            .values()
-            .flat_map(|values| values.iter())
-            .try_for_each(|pattern| check_pattern(pattern))
-            .map_err(|message| (key, message))?;
+        let values = settings.values().flat_map(|values| values.iter());
+        each(key, settings.keys().chain(values), |pattern| check_pattern(pattern))?;
     }
-    if let Some(name) = condition
-        .git_config
-        .keys()
-        .chain(condition.sets_git_config.iter())
-        .find(|name| name.contains(char::is_uppercase))
-    {
-        return Err((
-            "git_config",
-            format!("git's keys are compared in lower case; did you mean `{}`?", name.to_lowercase()),
-        ));
-    }
-    if let Some(name) = program.iter().find(|name| name.contains([' ', '/']) && !name.starts_with(REGEX_PREFIX)) {
-        return Err((
-            "program",
-            format!("`{name}` is not a program's bare name; words after the name go in `subcommand` or `flags`"),
-        ));
-    }
-    for word in subcommand.iter().flat_map(|words| words.split_whitespace()) {
-        check_pattern(word).and_then(|()| check_subcommand(word)).map_err(|message| ("subcommand", message))?;
-    }
+    each("git_config", condition.git_config.keys(), |name| check_git_key(name))?;
+    each("sets_git_config", condition.sets_git_config.iter(), |name| check_pattern(name).and(check_git_key(name)))?;
+    each("program", program.iter(), |name| check_program(name))?;
+    let words = subcommand.iter().flat_map(|words| words.split_whitespace());
+    each("subcommand", words, |word| check_pattern(word).and(check_subcommand(word)))?;
     for (key, flags) in [("flags", flags), ("all_flags", all_flags), ("unless_flags", unless_flags)] {
-        flags
-            .iter()
-            .try_for_each(|flag| check_flag(flag, condition, key != "unless_flags"))
-            .map_err(|message| (key, message))?;
+        each(key, flags.iter(), |flag| check_flag(flag, condition, key != "unless_flags"))?;
     }
     let Condition { path, encloses, unless_path, redirect, file, .. } = condition;
     for (key, paths) in
         [("path", path), ("encloses", encloses), ("unless_path", unless_path), ("redirect", redirect), ("file", file)]
     {
-        paths.iter().try_for_each(|path| check_path(path)).map_err(|message| (key, message))?;
+        each(key, paths.iter(), |path| check_path(path))?;
     }
     check_git_subcommands(condition).map_err(|message| ("subcommand", message))
 }
 
+/// Why no agent could ever meet `gate`, if that is so.
+pub fn unmeetable(gate: &Gate) -> Option<String> {
+    gate.run.iter().find_map(|text| {
+        let command = Command::new(text, &ExampleHost);
+        let runs = &command.resolution.invocations;
+        if let Some((_, expected)) = command.syntax_error() {
+            Some(format!("`{text}` is not a whole command: bash expects {expected}"))
+        } else if runs.iter().all(|run| run.words.is_empty()) {
+            Some(format!("`{text}` starts no program"))
+        } else if runs.iter().any(|run| !run.is_wrapper && !decides_exit(&command.resolution, run.span)) {
+            Some(format!("`{text}` can succeed although a part of it fails; join the parts with `&&`"))
+        } else {
+            None
+        }
+    })
+}
+
+fn check_git_key(name: &str) -> Result<(), String> {
+    if name.contains(char::is_uppercase) && !name.starts_with(REGEX_PREFIX) {
+        return Err(format!("git's keys are compared in lower case; did you mean `{}`?", name.to_lowercase()));
+    }
+    Ok(())
+}
+
+fn check_program(name: &str) -> Result<(), String> {
+    if name.contains([' ', '/']) && !name.starts_with(REGEX_PREFIX) {
+        return Err(format!(
+            "`{name}` is not a program's bare name; words after the name go in `subcommand` or `flags`"
+        ));
+    }
+    Ok(())
+}
+
 fn check_pattern(pattern: &str) -> Result<(), String> {
     match pattern.strip_prefix(REGEX_PREFIX) {
-        Some(expression) => patterns::compile(expression).map(drop).map_err(|error| {
+        Some(expression) => regex::Regex::new(expression).map(drop).map_err(|error| {
             format!(
                 "`{expression}` is not a valid regular expression: {}",
                 error.to_string().lines().last().unwrap_or("").trim_start_matches("error: ")
@@ -125,17 +139,16 @@ fn check_flag(flag: &str, condition: &Condition, must_exist: bool) -> Result<(),
     let known: Vec<&str> =
         grammars.iter().flat_map(Grammar::declared).flat_map(|declared| declared.spellings.split('|')).collect();
     let stem = |spelling: &str| spelling.replacen("--no-", "--", 1);
-    let message = unknown("option", name, known.iter().copied());
     // A name far from all of them may belong to a newer git.
     let is_typo = name.starts_with("--")
-        && message.contains("did you mean")
+        && nearest(name, &known).is_some()
         && !known.iter().any(|spelling| stem(spelling) == stem(name));
-    if is_typo { Err(message) } else { Ok(()) }
+    if is_typo { Err(unknown("option", name, known)) } else { Ok(()) }
 }
 
 fn check_path(path: &str) -> Result<(), String> {
     let first = path.split('/').next().unwrap_or(path);
-    let placeholders = NAMED.iter().map(|named| named.0).chain(["{project}"]);
+    let placeholders = PLACES.iter().map(|place| place.name).chain(["{project}"]);
     if first.starts_with('{') && !placeholders.clone().any(|placeholder| placeholder == first) {
         return Err(unknown("place", first, placeholders));
     }

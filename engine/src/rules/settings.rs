@@ -1,9 +1,8 @@
 //! Switching rules and packs off and on, and changing their level.
 
-use super::Level;
+use super::format::Level;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[doc(hidden)]
 pub enum Switch {
     Off,
     /// At the level that the rule states.
@@ -12,7 +11,6 @@ pub enum Switch {
 }
 
 #[derive(Clone, Debug)]
-#[doc(hidden)]
 pub struct Setting {
     /// A rule's id or a pack's name.
     pub name: String,

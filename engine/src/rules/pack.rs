@@ -1,4 +1,4 @@
-//! Reads a pack, which is one TOML file of rules, and lays its rules out for lookup.
+//! Reads a pack, which is one TOML file of rules.
 //!
 //! The build script uses this too, so built-in packs and users' packs cannot drift apart.
 
@@ -7,10 +7,8 @@ use serde::de::IgnoredAny;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue, Deserializer};
 
-use super::rule::{
-    ABOUT, ANY_EFFECT, ANY_PROGRAM, Condition, Effect, GATE, Gate, Level, Many, Row, Rule, RuleInfo, VARIABLE,
-};
-use crate::problem::{Problem, unknown};
+use super::format::{Condition, Gate, Level, Many, Rule, RuleInfo, is_name};
+use crate::problem::{Problem, problem_at, toml_problem, unknown};
 
 const VERSION: u32 = 1;
 const RULE_KEYS: [&str; 6] = ["id", "level", "reason", "instead", "match", "not_match"];
@@ -72,13 +70,9 @@ pub fn read(name: &str, text: &str, validate: Validator<'_>) -> (Vec<Rule>, Vec<
     (rules, problems)
 }
 
-fn is_name(text: &str) -> bool {
-    !text.is_empty() && text.chars().all(|character| character.is_alphanumeric() || "._-:/".contains(character))
-}
-
 impl<'a> Reader<'a> {
     fn pack(&self) -> Result<(PackKeys, Vec<Table<'a>>, Vec<Table<'a>>), Problem> {
-        let mut document = DeTable::parse(self.text).map_err(|error| Problem::from_toml(self.text, &error))?;
+        let mut document = DeTable::parse(self.text).map_err(|error| toml_problem(self.text, &error))?;
         let rules = self.tables(document.get_mut(), "rule")?;
         let gates = self.tables(document.get_mut(), "gate")?;
         let keys: PackKeys = self.decode(document)?;
@@ -88,7 +82,7 @@ impl<'a> Reader<'a> {
                     "version {} is not one that this checkrein reads; it reads version {VERSION}",
                     version.get_ref()
                 );
-                Err(Problem::at(self.text, version.span().start, message))
+                Err(problem_at(self.text, version.span().start, message))
             }
             _ => Ok((keys, rules, gates)),
         }
@@ -108,13 +102,13 @@ impl<'a> Reader<'a> {
             }
             conditions.push(self.condition(alternative)?);
         }
-        Ok(Rule { about: self.about(keys, start, pack)?, conditions, gate: None })
+        Ok(Rule { info: self.info(keys, start, pack)?, conditions, gate: None })
     }
 
     fn gate(&self, table: Table<'a>, pack: &PackKeys) -> Result<Rule, Problem> {
         let start = table.span().start;
         let at = |key: &str, message: String| {
-            Problem::at(self.text, table.get_ref().get(key).map_or(start, |value| value.span().start), message)
+            problem_at(self.text, table.get_ref().get(key).map_or(start, |value| value.span().start), message)
         };
         if let Some(key) = table.get_ref().keys().map(|key| &**key.get_ref()).find(|key| !GATE_KEYS.contains(key)) {
             return Err(at(key, unknown("key", key, GATE_KEYS)));
@@ -128,13 +122,13 @@ impl<'a> Reader<'a> {
         (self.validate)(&paths).map_err(|(key, message)| at(&key.replace("path", "changed"), message))?;
         keys.reason
             .get_or_insert_with(|| format!("After a change to {}, `{command}` must pass.", gate.changed.join(" or ")));
-        Ok(Rule { about: self.about(keys, start, pack)?, conditions: Vec::new(), gate: Some(gate) })
+        Ok(Rule { info: self.info(keys, start, pack)?, conditions: Vec::new(), gate: Some(gate) })
     }
 
-    fn about(&self, keys: RuleKeys, start: usize, pack: &PackKeys) -> Result<RuleInfo, Problem> {
+    fn info(&self, keys: RuleKeys, start: usize, pack: &PackKeys) -> Result<RuleInfo, Problem> {
         let id = keys.id.filter(|id| is_name(id));
         let id = id.ok_or_else(|| {
-            Problem::at(self.text, start, "the rule needs an `id` made of letters, digits, `.` and `-`")
+            problem_at(self.text, start, "the rule needs an `id` made of letters, digits, `.` and `-`")
         })?;
         Ok(RuleInfo {
             reason: keys.reason.unwrap_or_else(|| "A rule that the user set does not allow this.".to_owned()),
@@ -144,7 +138,7 @@ impl<'a> Reader<'a> {
             level: keys.level.or(pack.level).unwrap_or(Level::Deny),
             on_by_default: pack.enabled.unwrap_or(true),
             instead: keys.instead,
-            line: Problem::at(self.text, start, "").line,
+            line: problem_at(self.text, start, "").line,
             must_match: keys.must_match.0,
             must_not_match: keys.must_not_match.0,
         })
@@ -156,19 +150,19 @@ impl<'a> Reader<'a> {
         for (key, value) in table.get_ref() {
             let (name, at) = (&**key.get_ref(), key.span().start);
             if !known.contains(&name) {
-                return Err(Problem::at(
+                return Err(problem_at(
                     self.text,
                     at,
                     unknown("key", name, known.iter().copied().chain(RULE_KEYS).chain(["when"])),
                 ));
             }
             if value.get_ref().as_array().is_some_and(|items| items.is_empty()) {
-                return Err(Problem::at(self.text, at, format!("`{name}` is an empty list")));
+                return Err(problem_at(self.text, at, format!("`{name}` is an empty list")));
             }
         }
         let condition = self.decode(table.clone())?;
         (self.validate)(&condition).map(|()| condition).map_err(|(key, message)| {
-            Problem::at(self.text, table.get_ref().get(key).map_or(table.span(), Spanned::span).start, message)
+            problem_at(self.text, table.get_ref().get(key).map_or(table.span(), Spanned::span).start, message)
         })
     }
 
@@ -176,7 +170,7 @@ impl<'a> Reader<'a> {
     fn tables(&self, parent: &mut DeTable<'a>, key: &str) -> Result<Vec<Table<'a>>, Problem> {
         let Some(value) = parent.remove(key) else { return Ok(Vec::new()) };
         let header = if key == "when" { "rule.when" } else { key };
-        let misshapen = Problem::at(self.text, value.span().start, format!("start each `{key}` with [[{header}]]"));
+        let misshapen = problem_at(self.text, value.span().start, format!("start each `{key}` with [[{header}]]"));
         let DeValue::Array(items) = value.into_inner() else { return Err(misshapen) };
         let table = |item: Spanned<DeValue<'a>>| match (item.span(), item.into_inner()) {
             (span, DeValue::Table(table)) => Ok(Spanned::new(span, table)),
@@ -186,47 +180,6 @@ impl<'a> Reader<'a> {
     }
 
     fn decode<T: Deserialize<'a>>(&self, table: Table<'a>) -> Result<T, Problem> {
-        T::deserialize(Deserializer::from(table)).map_err(|error| Problem::from_toml(self.text, &error))
+        T::deserialize(Deserializer::from(table)).map_err(|error| toml_problem(self.text, &error))
     }
-}
-
-/// The table rows of `rule`: its description, and each condition with its clues under every key that can reach it.
-pub fn rows(rule: &Rule) -> Vec<(String, String)> {
-    let about = &rule.about;
-    let mut rows = vec![(format!("{ABOUT}{}", about.id), serde_json::to_string(about).unwrap_or_default())];
-    for condition in &rule.conditions {
-        let stored = stored(about, &super::clues::of(condition), condition);
-        rows.extend(keys(condition).into_iter().map(|key| (key, stored.clone())));
-    }
-    rows.extend(rule.gate.as_ref().map(|gate| (GATE.to_owned(), stored(about, "", gate))));
-    rows
-}
-
-fn stored(about: &RuleInfo, clues: &str, when: &impl serde::Serialize) -> String {
-    let mut when = serde_json::to_value(when).unwrap_or_default();
-    if let Some(keys) = when.as_object_mut() {
-        keys.retain(|_, value| !matches!(&*value.to_string(), "[]" | "{}" | "null" | "false" | "\"\""));
-    }
-    let row = Row { rule: &about.id, pack: &about.pack, level: about.level, on: about.on_by_default, when };
-    format!("{clues}\t{}", serde_json::to_string(&row).unwrap_or_default())
-}
-
-fn keys(condition: &Condition) -> Vec<String> {
-    let is_literal = |text: &str| is_name(text) && !text.starts_with("re:");
-    let by_operand = condition.effect.iter().any(|effect| matches!(effect, Effect::Operand | Effect::LaterOperand));
-    if condition.program.is_empty() || !condition.program.iter().all(|program| is_literal(program)) {
-        if !condition.env.is_empty() && condition.env.keys().all(|name| is_literal(name)) {
-            return condition.env.keys().map(|name| format!("{VARIABLE}{name}")).collect();
-        }
-        return vec![if condition.concerns_files() && !by_operand { ANY_EFFECT } else { ANY_PROGRAM }.to_owned()];
-    }
-    let first_words: Vec<&str> = condition.subcommand.iter().filter_map(|words| words.split(' ').next()).collect();
-    let mut keys = condition.program.0.clone();
-    if !first_words.is_empty() && first_words.iter().all(|word| is_literal(word)) {
-        keys =
-            keys.iter().flat_map(|program| first_words.iter().map(move |word| format!("{program} {word}"))).collect();
-    }
-    keys.sort();
-    keys.dedup();
-    keys
 }

@@ -195,7 +195,6 @@ fn mask(found: &Captures<'_>) -> Vec<u8> {
 }
 
 /// Masks secrets at every depth: in each string, and whole under a key that names one. Token counts stay.
-#[doc(hidden)]
 pub fn redact_json(value: &Value) -> Value {
     const SECRET_NAMES: [&str; 10] = [
         "authorization",

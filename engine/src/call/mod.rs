@@ -1,0 +1,10 @@
+//! One model of a tool call, whichever client made it, and whether it is about to run or is read from a transcript.
+
+mod file_operation;
+mod patch;
+mod tool_call;
+
+pub use file_operation::{FileOperation, Replacement};
+#[cfg(feature = "binary")]
+pub use tool_call::Task;
+pub use tool_call::{Action, ToolCall};

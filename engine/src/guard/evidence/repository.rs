@@ -1,0 +1,47 @@
+//! The repository that a git command would work on.
+
+use crate::guard::git_arguments::ask_git;
+use crate::host::Host;
+use crate::shell::Invocation;
+
+/// The repository that one git invocation would work on.
+pub struct Repository<'a> {
+    pub git: &'a Invocation,
+    pub host: &'a dyn Host,
+    /// No earlier command on the line fetches or pushes.
+    pub remotes_are_settled: bool,
+}
+
+impl Repository<'_> {
+    pub fn ask(&self, arguments: &[&str]) -> Option<String> {
+        ask_git(self.git, self.host, arguments)
+    }
+
+    /// Whether the command is sure to see the repository as our own queries do.
+    pub fn is_plain(&self) -> bool {
+        let redirecting = [
+            "GIT_DIR",
+            "GIT_WORK_TREE",
+            "GIT_INDEX_FILE",
+            "GIT_COMMON_DIR",
+            "GIT_NAMESPACE",
+            "GIT_CONFIG_",
+            "HOME",
+            "XDG_",
+        ];
+        let is_redirecting =
+            |name: &String| redirecting.iter().any(|prefix| name.starts_with(prefix)) || name.ends_with("_PATHSPECS");
+        let is_cosmetic = |key: &str| {
+            matches!(key, "core.pager" | "core.quotepath")
+                || ["alias.", "user.", "color.", "advice.", "clean."].iter().any(|section| key.starts_with(section))
+        };
+        !self.git.environment.keys().any(is_redirecting)
+            && self.git.git_config.iter().all(|(key, _)| is_cosmetic(key))
+            && self
+                .git
+                .arguments
+                .outer_options
+                .iter()
+                .all(|option| option.is_any("-C -c --no-pager --no-optional-locks"))
+    }
+}

@@ -1,0 +1,107 @@
+//! From a call to its verdict.
+
+use super::line::Line;
+use super::matcher::Matcher;
+use super::subject::Subject;
+use super::verdict::{Finding, Verdict};
+use crate::call::{Action, ToolCall};
+use crate::command::Command;
+use crate::host::{Host, InFolder};
+use crate::limits::Limit;
+use crate::problem::Problem;
+use crate::rules::RuleSet;
+use crate::rules::format::{Level, RuleInfo};
+
+/// A set of rules. The default holds the built-in packs.
+#[derive(Clone, Default)]
+pub struct Guard {
+    rules: RuleSet,
+}
+
+impl Guard {
+    /// Adds the pack `name` from the text of its TOML file, and returns what is wrong with that.
+    /// A faulty rule is left out, and the others are in force.
+    ///
+    /// ```
+    /// # use checkrein_engine::{Action, FileOperation, Guard, Host, Level, ToolCall};
+    /// # struct Project;
+    /// # impl Host for Project { fn folder(&self) -> &str { "/home/dev/project" } }
+    /// let mut guard = Guard::default();
+    /// let problems = guard.add_pack("team", "[[rule]]\nid = 'team.locks'\nfile = '*.lock'");
+    /// assert!(problems.is_empty());
+    /// let write = FileOperation::Write { path: "Cargo.lock".into(), content: String::new() };
+    /// let verdict = guard.judge_call(&ToolCall::new("save_file", Action::Files(vec![write])), &Project);
+    /// assert_eq!(verdict.level(), Some(Level::Deny));
+    /// ```
+    #[must_use = "a faulty rule is not in force"]
+    pub fn add_pack(&mut self, name: &str, toml: &str) -> Vec<Problem> {
+        let (table, problems) = RuleSet::compile(&[(name.to_owned(), toml.to_owned())]);
+        self.rules.add(table);
+        problems.into_iter().map(|(_, problem)| problem).collect()
+    }
+
+    /// Every rule that `command` breaks.
+    pub fn judge(&self, command: &Command<'_>) -> Verdict {
+        if let Some(limit) = command.resolution.exceeded {
+            return past(limit);
+        }
+        let line = Line::new(&command.resolution.invocations, command.host);
+        let runs = line.invocations.iter().enumerate();
+        let acting = runs.filter(|(_, run)| !run.arguments.asks_for_help() || !run.writes.is_empty());
+        self.verdict(&line, acting.map(|(index, _)| Subject::run(&line, index)))
+    }
+
+    /// Every rule that `call` breaks. Rules apply to shell commands and to changes of files.
+    pub fn judge_call(&self, call: &ToolCall, host: &dyn Host) -> Verdict {
+        match &call.action {
+            Action::Shell { command, folder } => {
+                self.judge(&Command::new(command, &InFolder::new(host, folder.as_deref().unwrap_or("."))))
+            }
+            Action::Files(operations) => {
+                let subjects = operations.iter().map(|operation| Subject::file(&call.name, operation, host));
+                self.verdict(&Line::new(&[], host), subjects.filter(|subject| !subject.targets.is_empty()))
+            }
+            _ => Verdict::default(),
+        }
+    }
+
+    fn verdict<'a>(&self, line: &'a Line<'a>, subjects: impl Iterator<Item = Subject<'a>>) -> Verdict {
+        let (matcher, mut verdict) = (Matcher::new(line), Verdict::default());
+        for subject in subjects {
+            let (keys, span) = (subject.index_keys(), subject.span());
+            for candidate in self.rules.candidates(&keys, |prefilter| subject.passes(prefilter)) {
+                if verdict.has(candidate.rule, candidate.level, &span) {
+                    continue;
+                }
+                let Some(detail) = matcher.fires(&candidate.condition, &subject) else { continue };
+                let Some(RuleInfo { id, reason, instead, .. }) = candidate.info() else { continue };
+                verdict.add(Finding { rule: id, level: candidate.level, reason, detail, instead, span: span.clone() });
+            }
+        }
+        verdict
+    }
+}
+
+#[cfg(feature = "binary")]
+impl Guard {
+    pub fn rules(&self) -> &RuleSet {
+        &self.rules
+    }
+
+    pub fn rules_mut(&mut self) -> &mut RuleSet {
+        &mut self.rules
+    }
+}
+
+fn past(limit: Limit) -> Verdict {
+    let mut verdict = Verdict::default();
+    verdict.add(Finding {
+        rule: "limit".to_owned(),
+        level: Level::Deny,
+        reason: format!("The command is past {limit}, so it cannot be checked."),
+        detail: String::new(),
+        instead: "Split it into smaller commands, and write large content with the file tools.".to_owned(),
+        span: 0..0,
+    });
+    verdict
+}
