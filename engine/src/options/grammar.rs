@@ -2,7 +2,6 @@
 
 use serde::Deserialize;
 
-use super::items;
 use crate::table;
 
 static PROGRAMS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/programs.table"));
@@ -151,6 +150,16 @@ impl Grammar {
     pub fn has_builtin(&self, name: &str) -> bool {
         items(self.builtins, b' ').any(|builtin| builtin == name)
     }
+}
+
+/// The pieces of a short list. `str::split` takes longer to set up than these take to read.
+pub(super) fn items(mut list: &str, separator: u8) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let end = (!list.is_empty()).then(|| list.bytes().position(|byte| byte == separator).unwrap_or(list.len()))?;
+        let item = &list[..end];
+        list = list.get(end + 1..).unwrap_or("");
+        Some(item)
+    })
 }
 
 #[cfg(test)]

@@ -6,6 +6,7 @@ mod parse;
 use std::rc::Rc;
 
 use crate::shell::Value;
+use grammar::items;
 pub(crate) use grammar::{Changes, Files, Grammar, Language, Runs};
 
 #[derive(Clone, Debug, Default)]
@@ -54,16 +55,6 @@ impl Given {
     pub fn is_any(&self, flags: &str) -> bool {
         items(flags, b' ').any(|flag| self.sets(flag) == Some(true))
     }
-}
-
-/// The pieces of a short list. `str::split` takes longer to set up than these take to read.
-fn items(mut list: &str, separator: u8) -> impl Iterator<Item = &str> {
-    std::iter::from_fn(move || {
-        let end = (!list.is_empty()).then(|| list.bytes().position(|byte| byte == separator).unwrap_or(list.len()))?;
-        let item = &list[..end];
-        list = list.get(end + 1..).unwrap_or("");
-        Some(item)
-    })
 }
 
 fn are_opposites(a: &str, b: &str) -> bool {

@@ -3,8 +3,8 @@
 use std::rc::Rc;
 use std::slice::Iter;
 
-use super::grammar::{Declared, Takes};
-use super::{Arguments, Given, Grammar, Runs, are_opposites, items};
+use super::grammar::{Declared, Takes, items};
+use super::{Arguments, Given, Grammar, Runs, are_opposites};
 use crate::shell::{MAYBE_EMPTY, Value};
 
 impl Arguments {

@@ -10,9 +10,11 @@ mod redirect;
 mod simple;
 mod word;
 
-use super::ast::{Command, Connector, List, Pipeline, Span, Statement};
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use super::ast::{Command, Connector, List, Pipeline, Span, Statement, Word};
 use crate::limits;
-use redirect::PendingHeredoc;
 
 /// A parsed script: everything bash would run before it met `error`.
 pub struct Script {
@@ -48,6 +50,13 @@ struct Parser<'a> {
     depth: usize,
     heredocs: Vec<PendingHeredoc>,
     in_substitution: bool,
+}
+
+struct PendingHeredoc {
+    delimiter: Vec<u8>,
+    literal: bool,
+    strips_tabs: bool,
+    body: Rc<OnceCell<Word>>,
 }
 
 const CLOSERS: [&[u8]; 8] = [b"then", b"else", b"elif", b"fi", b"do", b"done", b"esac", b"}"];

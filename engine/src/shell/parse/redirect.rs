@@ -3,15 +3,8 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use super::{Parsed, Parser, name_length};
+use super::{Parsed, Parser, PendingHeredoc, name_length};
 use crate::shell::ast::{Part, PartKind, Quoting, Redirect, RedirectKind, Span, Word};
-
-pub(super) struct PendingHeredoc {
-    delimiter: Vec<u8>,
-    literal: bool,
-    strips_tabs: bool,
-    body: Rc<OnceCell<Word>>,
-}
 
 /// Stands for a descriptor that bash picks, as in `{fd}>file`.
 const NAMED_DESCRIPTOR: u32 = 10;

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::launch::Call;
+use super::child::Child;
 use super::{Context, Resolved, Resolver, output, test};
 use crate::host::FileKind;
 use crate::options::Arguments;
@@ -48,13 +48,13 @@ const BUILTINS: [&str; 30] = [
 impl Resolver<'_> {
     pub(super) fn builtin_or_program(
         &mut self,
-        mut call: Call,
+        mut child: Child,
         declared: &[Assignment],
         mut world: World,
         context: &Context,
     ) -> Resolved<Vec<World>> {
-        let Some(name) = BUILTINS.into_iter().find(|name| *name == call.words[0].text) else {
-            match &call.words[..] {
+        let Some(name) = BUILTINS.into_iter().find(|name| *name == child.words[0].text) else {
+            match &child.words[..] {
                 [exec] if exec.text == "exec" => {
                     self.edit(&mut world).output_redirected |= !context.prints || context.hides_errors
                 }
@@ -63,14 +63,14 @@ impl Resolver<'_> {
                 }
                 _ => {}
             }
-            self.launch(call, &world.shell, context)?;
+            self.launch(child, &world.shell, context)?;
             return Ok(vec![world.with_status(Status::Either)]);
         };
         if name == "export" {
             // It starts nothing, and a long list of exports would otherwise be judged once for each of them.
-            call.environment = Environment::default();
+            child.environment = Environment::default();
         }
-        let invocation = self.record(call, context)?;
+        let invocation = self.record(child, context)?;
         let (words, arguments) = (&invocation.words[1..], &invocation.arguments);
         world.status = Status::Success;
         match name {

@@ -3,7 +3,7 @@
 //! With no test that narrows the search, the match is everything under the starting point. With a
 //! name, it is that name in the starting point, which is where the protected things are.
 
-use super::launch::Call;
+use super::child::Child;
 use super::{Context, Resolved, Resolver};
 use crate::shell::invocation::Invocation;
 use crate::shell::state::Shell;
@@ -71,7 +71,7 @@ impl Resolver<'_> {
                 test if NARROWING.contains(&test) => selection.narrowed |= !negated,
                 "-delete" => {
                     let removal = ["rm", if selection.is_everything() { "-rf" } else { "-f" }, "--"].map(Value::from);
-                    self.launch(Call::by(find, [&removal[..], &selection.paths(roots)].concat()), caller, context)?;
+                    self.launch(Child::by(find, [&removal[..], &selection.paths(roots)].concat()), caller, context)?;
                     has_action = true;
                 }
                 "-exec" | "-execdir" | "-ok" | "-okdir" => {
@@ -79,11 +79,11 @@ impl Resolver<'_> {
                         rest.split_at(rest.iter().take_while(|word| !matches!(&*word.text, ";" | "+")).count());
                     for path in selection.paths(roots) {
                         let words = self.substituted(command, "{}", &path)?;
-                        let mut call = Call::by(find, words);
+                        let mut child = Child::by(find, words);
                         if word.text.ends_with("dir") && !command.iter().any(|word| word.text.contains("{}")) {
-                            call.folder = format!("/{UNKNOWN}");
+                            child.folder = format!("/{UNKNOWN}");
                         }
-                        self.launch(call, caller, context)?;
+                        self.launch(child, caller, context)?;
                     }
                     // The command is a test too: only what it accepts goes on.
                     (selection.narrowed, has_action, rest) = (true, true, after);

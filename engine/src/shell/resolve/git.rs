@@ -1,6 +1,6 @@
 //! Git's own layer of indirection: global options, configuration and aliases.
 
-use super::launch::Call;
+use super::child::Child;
 use super::{Context, Resolved, Resolver};
 use crate::host::FileKind;
 use crate::options::Grammar;
@@ -92,7 +92,7 @@ impl Resolver<'_> {
                 let script = if rest.is_empty() { script.to_owned() } else { format!("{script} \"$@\"") };
                 let root = resolver.host.git(&git.folder, &["rev-parse", "--show-toplevel"]).filter(|_| !git.remote);
                 let folder = root.map_or_else(|| git.folder.clone(), |root| root.trim_end_matches('\n').to_owned());
-                resolver.run_shell(script.into(), Call { folder, ..Call::by(git, rest) }.into_shell(), context)
+                resolver.run_shell(script.into(), Child { folder, ..Child::by(git, rest) }.into_shell(), context)
             }
             None => {
                 let expansion = shell_words::split(&alias).unwrap_or_default().into_iter().map(Value::from);
@@ -100,7 +100,7 @@ impl Resolver<'_> {
                 let location = arguments.outer_options.iter().filter(|option| option.is_any("--git-dir --work-tree"));
                 let location = location.map(|_| format!("--git-dir={UNKNOWN}").into());
                 let words = std::iter::once("git".into()).chain(location).chain(expansion).chain(rest).collect();
-                resolver.launch(Call::by(git, words), caller, context)
+                resolver.launch(Child::by(git, words), caller, context)
             }
         };
         self.once(key, expand).map(drop)

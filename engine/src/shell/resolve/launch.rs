@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::child::Child;
 use super::{Context, Resolved, Resolver};
 use crate::options::{Arguments, Runs};
 use crate::paths;
@@ -9,37 +10,13 @@ use crate::shell::invocation::Invocation;
 use crate::shell::state::{Environment, Shell};
 use crate::shell::value::{UNKNOWN, Value};
 
-/// A program about to start.
-#[derive(Clone)]
-pub(super) struct Call {
-    /// Never empty when it is launched.
-    pub words: Vec<Value>,
-    pub environment: Environment,
-    pub folder: String,
-}
-
-impl Call {
-    /// A child of `parent` that inherits its environment and folder.
-    pub fn by(parent: &Invocation, words: Vec<Value>) -> Call {
-        Call { words, environment: Rc::clone(&parent.environment), folder: parent.folder.clone() }
-    }
-
-    /// The shell that this call would be, with its words as the positional parameters.
-    pub fn into_shell(self) -> Shell {
-        Shell {
-            positional: self.words.iter().map(Value::detached).collect(),
-            ..Shell::started(self.folder, &self.environment)
-        }
-    }
-}
-
 impl Resolver<'_> {
-    /// Records `call`, and what it runs. `caller` is the shell whose functions a child may inherit.
-    pub(super) fn launch(&mut self, call: Call, caller: &Shell, context: &Context) -> Resolved<()> {
-        if call.words.is_empty() {
+    /// Records `child`, and what it runs. `caller` is the shell whose functions it may inherit.
+    pub(super) fn launch(&mut self, child: Child, caller: &Shell, context: &Context) -> Resolved<()> {
+        if child.words.is_empty() {
             return Ok(());
         }
-        let invocation = self.record(call, context)?;
+        let invocation = self.record(child, context)?;
         let before = self.resolution.invocations.len();
         if !invocation.arguments.asks_for_help() {
             self.nested(|resolver| resolver.follow(&invocation, caller, context))?;
@@ -54,10 +31,10 @@ impl Resolver<'_> {
         Ok(())
     }
 
-    pub(super) fn record(&mut self, call: Call, context: &Context) -> Resolved<Rc<Invocation>> {
+    pub(super) fn record(&mut self, child: Child, context: &Context) -> Resolved<Rc<Invocation>> {
         self.spend_step()?;
-        self.spend_bytes(call.words.iter().map(|word| word.text.len() + 8).sum())?;
-        let Call { words, environment, folder } = call;
+        self.spend_bytes(child.words.iter().map(|word| word.text.len() + 8).sum())?;
+        let Child { words, environment, folder } = child;
         let name = paths::file_name(&words[0].text);
         let name = name.strip_suffix(".exe").unwrap_or(name);
         let (program, arguments) = match super::git::dashed_subcommand(name) {
@@ -118,25 +95,25 @@ impl Resolver<'_> {
 
     fn follow_wrapper(&mut self, wrapper: &Invocation, caller: &Shell, context: &Context) -> Resolved<()> {
         let (arguments, grammar) = (&wrapper.arguments, &wrapper.arguments.grammar);
-        let mut call = wrapped_call(wrapper);
-        let words = std::mem::take(&mut call.words);
+        let mut child = wrapped_child(wrapper);
+        let words = std::mem::take(&mut child.words);
         for script in arguments.values(grammar.script_option) {
-            self.run_shell(script.clone(), call.clone().into_shell(), context)?;
+            self.run_shell(script.clone(), child.clone().into_shell(), context)?;
         }
         match grammar.runs {
             _ if arguments.has(grammar.script_option) => Ok(()),
             Some(Runs::Script) if !words.is_empty() => {
-                self.run_shell(Value::joined(&words, " "), call.into_shell(), context)
+                self.run_shell(Value::joined(&words, " "), child.into_shell(), context)
             }
             Some(Runs::Command | Runs::AfterDashes) if !words.is_empty() => {
-                self.launch(Call { words, ..call }, caller, context)
+                self.launch(Child { words, ..child }, caller, context)
             }
             // With no command, `ssh host` and `sudo -s` start a shell on their input.
             Some(_)
                 if (grammar.remote || arguments.has("--shell --login"))
                     && let Some(input) = &context.input =>
             {
-                self.run_shell(Value::clone(input), call.into_shell(), &context.without_input())
+                self.run_shell(Value::clone(input), child.into_shell(), &context.without_input())
             }
             _ => Ok(()),
         }
@@ -165,7 +142,7 @@ impl Resolver<'_> {
             script_name: name.map(Value::detached),
             functions: caller.functions.clone(),
             rejects_unset: arguments.has("-u"),
-            ..Call::by(invocation, operands.to_vec()).into_shell()
+            ..Child::by(invocation, operands.to_vec()).into_shell()
         };
         self.run_file(script, shell, &context)
     }
@@ -177,7 +154,7 @@ impl Resolver<'_> {
         if first_line.starts_with("#!") && !first_line.split(' ').any(|word| word.ends_with("sh")) {
             return Ok(());
         }
-        self.run_file(script.detached(), Call::by(invocation, invocation.words[1..].to_vec()).into_shell(), context)
+        self.run_file(script.detached(), Child::by(invocation, invocation.words[1..].to_vec()).into_shell(), context)
     }
 
     /// Runs a script that might start itself again.
@@ -195,7 +172,7 @@ impl Resolver<'_> {
 }
 
 /// The command in a wrapper's operands, with the environment and folder that the wrapper gives it.
-fn wrapped_call(wrapper: &Invocation) -> Call {
+fn wrapped_child(wrapper: &Invocation) -> Child {
     let (arguments, grammar) = (&wrapper.arguments, &wrapper.arguments.grammar);
     let split =
         arguments.values(grammar.split_option).flat_map(|text| shell_words::split(&text.text).unwrap_or_default());
@@ -213,35 +190,35 @@ fn wrapped_call(wrapper: &Invocation) -> Call {
     if grammar.own_operands > 0 && operands.first().is_some_and(|first| first.text == "--") {
         operands = &operands[1..];
     }
-    let mut call = Call::by(wrapper, split.map(Value::from).chain(operands.iter().cloned()).collect());
-    let lone_dash = call.words.first().is_some_and(|first| first.text == "-");
+    let mut child = Child::by(wrapper, split.map(Value::from).chain(operands.iter().cloned()).collect());
+    let lone_dash = child.words.first().is_some_and(|first| first.text == "-");
     if grammar.remote || lone_dash || arguments.has(grammar.clear_option) {
-        call.environment = Environment::default();
+        child.environment = Environment::default();
     }
     if grammar.remote {
-        call.folder = format!("/{UNKNOWN}");
+        child.folder = format!("/{UNKNOWN}");
     }
     if grammar.roams {
-        call.folder = paths::absolute(&call.folder, &format!("./{UNKNOWN}"));
+        child.folder = paths::absolute(&child.folder, &format!("./{UNKNOWN}"));
     }
     for folder in arguments.values(grammar.folder_option) {
-        call.folder = paths::absolute(&call.folder, &folder.text);
+        child.folder = paths::absolute(&child.folder, &folder.text);
     }
     for name in arguments.values(grammar.unset_option) {
-        Rc::make_mut(&mut call.environment).remove(&name.text);
+        Rc::make_mut(&mut child.environment).remove(&name.text);
     }
     let is_setting = |word: &&Value| grammar.assignments && (word.text.contains('=') || word.text == "-");
-    let settings: Vec<_> = call.words.drain(..call.words.iter().take_while(is_setting).count()).collect();
+    let settings: Vec<_> = child.words.drain(..child.words.iter().take_while(is_setting).count()).collect();
     for (name, value) in
         arguments.values(grammar.set_option).chain(&settings).filter_map(|setting| setting.text.split_once('='))
     {
-        Rc::make_mut(&mut call.environment).insert(name.to_owned(), value.to_owned());
+        Rc::make_mut(&mut child.environment).insert(name.to_owned(), value.to_owned());
     }
     // `npx rimraf@5` runs rimraf.
-    if let Some(program) = call.words.first_mut().filter(|_| grammar.own_path)
+    if let Some(program) = child.words.first_mut().filter(|_| grammar.own_path)
         && let Some(version @ 1..) = program.text.rfind('@')
     {
         *program = program.slice(0..version);
     }
-    call
+    child
 }

@@ -4,6 +4,7 @@
 //! not known, both outcomes are followed.
 
 mod builtins;
+mod child;
 mod expand;
 mod find;
 mod flow;

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::launch::Call;
+use super::child::Child;
 use super::{Context, Resolved, Resolver};
 use crate::shell::ast::{Assigned, Assignment, Command, CommandKind, Simple, Span};
 use crate::shell::invocation::Invocation;
@@ -77,10 +77,11 @@ impl Resolver<'_> {
         if matches!(&**name, "builtin" | "command") && words.get(1).is_some_and(|next| !next.text.starts_with('-')) {
             words.remove(0);
         }
-        let call = Call { words, environment: Rc::clone(&world.shell.environment), folder: world.shell.folder.clone() };
+        let child =
+            Child { words, environment: Rc::clone(&world.shell.environment), folder: world.shell.folder.clone() };
         let context = &Context { prints: context.prints && !world.shell.output_redirected, ..context.clone() };
         let launched = self.resolution.invocations.len();
-        let worlds = self.builtin_or_program(call, &simple.declared, world, context);
+        let worlds = self.builtin_or_program(child, &simple.declared, world, context);
         self.last_launched = Some(launched);
         worlds
     }

@@ -1,6 +1,6 @@
 //! `xargs`: a command completed from standard input.
 
-use super::launch::Call;
+use super::child::Child;
 use super::{Context, Resolved, Resolver};
 use crate::options::Arguments;
 use crate::shell::invocation::Invocation;
@@ -20,14 +20,14 @@ impl Resolver<'_> {
         let per_call = if placeholder.is_some() { 1 } else { per_call.unwrap_or(usize::MAX).max(1) };
         let context = &context.without_input().unordered();
         if items.is_empty() && placeholder.is_none() && !arguments.has("--no-run-if-empty") {
-            return self.launch(Call::by(xargs, arguments.operands.clone()), caller, context);
+            return self.launch(Child::by(xargs, arguments.operands.clone()), caller, context);
         }
         for batch in items.chunks(per_call).filter(|_| !arguments.operands.is_empty()) {
             let words = match placeholder {
                 Some(placeholder) => self.substituted(&arguments.operands, placeholder, &batch[0])?,
                 None => [&arguments.operands[..], batch].concat(),
             };
-            self.launch(Call::by(xargs, words), caller, context)?;
+            self.launch(Child::by(xargs, words), caller, context)?;
             if !self.can_unroll() {
                 break;
             }

@@ -3,7 +3,7 @@
 mod calls;
 mod tokens;
 
-use super::launch::Call;
+use super::child::Child;
 use super::{Context, Resolved, Resolver};
 use crate::options::Language;
 use crate::shell::invocation::Invocation;
@@ -22,7 +22,7 @@ impl Resolver<'_> {
             && interpreter.arguments.has("-m")
         {
             return self.launch(
-                Call::by(interpreter, interpreter.words[module + 1..].to_vec()),
+                Child::by(interpreter, interpreter.words[module + 1..].to_vec()),
                 &Shell::default(),
                 context,
             );
@@ -36,14 +36,14 @@ impl Resolver<'_> {
             for (action, Setting { folder, environment }) in
                 Reader::new(language, &tokens, &home, imports_processes).actions()
             {
-                let mut call = Call::by(interpreter, Vec::new());
-                call.folder = paths::absolute(&call.folder, folder.as_deref().unwrap_or("."));
-                std::rc::Rc::make_mut(&mut call.environment).extend(environment);
+                let mut child = Child::by(interpreter, Vec::new());
+                child.folder = paths::absolute(&child.folder, folder.as_deref().unwrap_or("."));
+                std::rc::Rc::make_mut(&mut child.environment).extend(environment);
                 match action {
-                    Action::Script(script) => resolver.run_shell(script.into(), call.into_shell(), context)?,
+                    Action::Script(script) => resolver.run_shell(script.into(), child.into_shell(), context)?,
                     Action::Command(words) => {
-                        call.words = words.into_iter().map(Value::from).collect();
-                        resolver.launch(call, &Shell::default(), context)?;
+                        child.words = words.into_iter().map(Value::from).collect();
+                        resolver.launch(child, &Shell::default(), context)?;
                     }
                 }
             }
