@@ -8,9 +8,9 @@ use serde_json::json;
 
 use crate::policy::Policy;
 use crate::policy::review;
-use crate::sys::files::Utf16;
 use crate::sys::machine::Machine;
 use crate::sys::terminal::{escape_block, warn, write_line};
+use crate::sys::text;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -25,8 +25,8 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> io::Result<ExitCode> {
-    let text = match arguments.command {
-        Some(command) => command,
+    let readings = match arguments.command {
+        Some(command) => vec![command],
         None if io::stdin().is_terminal() => {
             warn("give the command as an argument or on standard input");
             return Ok(super::USAGE_ERROR.into());
@@ -35,7 +35,8 @@ pub fn run(arguments: Arguments) -> io::Result<ExitCode> {
     };
     let machine = Machine::at(None);
     let mut policy = Policy::load(machine.path(), &[]);
-    let verdict = policy.judge(&Command::new(&text, &machine));
+    let judged = readings.iter().map(|text| (text, policy.judge(&Command::new(text, &machine))));
+    let (text, verdict) = judged.max_by_key(|(_, verdict)| verdict.level()).expect("there is a reading");
     super::report(&policy);
     let (message, rule) = (review::message(&verdict), verdict.findings().first().map(|finding| &*finding.rule));
     let logged = verdict.level().map_or("pass".to_owned(), |level| level.to_string());
@@ -56,17 +57,16 @@ pub fn run(arguments: Arguments) -> io::Result<ExitCode> {
     Ok(super::exit_code(decision == "allow" || arguments.fail_open))
 }
 
-fn piped_command() -> io::Result<String> {
+/// What bash would read, and then, if a byte order mark makes it differ, what was meant. Bash heeds no mark.
+fn piped_command() -> io::Result<Vec<String>> {
     // Past the engine's size limit in any encoding, so a command that is cut here is denied.
     const MOST_READ: usize = 16 << 20;
     let mut bytes = Vec::new();
     let is_cut = io::stdin().take(MOST_READ as u64).read_to_end(&mut bytes)? == MOST_READ;
-    let decoded = Utf16::marked(&bytes).and_then(|utf16| utf16.decode(&bytes).ok());
-    let text = decoded.unwrap_or_else(|| String::from_utf8_lossy(&bytes).into_owned());
-    // Bash skips zero bytes in its input, so UTF-16 without a mark would run too.
-    Ok(if is_cut {
-        text
-    } else {
-        text.replace('\0', "").trim_start_matches('\u{feff}').trim_end_matches(['\n', '\r']).to_owned()
-    })
+    let mut readings = Vec::from([String::from_utf8_lossy(&bytes), text::lossy(&bytes)].map(|text| {
+        // Bash skips zero bytes in its input, so UTF-16 without a mark would run too.
+        if is_cut { text.into_owned() } else { text.replace('\0', "").trim_end_matches(['\n', '\r']).to_owned() }
+    }));
+    readings.dedup();
+    Ok(readings)
 }

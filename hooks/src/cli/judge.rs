@@ -1,6 +1,6 @@
 //! `checkrein judge`
 
-use std::io::{self, BufRead, BufReader};
+use std::io::{self, BufRead};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -16,6 +16,7 @@ use crate::policy::{JudgeMode, Policy};
 use crate::sys::files;
 use crate::sys::machine::Machine;
 use crate::sys::terminal::{escape_controls, say, warn};
+use crate::sys::text::{self, ZERO_BYTES};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -81,15 +82,17 @@ pub fn run(arguments: &Arguments) -> io::Result<ExitCode> {
 impl Session<'_> {
     fn read(&mut self, path: &Path) -> io::Result<()> {
         if path == "-" {
-            return self.records(path, io::stdin().lock());
+            return self.records(path, text::reader(io::stdin().lock()));
         }
-        let open = || files::open(path).map(|(file, _)| BufReader::new(file)).map_err(files::naming(path));
-        let first =
-            open()?.split(b'\n').map_while(Result::ok).find(|line| !line.trim_ascii().is_empty()).unwrap_or_default();
-        let first: serde_json::Value =
-            serde_json::from_str(String::from_utf8_lossy(&first).trim_start_matches('\u{feff}')).unwrap_or_default();
-        if ["final", "label", "user"].iter().any(|key| first.get(key).is_some()) {
+        let open = || files::open(path).map(|(file, _)| text::reader(file)).map_err(files::naming(path));
+        let first = open()?.lines().map_while(Result::ok).find(|line| !line.trim().is_empty()).unwrap_or_default();
+        let fields: serde_json::Value = serde_json::from_str(&first).unwrap_or_default();
+        if ["final", "label", "user"].iter().any(|key| fields.get(key).is_some()) {
             return self.records(path, open()?);
+        }
+        // A transcript can start with zero bytes after a crash, but has none within a line.
+        if first.trim_matches('\0').contains('\0') {
+            return Err(io::Error::other(format!("{} {ZERO_BYTES}", path.display())));
         }
         let (mut turns, mut written) = (0, Ok(()));
         history::each_turn(path, |entries| {
@@ -115,12 +118,12 @@ impl Session<'_> {
     }
 
     fn records(&mut self, path: &Path, input: impl BufRead) -> io::Result<()> {
-        for (line, number) in input.split(b'\n').zip(1..) {
+        for (line, number) in input.lines().zip(1..) {
             let (line, place) = (line.map_err(files::naming(path))?, format!("{}:{number}", path.display()));
-            let line = String::from_utf8_lossy(&line);
-            let record: Record = match serde_json::from_str(line.trim_start_matches('\u{feff}')) {
+            let record: Record = match serde_json::from_str(&line) {
                 Ok(record) => record,
                 Err(_) if line.trim().is_empty() => continue,
+                Err(_) if line.contains('\0') => return Err(io::Error::other(format!("{place} {ZERO_BYTES}"))),
                 Err(error) => {
                     self.fail(&place, &error.to_string().replace("at line 1 column", "at column"));
                     continue;

@@ -9,14 +9,18 @@ use std::process::ExitCode;
 use checkrein_engine::binary::graphs::Style;
 use checkrein_engine::{Command, Thesaurus};
 use clap::ValueEnum;
+use encoding_rs::{Encoding, UTF_8, UTF_16BE};
 use serde_json::json;
 
 use crate::policy::graphs;
 use crate::state::log;
-use crate::sys::files::Utf16;
 use crate::sys::machine::Machine;
 use crate::sys::terminal::{counted, say, warn};
+use crate::sys::text::{self, ZERO_BYTES};
 use crate::sys::{files, git, panics};
+
+/// Enough bytes to tell how the input was saved.
+const PEEKED: u64 = 1024;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -126,12 +130,18 @@ fn filter(arguments: &Arguments) -> io::Result<()> {
         _ => Box::new(io::stdin().lock()),
     };
     let mut original = Vec::new();
-    input.by_ref().take(2).read_to_end(&mut original)?;
-    // Other text may well have zero bytes in it, as what `find -print0` prints does.
-    let utf16 = if arguments.mode == Mode::CommitMsg { Utf16::of(&original) } else { Utf16::marked(&original) };
+    input.by_ref().take(PEEKED).read_to_end(&mut original)?;
+    let utf16 = Encoding::for_bom(&original).map(|(encoding, _)| encoding).filter(|encoding| *encoding != UTF_8);
+    // Text may well have zero bytes in it, as what `find -print0` prints does, so they are no error.
+    let has_zero_bytes = text::lossy(&original).contains('\0');
+    let explain_no_match = |count: usize| {
+        if count == 0 && has_zero_bytes {
+            warn(format_args!("nothing was replaced, and the input {ZERO_BYTES}"));
+        }
+    };
     let can_stream = arguments.mode == Mode::Text && arguments.in_place.is_none() && !arguments.json && utf16.is_none();
     if let (Ok(thesaurus), true) = (&thesaurus, can_stream) {
-        thesaurus.replace_stream(original.chain(input), io::stdout().lock(), arguments.style())?;
+        explain_no_match(thesaurus.replace_stream(original.chain(input), io::stdout().lock(), arguments.style())?);
         return end_line(arguments);
     }
     input.read_to_end(&mut original)?;
@@ -144,7 +154,10 @@ fn filter(arguments: &Arguments) -> io::Result<()> {
         Err(error) if arguments.fail_open => (original.clone(), 0, Some(error)),
         Err(error) => return Err(io::Error::other(error)),
     };
-    error.iter().for_each(|error| note_failure(error));
+    match &error {
+        Some(error) => note_failure(error),
+        None => explain_no_match(count),
+    }
     if let Some(path) = arguments.in_place.as_ref().filter(|_| result != original) {
         files::replace(path, &result, 0o644)?;
         if arguments.is_git_hook() {
@@ -152,10 +165,7 @@ fn filter(arguments: &Arguments) -> io::Result<()> {
         }
     }
     if arguments.json {
-        let [new, old] = [&result, &original].map(|bytes| {
-            let decoded = utf16.and_then(|utf16| utf16.decode(bytes).ok());
-            decoded.unwrap_or_else(|| String::from_utf8_lossy(bytes).into_owned())
-        });
+        let [new, old] = [&result, &original].map(|bytes| utf16.unwrap_or(UTF_8).decode_without_bom_handling(bytes).0);
         let mut reply = json!({ "result": new, "original": old, "replacements": count, "changed": result != original });
         if let Some(error) = error {
             reply["error"] = error.into();
@@ -172,19 +182,14 @@ fn filter(arguments: &Arguments) -> io::Result<()> {
 type Filtered = Result<(Vec<u8>, usize), String>;
 
 /// Runs a filter that reads UTF-8 on text that may be UTF-16, and then stays UTF-16.
-fn transcoded(utf16: Option<Utf16>, original: &[u8], filter: impl Fn(&[u8]) -> Filtered) -> Filtered {
-    match utf16.map(|utf16| (utf16, utf16.decode(original))) {
-        Some((utf16, Ok(text))) => {
-            let (result, count) = filter(text.as_bytes())?;
-            let odd_byte = original.as_chunks::<2>().1;
-            Ok(([&utf16.encode(&String::from_utf8_lossy(&result)), odd_byte].concat(), count))
-        }
-        Some((_, Err(error))) => {
-            warn(format_args!("the input is {error}"));
-            filter(original)
-        }
-        None => filter(original),
-    }
+fn transcoded(utf16: Option<&'static Encoding>, original: &[u8], filter: impl Fn(&[u8]) -> Filtered) -> Filtered {
+    let Some(encoding) = utf16 else { return filter(original) };
+    // The mark stays in the text, and so is written back.
+    let text = encoding.decode_without_bom_handling_and_without_replacement(original);
+    let text = text.ok_or_else(|| format!("the input is not valid {}; save it as UTF-8", encoding.name()))?;
+    let (result, count) = filter(text.as_bytes())?;
+    let to_bytes = if encoding == UTF_16BE { u16::to_be_bytes } else { u16::to_le_bytes };
+    Ok((String::from_utf8_lossy(&result).encode_utf16().flat_map(to_bytes).collect(), count))
 }
 
 fn replace(arguments: &Arguments, thesaurus: &Thesaurus, original: &[u8], machine: &Machine) -> Filtered {

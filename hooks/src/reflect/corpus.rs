@@ -20,8 +20,8 @@ pub fn require_replaceable(path: &Path) -> io::Result<()> {
         let Some((file, _)) = files::if_present(files::open(path))? else { return Ok(()) };
         let mut start = Vec::new();
         file.take(200).read_to_end(&mut start)?;
-        let text = String::from_utf8_lossy(&start);
-        let mut lines = text.trim_start_matches('\u{feff}').lines();
+        let text = crate::sys::text::lossy(&start);
+        let mut lines = text.lines();
         let is_corpus = lines.next() == Some(TITLE) && lines.any(|line| line.contains(", oldest first."));
         let refusal = "it is not a corpus, so it was left as it is; remove it, or name another file with --out";
         if is_corpus || start.is_empty() { Ok(()) } else { Err(io::Error::other(refusal)) }

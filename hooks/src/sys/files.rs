@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 
 use checkrein_engine::binary::text::composed;
 
+use crate::sys::text;
+
 /// Puts the path in front of an error, which by itself names no file.
 pub fn naming(path: &Path) -> impl Fn(io::Error) -> io::Error {
     move |error| io::Error::new(error.kind(), format!("{}: {error}", path.display()))
@@ -36,7 +38,7 @@ pub fn open(path: &Path) -> io::Result<(File, fs::Metadata)> {
     if metadata.is_file() { Ok((file, metadata)) } else { Err(io::Error::other("not a regular file")) }
 }
 
-/// The text of a file of at most `limit` bytes, in UTF-8 or UTF-16, without a byte order mark.
+/// The text of a file of at most `limit` bytes, as [`text::decode`] reads it.
 pub fn read_text(path: &Path, limit: u64) -> io::Result<String> {
     let read = || {
         let (file, metadata) = open(path)?;
@@ -45,7 +47,7 @@ pub fn read_text(path: &Path, limit: u64) -> io::Result<String> {
         }
         let mut bytes = Vec::with_capacity(metadata.len() as usize);
         file.take(metadata.len()).read_to_end(&mut bytes)?;
-        decode(bytes)
+        text::decode(&bytes)
     };
     read().map_err(naming(path))
 }
@@ -54,64 +56,6 @@ pub fn read_text(path: &Path, limit: u64) -> io::Result<String> {
 pub fn read_lines(path: &Path, limit: u64) -> io::Result<String> {
     read_text(path, limit)
         .map(|text| if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text })
-}
-
-fn decode(bytes: Vec<u8>) -> io::Result<String> {
-    let text = match Utf16::of(&bytes) {
-        Some(utf16) => utf16.decode(&bytes)?,
-        None => String::from_utf8(bytes).map_err(|error| {
-            let line =
-                1 + error.as_bytes()[..error.utf8_error().valid_up_to()].iter().filter(|byte| **byte == b'\n').count();
-            io::Error::other(format!("line {line}: not valid UTF-8; save the file as UTF-8"))
-        })?,
-    };
-    Ok(text.strip_prefix('\u{feff}').map(str::to_owned).unwrap_or(text))
-}
-
-/// What Windows calls "Unicode".
-#[derive(Clone, Copy)]
-pub enum Utf16 {
-    LittleEndian,
-    BigEndian,
-}
-
-impl Utf16 {
-    /// By the byte order mark.
-    pub fn marked(bytes: &[u8]) -> Option<Self> {
-        match bytes {
-            [0xff, 0xfe, ..] => Some(Utf16::LittleEndian),
-            [0xfe, 0xff, ..] => Some(Utf16::BigEndian),
-            _ => None,
-        }
-    }
-
-    /// By the mark or the first character, for text in which a zero byte has no other place.
-    pub fn of(bytes: &[u8]) -> Option<Self> {
-        match bytes {
-            [1..=255, 0, ..] => Some(Utf16::LittleEndian),
-            [0, _, ..] => Some(Utf16::BigEndian),
-            _ => Utf16::marked(bytes),
-        }
-    }
-
-    fn ordered(self, [first, second]: [u8; 2]) -> [u8; 2] {
-        match self {
-            Utf16::LittleEndian => [first, second],
-            Utf16::BigEndian => [second, first],
-        }
-    }
-
-    /// Keeps the mark. An odd last byte is passed over: tools that know no UTF-16 add a newline.
-    pub fn decode(self, bytes: &[u8]) -> io::Result<String> {
-        let units = bytes.as_chunks().0.iter().map(|pair| u16::from_le_bytes(self.ordered(*pair)));
-        // UTF-32 starts alike, and reads as text with a zero after each character.
-        let text = char::decode_utf16(units).collect::<Result<String, _>>().ok().filter(|text| !text.contains('\0'));
-        text.ok_or_else(|| io::Error::other("neither valid UTF-8 nor UTF-16; save the file as UTF-8"))
-    }
-
-    pub fn encode(self, text: &str) -> Vec<u8> {
-        text.encode_utf16().flat_map(|unit| self.ordered(unit.to_le_bytes())).collect()
-    }
 }
 
 /// `None` in place of the error that says there is no such file.

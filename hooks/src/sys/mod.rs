@@ -11,3 +11,4 @@ pub mod panics;
 pub mod process;
 mod start;
 pub mod terminal;
+pub mod text;

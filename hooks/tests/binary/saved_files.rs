@@ -10,11 +10,15 @@ fn utf16(text: &str, unit: fn(u16) -> [u8; 2]) -> Vec<u8> {
     text.encode_utf16().flat_map(unit).collect()
 }
 
-/// Each is a way to save a text, with or without a byte order mark and Windows's line ends.
+/// Each is a way to save a text: in UTF-8, or with a byte order mark in UTF-8 or UTF-16, also with Windows's line ends.
 fn saved(text: &str) -> Vec<Vec<u8>> {
-    let texts = [text.to_owned(), format!("\u{feff}{text}"), format!("\u{feff}{}", text.replace('\n', "\r\n"))];
+    let marked = [format!("\u{feff}{text}"), format!("\u{feff}{}", text.replace('\n', "\r\n"))];
     let encoded = |text: String| [utf16(&text, u16::to_le_bytes), utf16(&text, u16::to_be_bytes), text.into_bytes()];
-    texts.into_iter().flat_map(encoded).collect()
+    marked.into_iter().flat_map(encoded).chain([text.into()]).collect()
+}
+
+fn unmarked(text: &str) -> [Vec<u8>; 2] {
+    [utf16(text, u16::to_le_bytes), utf16(text, u16::to_be_bytes)]
 }
 
 #[test]
@@ -69,8 +73,44 @@ fn a_commit_message_is_filtered_and_keeps_its_encoding() {
     for (message, expected) in before.iter().zip(saved("fixup! Claude\n\nAsk Acmé 🦀\n# Claude\n")) {
         assert_eq!(filtered(message), expected);
     }
-    let with_newline = |text| [utf16(text, u16::to_le_bytes), b"\n".to_vec()].concat();
-    assert_eq!(filtered(&with_newline("by Claude")), with_newline("by Acmé"));
+}
+
+#[test]
+fn what_replace_cannot_read_is_left_as_it_is_with_a_message() {
+    let sandbox = Sandbox::new();
+    let replace = ["replace", "--kg", &sandbox.write("New.md", "synonyms:: old")];
+    let [little, big] = unmarked("an old one\n");
+    let damaged = |end: &[u8]| [&utf16("\u{feff}an old one", u16::to_le_bytes), end].concat();
+    for (bytes, cause) in [
+        (little.clone(), "without a byte order mark; save it as UTF-8"),
+        (big, "without a byte order mark; save it as UTF-8"),
+        (damaged(b"\n"), "not valid UTF-16LE; save it as UTF-8"),
+        (damaged(b"\0\xd8"), "not valid UTF-16LE; save it as UTF-8"),
+    ] {
+        for mode in ["text", "command", "commit-msg"] {
+            let file = sandbox.write("input", &bytes);
+            assert_has(&sandbox.run(&[&replace[..], &["--mode", mode, "--in-place", &file]].concat()).stderr, cause);
+            assert_eq!(fs::read(file).unwrap(), bytes);
+        }
+    }
+    let piped = sandbox.pipe(&replace, &little);
+    assert_eq!(piped.stdout.as_bytes(), little);
+    assert_has(&piped.stderr, "without a byte order mark");
+}
+
+#[test]
+fn records_are_judged_however_they_were_saved() {
+    let sandbox = Sandbox::new();
+    let records = "{\"final\": \"Voilà.\"}\n{\"final\": \"Let me run the tests.\"}\n";
+    let judged =
+        |bytes: &[u8]| [sandbox.run(&["judge", &sandbox.write("a", bytes)]), sandbox.pipe(&["judge", "-"], bytes)];
+    let expected = judged(records.as_bytes()).map(|output| (0, output.stdout));
+    for bytes in saved(records) {
+        assert_eq!(judged(&bytes).map(|output| (output.code, output.stdout)), expected);
+    }
+    for output in unmarked(records).iter().flat_map(|bytes| judged(bytes)) {
+        assert_has(&output.stderr, "without a byte order mark");
+    }
 }
 
 #[test]
@@ -83,17 +123,25 @@ fn piped_utf16_is_replaced_and_guarded_but_other_zero_bytes_are_only_bytes() {
         serde_json::from_str(&sandbox.pipe(&[&replace[..], &["--json"]].concat(), &text).stdout).unwrap();
     assert_eq!(reply["result"], "\u{feff}an New one");
     assert_eq!(sandbox.pipe(&replace, b"a\0old\0").stdout, "a\0New\0");
-    for command in saved("git commit --no-verify\n") {
+    let command = "git commit --no-verify\n";
+    // Bash heeds no mark, and would run the second line of this.
+    let falsely_marked = b"\xff\xfe\ngit commit --no-verify\n".to_vec();
+    for command in saved(command).into_iter().chain(unmarked(command)).chain([falsely_marked]) {
         assert_eq!(sandbox.pipe(&["guard"], &command).code, 1, "{command:?}");
+    }
+    for command in saved("echo 'déjà vu'\n") {
+        assert_has(&sandbox.pipe(&["guard", "--json"], &command).stdout, r#""rule":null,"command":"echo 'déjà vu'""#);
     }
 }
 
 #[test]
 fn a_file_that_cannot_be_read_is_named_with_the_cause() {
     let sandbox = Sandbox::new();
-    let cases: [(&str, &[u8], &str); 4] = [
+    let cases: [(&str, &[u8], &str); 6] = [
         ("latin.md", b"\nsynonyms:: caf\xe9", "latin.md: line 2: not valid UTF-8"),
-        ("wide.md", b"\xff\xfe\0\0s\0\0\0", "wide.md: neither valid UTF-8 nor UTF-16"),
+        ("wide.md", b"\xff\xfe\0\0s\0\0\0", "wide.md: has zero bytes, like UTF-32"),
+        ("bare.md", b"s\0:\0", "UTF-16 without a byte order mark; save it as UTF-8"),
+        ("cut.md", b"\xfe\xff\0\n\0", "cut.md: line 2: not valid UTF-16BE"),
         ("comma.json", b"{\"a\": {\"nterm\": \"b\"},\n}", "comma.json:2: trailing comma"),
         ("scope.md", b"scope:: texts", "scope.md:1: unknown scope `texts`"),
     ];
