@@ -14,6 +14,15 @@ use crate::sys::files;
 
 const VERSION: u32 = 1;
 const LARGEST: u64 = 1 << 20;
+const OFF_WORDS: [&str; 4] = ["off", "0", "false", "no"];
+const ON_WORDS: [&str; 4] = ["on", "1", "true", "yes"];
+const SWITCHES: [(&str, Switch); 5] = [
+    ("off", Switch::Off),
+    ("on", Switch::On),
+    ("warn", Switch::To(Level::Warn)),
+    ("ask", Switch::To(Level::Ask)),
+    ("deny", Switch::To(Level::Deny)),
+];
 
 #[derive(Default)]
 pub struct Config {
@@ -37,20 +46,35 @@ pub enum JudgeMode {
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(title = "checkrein config.toml"))]
 #[serde(deny_unknown_fields)]
 struct Keys {
+    #[cfg_attr(test, schemars(with = "Option<u32>", extend("const" = VERSION)))]
     version: Option<Spanned<u32>>,
+    /// What a fault of checkrein's own does to the call.
     fail: Option<Fail>,
+    /// Starter graphs, folders of concepts and thesaurus JSON files.
     #[serde(default)]
     kg: Vec<String>,
+    /// Switches packs on or off, or sets the level of all their rules.
     #[serde(rename = "packs")]
+    #[cfg_attr(test, schemars(with = "Option<schema::Switches>"))]
     _packs: Option<toml::Table>,
+    /// Switches rules on or off, or sets their level.
     #[serde(rename = "rules")]
+    #[cfg_attr(test, schemars(with = "Option<schema::Switches>"))]
     _rules: Option<toml::Table>,
+    /// Whether an agent that stops early is pushed on.
     #[serde(default, deserialize_with = "mode_or_switch")]
+    #[cfg_attr(test, schemars(schema_with = "schema::judge_mode"))]
     judge: Option<JudgeMode>,
+    /// A model that judges stops in place of the offline judge.
+    #[cfg_attr(test, schemars(with = "Option<Model>"))]
     model: Option<Spanned<Model>>,
+    /// A command to run when an API error ends a turn.
     notify: Option<Notify>,
+    /// How a loop calls its predictor.
+    #[cfg_attr(test, schemars(with = "Option<Predictor>"))]
     predictor: Option<Spanned<Predictor>>,
 }
 
@@ -66,8 +90,8 @@ fn mode_or_switch<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<O
 impl JudgeMode {
     pub fn parse(word: &str) -> Result<JudgeMode, String> {
         match &*word.trim().to_lowercase() {
-            "off" | "0" | "false" | "no" => Ok(JudgeMode::Off),
-            "on" | "1" | "true" | "yes" => Ok(JudgeMode::On),
+            word if OFF_WORDS.contains(&word) => Ok(JudgeMode::Off),
+            word if ON_WORDS.contains(&word) => Ok(JudgeMode::On),
             "strict" => Ok(JudgeMode::Strict),
             _ => Err(unknown("value", word, ["on", "off", "strict"])),
         }
@@ -75,6 +99,7 @@ impl JudgeMode {
 }
 
 #[derive(Deserialize, PartialEq)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 enum Fail {
     Open,
@@ -141,13 +166,6 @@ fn read_settings(
     is_pack: bool,
     settings: &mut Vec<(Setting, usize)>,
 ) -> Result<(), Problem> {
-    const SWITCHES: [(&str, Switch); 5] = [
-        ("off", Switch::Off),
-        ("on", Switch::On),
-        ("warn", Switch::To(Level::Warn)),
-        ("ask", Switch::To(Level::Ask)),
-        ("deny", Switch::To(Level::Deny)),
-    ];
     for (key, value) in table {
         let name = format!("{prefix}{}", key.get_ref());
         let here = |message: String| problem_at(text, key.span().start, message);
@@ -168,4 +186,44 @@ fn read_settings(
         settings.push((Setting { name, is_pack, switch, is_untrusted: false }, here(String::new()).line));
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod schema {
+    use std::collections::BTreeMap;
+
+    use schemars::generate::SchemaSettings;
+    use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+
+    /// Without quotes, a dotted name is a table inside a table.
+    #[derive(JsonSchema)]
+    #[expect(dead_code, reason = "only its shape is used")]
+    pub struct Switches(BTreeMap<String, SwitchOrTable>);
+
+    #[derive(JsonSchema)]
+    #[serde(untagged)]
+    #[expect(dead_code, reason = "only its shape is used")]
+    enum SwitchOrTable {
+        Word(#[schemars(extend("enum" = super::SWITCHES.map(|(word, _)| word)))] String),
+        OnOrOff(bool),
+        Table(Switches),
+    }
+
+    pub fn judge_mode(_: &mut SchemaGenerator) -> Schema {
+        let either_case = |letter: char| format!("[{letter}{}]", letter.to_ascii_uppercase());
+        let words = [super::OFF_WORDS, super::ON_WORDS].into_iter().flatten().chain(["strict"]);
+        let words: Vec<String> = words.map(|word| word.chars().map(either_case).collect()).collect();
+        let pattern = format!(r"^\s*({})\s*$", words.join("|"));
+        json_schema!({ "type": ["string", "boolean"], "pattern": pattern, "examples": ["on", "off", "strict"] })
+    }
+
+    #[test]
+    fn the_schema_in_the_docs_is_current() {
+        let schema = SchemaSettings::draft07().into_generator().into_root_schema_for::<super::Keys>();
+        let (path, text) = ("schema/config.json", format!("{:#}\n", schema.as_value()));
+        if std::env::var_os("UPDATE_DOCS").is_some() {
+            std::fs::write(path, &text).unwrap();
+        }
+        assert!(std::fs::read_to_string(path).unwrap() == text, "run `UPDATE_DOCS=1 cargo test docs`");
+    }
 }

@@ -9,8 +9,11 @@ use crate::sys::process::{self, Error, Streams};
 use crate::sys::{dirs, http};
 
 pub const JUDGE_VARIABLE: &str = "CHECKREIN_JUDGE";
+/// The client gives up on the hook at 60 seconds, and other calls share them.
+const LONGEST_TIMEOUT: f64 = 40.0;
 
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Model {
     pub api: Api,
@@ -19,11 +22,13 @@ pub struct Model {
     pub url: Option<String>,
     /// The environment variable that holds the key.
     pub key_env: Option<String>,
+    /// Gets the prompt on standard input, and prints the reply.
     #[serde(default)]
     pub command: String,
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Api {
     Anthropic,
@@ -32,6 +37,7 @@ pub enum Api {
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Notify {
     pub command: String,
@@ -40,11 +46,14 @@ pub struct Notify {
 }
 
 #[derive(Clone, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Predictor {
+    /// The environment variable that holds the key.
     pub key_env: String,
     pub key_header: String,
     /// Seconds for a prediction.
+    #[cfg_attr(test, schemars(range(max = LONGEST_TIMEOUT), extend("exclusiveMinimum" = 0)))]
     pub timeout: f64,
 }
 
@@ -89,9 +98,8 @@ impl Model {
 
 impl Predictor {
     pub fn mistake(&self) -> Option<String> {
-        // The client gives up on the hook at 60 seconds, and other calls share them.
-        let is_sound = self.timeout > 0.0 && self.timeout <= 40.0;
+        let is_sound = self.timeout > 0.0 && self.timeout <= LONGEST_TIMEOUT;
         variable_mistake(&self.key_env)
-            .or_else(|| (!is_sound).then(|| "`timeout` is in seconds, at most 40".to_owned()))
+            .or_else(|| (!is_sound).then(|| format!("`timeout` is in seconds, at most {LONGEST_TIMEOUT}")))
     }
 }
