@@ -1,11 +1,8 @@
 //! What a pushed agent is told.
 
+use super::conversation::PUSH_MARK;
 use super::ruling::{Attempt, Category, Cause, Ruling, Unmet};
-use super::{PUSH_MARK, Turn};
-
-/// For each turn of the person's.
-pub const MOST_PUSHES: u32 = 3;
-pub const GATE_MARK: &str = "The turn cannot end yet";
+use super::turn::{GATE_MARK, MOST_PUSHES, Turn};
 
 impl Ruling {
     /// The message for push number `push` of a turn, counted from 1.

@@ -23,11 +23,10 @@ pub use crate::call::Task;
 use crate::host::Host;
 use closing::Closing;
 pub use conversation::{CallRecord, Entry, PUSH_MARK, Status};
-pub use feedback::MOST_PUSHES;
 use prose::Prose;
 pub use ruling::{Attempt, Category, Cause, Ruling, Unmet, excerpt};
 use signals::{Signal, Signals};
-pub use turn::Turn;
+pub use turn::{MOST_PUSHES, Turn};
 
 pub struct Judge {
     signals: Signals,

@@ -1,8 +1,12 @@
 //! A turn that has just ended.
 
-use super::feedback::GATE_MARK;
-use super::{CallRecord, Entry, MOST_PUSHES, Status};
+use super::{CallRecord, Entry, Status};
 use crate::call::Action;
+
+/// For each turn of the person's.
+pub const MOST_PUSHES: u32 = 3;
+/// Tells a gate's push from any other in a transcript.
+pub const GATE_MARK: &str = "The turn cannot end yet";
 
 pub struct Turn<'a> {
     /// The conversation so far, or as much of its end as was read.
