@@ -32,6 +32,10 @@ jobs:
         with:
           go-version: stable
           cache: false
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          micromamba-binary-path: /usr/local/bin/micromamba
+          init-shell: none
       - name: Install what .ci/run needs
         run: |
           git config --global --add safe.directory "$GITHUB_WORKSPACE"

@@ -7,7 +7,7 @@ import tomllib
 import unittest
 from pathlib import Path
 
-from jsonschema import Draft7Validator  # type: ignore[import-untyped]
+from jsonschema import Draft7Validator
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 RULE = "[[rule]]\nid = 'a'\n"

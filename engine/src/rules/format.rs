@@ -17,6 +17,7 @@ pub fn is_name(text: &str) -> bool {
 
 /// What happens when a rule fires. Later variants are stricter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Level {
@@ -68,38 +69,64 @@ pub struct Rule {
 
 /// If a file matching `changed` changed in a turn, one of `run` must have succeeded since.
 #[derive(Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Gate {
+    /// The turn changed such a path.
     pub changed: Many,
+    /// Paths that do not count.
     pub unless_changed: Many,
+    /// One of these must have succeeded since.
     pub run: Many,
     pub reason: String,
 }
 
 /// Holds for an invocation when all of its keys do. A list within a key means any one of its items.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Condition {
+    /// The program's name, without its folder.
     pub program: Many,
+    /// The words that follow it, such as "stash drop".
     pub subcommand: Many,
+    /// Any of these options is in force.
     pub flags: Many,
+    /// All of these options are in force.
     pub all_flags: Many,
+    /// None of these options is in force.
     pub unless_flags: Many,
+    /// An operand after the subcommand matches.
     pub operand: Many,
+    /// No operand matches.
     pub unless_operand: Many,
+    /// The command line exports one of these variables with a matching value.
     pub env: BTreeMap<String, Many>,
+    /// Git is given one of these settings, named in lower case.
     pub git_config: BTreeMap<String, Many>,
+    /// `git config` changes this key.
     pub sets_git_config: Many,
+    /// An argument, the input or the written text matches.
     pub text: Many,
+    /// Output is redirected to this path.
     pub redirect: Many,
+    /// A file tool changes this path.
     pub file: Many,
+    /// What is done to the path.
     pub effect: Many<Effect>,
+    /// This path is changed, by any route.
     pub path: Many,
+    /// This path or a folder above it is changed.
     pub encloses: Many,
+    /// Paths that are exempt.
     pub unless_path: Many,
+    /// Areas that are exempt.
     pub unless_in: Many<Area>,
+    /// Take the path as it is when unset variables are empty.
     pub if_empty: bool,
+    /// A built-in test.
     pub check: Option<Check>,
+    /// Fire only if the repository has this to lose.
     pub loss: Option<Loss>,
 }
 
@@ -123,6 +150,7 @@ impl Condition {
 
 /// What an invocation does to a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Effect {
     Remove,
@@ -144,6 +172,7 @@ pub enum Effect {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Area {
     Project,
@@ -152,6 +181,7 @@ pub enum Area {
 
 /// A test that takes more than patterns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Check {
     ChangesHooks,
@@ -171,6 +201,7 @@ pub enum Check {
 
 /// What to look for in the repository. When none of it is there, the rule does not fire.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Loss {
     Changes,
@@ -187,7 +218,17 @@ pub enum Loss {
 
 /// One value or a list of them.
 #[derive(Clone, Debug, Serialize)]
-pub struct Many<T = String>(pub Vec<T>);
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "Many_{T}"))]
+pub struct Many<T = String>(#[cfg_attr(test, schemars(with = "OneOrList<T>"))] pub Vec<T>);
+
+#[cfg(test)]
+#[derive(schemars::JsonSchema)]
+#[schemars(untagged, inline)]
+#[expect(dead_code, reason = "only its shape is used")]
+enum OneOrList<T> {
+    One(T),
+    List(Vec<T>),
+}
 
 impl<T> Default for Many<T> {
     fn default() -> Self {

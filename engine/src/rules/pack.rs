@@ -15,28 +15,41 @@ const RULE_KEYS: [&str; 6] = ["id", "level", "reason", "instead", "match", "not_
 const GATE_KEYS: [&str; 8] = ["id", "level", "reason", "match", "not_match", "changed", "unless_changed", "run"];
 
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(title = "checkrein rules"))]
 #[serde(deny_unknown_fields)]
 struct PackKeys {
+    #[cfg_attr(test, schemars(with = "Option<u32>", extend("const" = VERSION)))]
     version: Option<Spanned<u32>>,
     #[serde(default)]
     description: String,
+    /// The level of rules that state none.
     level: Option<Level>,
+    /// Whether the pack is on without being named in config.toml.
     enabled: Option<bool>,
     #[serde(rename = "rule")]
+    #[cfg_attr(test, schemars(with = "Option<Vec<schema::RuleTable>>"))]
     _rules: Option<Vec<IgnoredAny>>,
     #[serde(rename = "gate")]
+    #[cfg_attr(test, schemars(with = "Option<Vec<schema::GateTable>>"))]
     _gates: Option<Vec<IgnoredAny>>,
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 struct RuleKeys {
+    /// A stable name, shown in denials and feedback, and used in config.toml.
+    #[cfg_attr(test, schemars(with = "String"))]
     id: Option<String>,
     level: Option<Level>,
+    /// What would be lost.
     reason: Option<String>,
+    /// The safe way to the same end.
     #[serde(default)]
     instead: String,
+    /// Commands that must fire the rule. For a gate, turns that it must hold, with a call on each line.
     #[serde(default, rename = "match")]
     must_match: Many,
+    /// Commands or turns that must not.
     #[serde(default, rename = "not_match")]
     must_not_match: Many,
 }
@@ -181,5 +194,52 @@ impl<'a> Reader<'a> {
 
     fn decode<T: Deserialize<'a>>(&self, table: Table<'a>) -> Result<T, Problem> {
         T::deserialize(Deserializer::from(table)).map_err(|error| toml_problem(self.text, &error))
+    }
+}
+
+/// The reader takes each of these tables apart, and decodes the pieces.
+#[cfg(test)]
+#[expect(dead_code, reason = "only the shapes are used")]
+mod schema {
+    use schemars::generate::SchemaSettings;
+    use schemars::{JsonSchema, Schema};
+
+    use super::{Condition, GATE_KEYS, Gate, PackKeys, RuleKeys};
+
+    /// Stops a call for which all of its keys hold.
+    #[derive(JsonSchema)]
+    #[serde(deny_unknown_fields)]
+    pub struct RuleTable {
+        #[serde(flatten)]
+        keys: RuleKeys,
+        #[serde(flatten)]
+        condition: Condition,
+        /// Alternative conditions, each on top of the rule's own keys.
+        when: Option<Vec<Condition>>,
+    }
+
+    /// Holds a turn that changed certain files until a command has succeeded.
+    #[derive(JsonSchema)]
+    #[schemars(deny_unknown_fields, transform = only_gate_keys, extend("required" = ["id", "changed", "run"]))]
+    pub struct GateTable {
+        #[serde(flatten)]
+        keys: RuleKeys,
+        #[serde(flatten)]
+        gate: Gate,
+    }
+
+    fn only_gate_keys(schema: &mut Schema) {
+        let keys = schema.get_mut("properties").unwrap().as_object_mut().unwrap();
+        keys.retain(|key, _| GATE_KEYS.contains(&key.as_str()));
+    }
+
+    #[test]
+    fn the_schema_in_the_docs_is_current() {
+        let schema = SchemaSettings::draft07().into_generator().into_root_schema_for::<PackKeys>();
+        let (path, text) = ("../hooks/schema/rules.json", format!("{:#}\n", schema.as_value()));
+        if std::env::var_os("UPDATE_DOCS").is_some() {
+            std::fs::write(path, &text).unwrap();
+        }
+        assert!(std::fs::read_to_string(path).unwrap() == text, "run `UPDATE_DOCS=1 cargo test docs`");
     }
 }
