@@ -55,7 +55,8 @@ def dictionary(target: str, seeds: list[bytes]) -> str:
     counts = collections.Counter(word for seed in seeds for word in re.findall(rb'"?[\w.-]{2,30}"?:?', seed))
     words = [word for word, _ in counts.most_common(400)]
     if target == "history":
-        sources = (path.read_bytes() for path in FUZZ.parent.glob("hooks/src/history/**/*.rs"))
+        patterns = ["hooks/src/history/**/*.rs", "hooks/src/clients/*/*.rs", "hooks/src/json.rs"]
+        sources = (path.read_bytes() for pattern in patterns for path in FUZZ.parent.glob(pattern))
         words += sorted({text for source in sources for text in re.findall(rb'"([\w<$*\[][^"\\\n]{1,50})"', source)})
     else:
         words += [piece.encode() for piece in json.loads(SYNTAX.read_bytes())]

@@ -3,25 +3,41 @@
 #![no_main]
 #![allow(dead_code, unused_imports, reason = "the binary's modules are borrowed whole")]
 
-#[path = "../../hooks/src/sys"]
-mod sys {
-    pub mod dirs;
-    pub mod files;
+#[path = "../../hooks/src"]
+mod binary {
+    pub mod clients;
+    pub mod hash;
+    pub mod history;
+    pub mod install;
+    pub mod json;
+    pub mod doctor {
+        pub mod check;
+        pub mod registration;
+        pub mod script;
+        pub mod trial;
+    }
+    pub mod sys {
+        pub mod dirs;
+        pub mod files;
+        pub mod git;
+        pub mod process;
+        pub mod text;
+    }
 }
-#[path = "../../hooks/src/history/mod.rs"]
-mod history;
 
 use std::sync::LazyLock;
 
-use clap::ValueEnum;
-use history::{Harness, Listener, Scope, Source, Turn};
+use binary::*;
+use history::format::Storage;
+use history::listener::{Listener, Scope, StampedTurn};
+use history::store::Source;
 
 static FOLDER: LazyLock<tempfile::TempDir> = LazyLock::new(|| tempfile::tempdir().unwrap());
 
 struct Stamped;
 
 impl Listener for Stamped {
-    fn turn(&mut self, turn: Turn) {
+    fn turn(&mut self, turn: StampedTurn) {
         assert_eq!(turn.entries.len(), turn.stamps.len());
     }
 }
@@ -38,12 +54,12 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     if let Ok(source) = Source::of_any_client(&path) {
         _ = [Scope::Typed, Scope::Everything].map(|scope| source.read(scope, &mut Stamped));
     }
-    for harness in Harness::value_variants() {
-        let entries = history::decode(*harness, bytes);
+    for format in clients::ALL.iter().map(|client| &client.history) {
+        let entries = history::builder::decode((format.reader)(), bytes);
         // The tail of a short transcript is all of it.
         if extension == "jsonl"
-            && *harness != Harness::Opencode
-            && let Ok(tail) = history::tail(*harness, "", Some(&path))
+            && matches!(format.storage, Storage::Files(_))
+            && let Ok(tail) = history::tail(format, "", Some(&path))
         {
             assert_eq!(format!("{tail:?}"), format!("{entries:?}"));
         }

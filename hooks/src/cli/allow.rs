@@ -5,8 +5,9 @@ use std::process::ExitCode;
 
 use jiff::{SignedDuration, Timestamp};
 
+use super::common::exit_code;
 use crate::state::grants;
-use crate::state::log::{self, Record};
+use crate::state::log::{self, Decision, Record};
 use crate::sys::terminal::{confirm, escape_block, escape_controls, say};
 
 const RECENT: SignedDuration = SignedDuration::from_hours(1);
@@ -30,7 +31,7 @@ pub fn run(arguments: &Arguments) -> io::Result<ExitCode> {
     for record in log::read()?
         .into_iter()
         .rev()
-        .filter(|record| matches!(&*record.decision, "deny" | "ask") && record.time() >= since)
+        .filter(|record| (record.is(Decision::Deny) || record.is(Decision::Ask)) && record.time() >= since)
     {
         if !record.digest.is_empty() && stopped.iter().all(|later| later.digest != record.digest) {
             stopped.push(record);
@@ -51,13 +52,14 @@ pub fn run(arguments: &Arguments) -> io::Result<ExitCode> {
     let record = stopped
         .get(arguments.number as usize - 1)
         .ok_or_else(|| io::Error::other("there is no such command; see `checkrein allow --list`"))?;
+    let shown = if record.content.is_empty() { &record.command } else { &record.content };
     say!(
         "In {}:\n{}\n\n{}\n",
         escape_controls(&record.cwd),
-        escape_block(&record.command, "  "),
+        escape_block(shown, "  "),
         escape_block(&record.message, "")
     );
-    if record.command.ends_with('…') {
+    if shown.ends_with('…') {
         say!("The command is longer than is shown here.");
     }
     let is_confirmed = confirm(&format!(
@@ -71,5 +73,5 @@ pub fn run(arguments: &Arguments) -> io::Result<ExitCode> {
         "{}",
         if is_confirmed { "Allowed. Ask the agent to run the same command again." } else { "Nothing was allowed." }
     );
-    Ok(super::exit_code(is_confirmed))
+    Ok(exit_code(is_confirmed))
 }

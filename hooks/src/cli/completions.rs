@@ -3,10 +3,8 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::{Command, CommandFactory};
+use clap::Command;
 use clap_mangen::Man;
-
-use super::Cli;
 
 const FILES: &str = r#".SH FILES
 .TP
@@ -29,16 +27,16 @@ pub struct Arguments {
     shell: clap_complete::Shell,
 }
 
-pub fn run(arguments: &Arguments) -> io::Result<ExitCode> {
+pub fn run(arguments: &Arguments, mut definition: Command) -> io::Result<ExitCode> {
     // The generator panics if it cannot write, as when the reader is `head`.
     let mut script = Vec::new();
-    clap_complete::generate(arguments.shell, &mut Cli::command(), "checkrein", &mut script);
+    clap_complete::generate(arguments.shell, &mut definition, "checkrein", &mut script);
     print(&script)
 }
 
 /// One page for everything, because a binary installed by cargo has no place for a page per subcommand.
-pub fn man_page() -> io::Result<ExitCode> {
-    let mut command = Cli::command().disable_help_subcommand(true);
+pub fn man_page(definition: Command) -> io::Result<ExitCode> {
+    let mut command = definition.disable_help_subcommand(true);
     command.build();
     let (man, mut page) = (Man::new(command.clone()), Vec::new());
     for section in [

@@ -3,7 +3,9 @@
 use std::io;
 use std::process::ExitCode;
 
-use crate::doctor::{self, Check};
+use super::common::exit_code;
+use crate::doctor;
+use crate::doctor::check::Check;
 use crate::sys::machine::Machine;
 use crate::sys::terminal::{escape_controls, say};
 
@@ -18,5 +20,5 @@ pub fn run() -> io::Result<ExitCode> {
             }
         }
     }
-    Ok(super::exit_code(!checks.iter().any(|check| matches!(check, Check::Problem { .. }))))
+    Ok(exit_code(!checks.iter().any(|check| matches!(check, Check::Problem { .. }))))
 }

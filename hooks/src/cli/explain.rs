@@ -4,9 +4,11 @@ use std::io;
 use std::ops::Range;
 use std::process::ExitCode;
 
-use checkrein_engine::{Command, Finding, Host, Level, Run};
+use checkrein_engine::{Action, Command, FileOperation, Finding, Host, Level, Run, ToolCall, Verdict};
 use unicode_width::UnicodeWidthStr;
 
+use super::common::{Graphs, report};
+use crate::clients::{self, tools::ToolKind};
 use crate::policy::review::{Review, review};
 use crate::sys::machine::Machine;
 use crate::sys::terminal::{escape_block, escape_controls, say};
@@ -14,15 +16,14 @@ use crate::sys::terminal::{escape_block, escape_controls, say};
 #[derive(clap::Args)]
 pub struct Arguments {
     #[command(flatten)]
-    graphs: super::Graphs,
-    /// The command: in quotes as one argument, or as its words
+    graphs: Graphs,
+    /// The command: in quotes as one argument, or as its words. Or a file tool's call, as in `Write(a.lock)`
     #[arg(required = true, trailing_var_arg = true, allow_hyphen_values = true)]
     command: Vec<String>,
 }
 
 pub fn run(arguments: &Arguments) -> io::Result<ExitCode> {
-    let (mut graphs, mut commands) =
-        (super::Graphs { names: arguments.graphs.names.clone() }, arguments.command.clone());
+    let (mut graphs, mut commands) = (Graphs { names: arguments.graphs.names.clone() }, arguments.command.clone());
     // No program's name has a space, so such a word is a whole command, and options after it are ours.
     if commands[0].contains(char::is_whitespace) {
         while let Some(at) = commands.windows(2).position(|pair| pair[0] == "--kg") {
@@ -38,11 +39,34 @@ pub fn run(arguments: &Arguments) -> io::Result<ExitCode> {
         if index > 0 {
             say!();
         }
-        let command = Command::new(text, &machine);
-        show(&command, &review(&command, &mut policy, true), &machine)?;
+        let call = parse(text);
+        if matches!(call.action, Action::Files(_)) {
+            say!("A file tool's call:\n  {}", escape_controls(text));
+            show_verdict(&policy.judge_call(&call, &machine), text)?;
+        } else {
+            let command = Command::new(text, &machine);
+            show(&command, &review(&command, &mut policy, true), &machine)?;
+        }
     }
-    super::report(&policy);
+    report(&policy);
     Ok(ExitCode::SUCCESS)
+}
+
+/// Reads what the log writes. That has each client's own name for a file tool, and for a patch several paths.
+fn parse(text: &str) -> ToolCall {
+    let as_logged = || {
+        let (name, paths) = text.strip_suffix(')')?.split_once('(')?;
+        let tool = clients::ALL.iter().flat_map(|client| client.tools).find(|tool| tool.name == name)?;
+        let edit = |path: &str| FileOperation::Edit { path: path.to_owned(), replacements: Vec::new() };
+        let operations = match tool.kind {
+            ToolKind::Write => vec![FileOperation::Write { path: paths.to_owned(), content: String::new() }],
+            ToolKind::Edit => vec![edit(paths)],
+            ToolKind::Patch => paths.split(", ").map(edit).collect(),
+            _ => return None,
+        };
+        Some(ToolCall::new(name, Action::Files(operations)))
+    };
+    as_logged().unwrap_or_else(|| ToolCall::parse(text))
 }
 
 /// Words as they would be typed, quoting only what needs it.
@@ -77,16 +101,20 @@ fn show(command: &Command<'_>, review: &Review<'_>, machine: &Machine) -> io::Re
         say!("\nRewritten to:\n{}", escape_block(rewrite.command.text(), "  "));
     }
     let judged = review.rewrite.as_ref().filter(|_| review.is_on_rewrite).map_or(command, |rewrite| &rewrite.command);
-    for Finding { rule, level, reason, detail, instead, span, .. } in review.verdict.findings() {
+    show_verdict(&review.verdict, judged.text())
+}
+
+fn show_verdict(verdict: &Verdict, judged: &str) -> io::Result<()> {
+    for Finding { rule, level, reason, detail, instead, span, .. } in verdict.findings() {
         say!("\nRule {} ({level}):", escape_controls(rule));
         if !span.is_empty() {
-            underline(judged.text(), span.clone())?;
+            underline(judged, span.clone())?;
         }
         for text in [reason, detail, instead].into_iter().filter(|text| !text.is_empty()) {
             say!("{}", escape_block(text, "  "));
         }
     }
-    say!("\nVerdict: {}", review.verdict.level().as_ref().map_or("pass".to_owned(), Level::to_string));
+    say!("\nVerdict: {}", verdict.level().as_ref().map_or("pass".to_owned(), Level::to_string));
     Ok(())
 }
 

@@ -6,6 +6,7 @@ use std::process::ExitCode;
 use checkrein_engine::{Command, Host, Level};
 use serde_json::json;
 
+use super::common::{USAGE_ERROR, exit_code, report};
 use crate::policy::Policy;
 use crate::policy::review;
 use crate::sys::machine::Machine;
@@ -29,7 +30,7 @@ pub fn run(arguments: Arguments) -> io::Result<ExitCode> {
         Some(command) => vec![command],
         None if io::stdin().is_terminal() => {
             warn("give the command as an argument or on standard input");
-            return Ok(super::USAGE_ERROR.into());
+            return Ok(USAGE_ERROR.into());
         }
         None => piped_command()?,
     };
@@ -37,7 +38,7 @@ pub fn run(arguments: Arguments) -> io::Result<ExitCode> {
     let mut policy = Policy::load(machine.path(), &[]);
     let judged = readings.iter().map(|text| (text, policy.judge(&Command::new(text, &machine))));
     let (text, verdict) = judged.max_by_key(|(_, verdict)| verdict.level()).expect("there is a reading");
-    super::report(&policy);
+    report(&policy);
     let (message, rule) = (review::message(&verdict), verdict.findings().first().map(|finding| &*finding.rule));
     let logged = verdict.level().map_or("pass".to_owned(), |level| level.to_string());
     tracing::info!(event = "guard", decision = logged, rule, command = text, message, cwd = machine.folder());
@@ -54,7 +55,7 @@ pub fn run(arguments: Arguments) -> io::Result<ExitCode> {
     } else if rule.is_some() {
         _ = writeln!(io::stderr(), "{label}: {}", escape_block(&message, ""));
     }
-    Ok(super::exit_code(decision == "allow" || arguments.fail_open))
+    Ok(exit_code(decision == "allow" || arguments.fail_open))
 }
 
 /// What bash would read, and then, if a byte order mark makes it differ, what was meant. Bash heeds no mark.

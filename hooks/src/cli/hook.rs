@@ -2,27 +2,30 @@
 
 use std::io;
 
-use crate::clients::Client;
-use crate::hook::emit;
-use crate::hook::{self, Options};
+use clap::builder::PossibleValuesParser;
+
+use super::common::Graphs;
+use crate::clients::client::Client;
+use crate::clients::{self, DEFAULT};
+use crate::hook::context::Options;
+use crate::hook::{self, emit};
 use crate::policy::Policy;
 use crate::state::log;
 use crate::sys::machine::Machine;
-use crate::sys::terminal::escape_controls;
 
 /// Only for `--help`. The flags themselves are read by [`Flags::read`].
 #[derive(clap::Args)]
 pub struct Arguments {
     /// The client that sends the event
-    #[arg(long, default_value = "claude", value_parser = Client::ALL.map(Client::name))]
+    #[arg(long, default_value = DEFAULT.name, value_parser = PossibleValuesParser::new(clients::with_hooks().map(|(client, _)| client.name)))]
     client: String,
     #[command(flatten)]
-    graphs: super::Graphs,
+    graphs: Graphs,
 }
 
 #[derive(Default)]
 struct Flags {
-    client: Client,
+    client: Option<&'static Client>,
     options: Options,
     /// Terraphim's `--input`: the event, in place of standard input.
     event: Option<String>,
@@ -39,11 +42,16 @@ impl Flags {
             let takes_value = matches!(name, "--kg" | "--client" | "--hook-type" | "--role" | "--input");
             match (name, attached.or_else(|| takes_value.then(|| words.next().map(String::as_str)).flatten())) {
                 ("--kg", Some(graph)) => flags.options.graphs.push(graph.to_owned()),
-                ("--client", Some(name)) if let Some(client) = Client::named(name) => flags.client = client,
+                ("--client", Some(name))
+                    if let Some((client, _)) = clients::with_hooks().find(|(it, _)| it.name == name) =>
+                {
+                    flags.client = Some(client)
+                }
                 ("--json" | "--with-guard", None) => {}
-                ("--client", Some(other)) => flags
-                    .mistakes
-                    .push(format!("`hook` does not know the client `{other}`, and answers as it does Claude Code")),
+                ("--client", Some(other)) => flags.mistakes.push(format!(
+                    "`hook` does not know the client `{other}`, and answers as it does {}",
+                    DEFAULT.title
+                )),
                 ("--hook-type", Some("pre-tool-use")) | ("--role", Some(_)) => flags.options.for_terraphim = true,
                 ("--hook-type", Some(_)) => flags.is_for_other_event = true,
                 ("--input", Some(event)) => flags.event = Some(event.to_owned()),
@@ -62,14 +70,13 @@ pub fn run(words: &[String]) {
         Some(event) => hook::read(event.as_bytes(), &mut bytes),
         None => hook::read(io::stdin(), &mut bytes),
     };
+    let client = flags.client.unwrap_or(DEFAULT);
     let decide = || {
         flags.mistakes.iter().for_each(|mistake| log::fault("hook", mistake));
-        let (client, mut outcome) = read.and_then(|()| hook::handle(&bytes, flags.client, &flags.options))?;
-        outcome
-            .for_user
-            .extend(flags.mistakes.iter().map(|mistake| format!("checkrein: {}", escape_controls(mistake))));
-        Ok((client, outcome))
+        let mut outcome = read.and_then(|()| hook::handle(&bytes, client, &flags.options))?;
+        flags.mistakes.iter().for_each(|mistake| outcome.notices.tell(mistake));
+        Ok(outcome)
     };
     let fails_closed = || Policy::load(Machine::at(Some("/")).path(), &[]).fails_closed();
-    emit::emit(io::stdout(), flags.client, &bytes, decide, fails_closed);
+    emit::emit(io::stdout(), client, &bytes, decide, fails_closed);
 }

@@ -3,10 +3,13 @@
 use std::io;
 use std::process::ExitCode;
 
-use clap::ValueEnum;
+use clap::builder::{PossibleValue, PossibleValuesParser};
 
-use crate::clients::Client;
-use crate::install::{self, Plan, commands, git_hook, hooks, places, plugin, shim};
+use super::common::exit_code;
+use crate::clients::client::{Client, Setup};
+use crate::clients::{self, DEFAULT};
+use crate::install::plan::Plan;
+use crate::install::{commands, git_hook};
 use crate::policy::Policy;
 use crate::sys::dirs;
 use crate::sys::machine::Machine;
@@ -15,8 +18,8 @@ use crate::sys::terminal::{escape_block, escape_controls, say, warn};
 #[derive(clap::Args)]
 pub struct Arguments {
     /// With none, every client that is found
-    #[arg(value_enum)]
-    targets: Vec<Target>,
+    #[arg(value_parser = targets())]
+    targets: Vec<String>,
     /// Use this project's settings instead of your own
     #[arg(long)]
     project: bool,
@@ -25,37 +28,34 @@ pub struct Arguments {
     dry_run: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Target {
-    /// Claude Code
-    Claude,
-    /// Codex CLI
-    Codex,
-    /// Gemini CLI
-    Gemini,
-    /// opencode
-    Opencode,
-    /// The commit message filter, in this repository
-    Git,
+const GIT: &str = "git";
+
+fn targets() -> PossibleValuesParser {
+    let clients = clients::with_hooks().map(|(client, _)| PossibleValue::new(client.name).help(client.title));
+    clients
+        .chain([PossibleValue::new(GIT).help("The commit message filter, in this repository")])
+        .collect::<Vec<_>>()
+        .into()
 }
 
 impl Arguments {
-    fn clients(&self, machine: &Machine) -> Vec<Client> {
-        let is_named =
-            |client: Client| Target::from_str(client.name(), false).is_ok_and(|it| self.targets.contains(&it));
-        let is_found = |client| {
-            places::is_present(client) || places::folder(client, self.project, machine).is_ok_and(|it| it.is_dir())
-        };
-        let is_chosen = |client: &Client| if self.targets.is_empty() { is_found(*client) } else { is_named(*client) };
-        Client::ALL.into_iter().filter(is_chosen).collect()
+    fn names(&self, target: &str) -> bool {
+        self.targets.iter().any(|named| named == target)
+    }
+
+    fn clients(&self, machine: &Machine) -> Vec<(&'static Client, &'static Setup)> {
+        let is_found =
+            |client: &Client| client.is_present() || client.folder(self.project, machine).is_ok_and(|it| it.is_dir());
+        let is_chosen = |client| if self.targets.is_empty() { is_found(client) } else { self.names(client.name) };
+        clients::with_hooks().filter(|(client, _)| is_chosen(client)).collect()
     }
 
     /// Whether it succeeded. One target's failure does not stop the others.
     fn carry_out(&self, plan: io::Result<Plan>) -> io::Result<bool> {
         match plan.and_then(|plan| if self.dry_run { Ok(plan) } else { plan.apply().map(|()| plan) }) {
-            Ok(plan) if self.dry_run && !plan.steps.is_empty() => {
-                for step in &plan.steps {
-                    say!("{}", escape_block(&step.to_string(), ""));
+            Ok(plan) if self.dry_run && !plan.changes.is_empty() => {
+                for change in &plan.changes {
+                    say!("{}", escape_block(&change.to_string(), ""));
                 }
             }
             Ok(plan) if plan.summary.is_empty() => {}
@@ -70,35 +70,34 @@ impl Arguments {
 }
 
 pub fn install(arguments: &Arguments) -> io::Result<ExitCode> {
-    let (program, machine) = (install::own_path()?, Machine::at(None));
+    let (program, machine) = (dirs::own_path()?, Machine::at(None));
     let clients = arguments.clients(&machine);
     if clients.is_empty() && arguments.targets.is_empty() {
-        return Err(io::Error::other("no client was found; name one, as in `checkrein install claude`"));
+        return Err(io::Error::other(format!(
+            "no client was found; name one, as in `checkrein install {}`",
+            DEFAULT.name
+        )));
     }
     let (mut succeeded, mut has_registered) = (true, false);
-    for client in clients {
-        if client == Client::Claude && plugin::enabled_in(&machine).is_some() {
-            say!("Claude Code has the checkrein plugin. With an entry in its settings too, every hook runs twice.");
+    for (client, setup) in clients {
+        if client.enabled_plugin(&machine).is_some() {
+            say!(
+                "{} has the checkrein plugin. With an entry in its settings too, every hook runs twice.",
+                client.title
+            );
             if arguments.targets.is_empty() {
                 continue;
             }
         }
-        let (folder, path) = (
-            places::folder(client, arguments.project, &machine)?,
-            places::hook_file(client, arguments.project, &machine)?,
-        );
-        let hook = if client == Client::Opencode {
-            shim::install(&path, &program)
-        } else {
-            hooks::install(client, &path, &program)
-        };
-        let is_done = arguments.carry_out(hook)? && arguments.carry_out(commands::install(client, &folder))?;
-        if is_done && client == Client::Codex && !arguments.dry_run {
-            say!("Codex CLI skips a new or changed hook until you trust it: start `codex`, and review it with /hooks.");
+        let folder = client.folder(arguments.project, &machine)?;
+        let is_done = arguments.carry_out(setup.registrar.install(client, &folder, &program))?
+            && arguments.carry_out(commands::install(client, setup, &folder))?;
+        if let Some(next_step) = setup.next_step.filter(|_| is_done && !arguments.dry_run) {
+            say!("{next_step}");
         }
         (succeeded, has_registered) = (succeeded && is_done, has_registered || is_done);
     }
-    if arguments.targets.contains(&Target::Git) {
+    if arguments.names(GIT) {
         let is_done = arguments.carry_out(git_hook::install(&program))?;
         if is_done && !arguments.dry_run && Policy::load(machine.path(), &[]).graphs().is_empty() {
             say!(
@@ -119,7 +118,7 @@ pub fn install(arguments: &Arguments) -> io::Result<ExitCode> {
         }
         say!("Start a new session to use it. `checkrein doctor` checks that it works.");
     }
-    Ok(super::exit_code(succeeded))
+    Ok(exit_code(succeeded))
 }
 
 pub fn uninstall(arguments: &Arguments) -> io::Result<ExitCode> {
@@ -128,22 +127,18 @@ pub fn uninstall(arguments: &Arguments) -> io::Result<ExitCode> {
     if clients.is_empty() && arguments.targets.is_empty() {
         say!("No client was found, so there is no hook to remove.");
     }
-    for client in clients {
-        let (folder, path) = (
-            places::folder(client, arguments.project, &machine)?,
-            places::hook_file(client, arguments.project, &machine)?,
-        );
-        let hook =
-            if client == Client::Opencode { shim::uninstall(&path, &folder) } else { hooks::uninstall(client, &path) };
-        succeeded &= arguments.carry_out(hook)? && arguments.carry_out(commands::uninstall(client, &folder))?;
-        if client == Client::Claude && plugin::enabled_in(&machine).is_some() {
-            say!("Claude Code still has the checkrein plugin; `claude plugin uninstall checkrein` removes it.");
+    for (client, setup) in clients {
+        let folder = client.folder(arguments.project, &machine)?;
+        succeeded &= arguments.carry_out(setup.registrar.uninstall(client, &folder))?
+            && arguments.carry_out(commands::uninstall(client, setup, &folder))?;
+        if let Some(plugin) = client.enabled_plugin(&machine) {
+            say!("{} still has the checkrein plugin; `{}` removes it.", client.title, plugin.removal_command);
         }
     }
-    if arguments.targets.contains(&Target::Git) {
+    if arguments.names(GIT) {
         succeeded &= arguments.carry_out(git_hook::uninstall())?;
     } else if git_hook::installed().is_some() {
         say!("This repository still has the commit message filter; `checkrein uninstall git` removes it.");
     }
-    Ok(super::exit_code(succeeded))
+    Ok(exit_code(succeeded))
 }

@@ -9,6 +9,7 @@ use checkrein_engine::{Action, ToolCall};
 use serde::Deserialize;
 use serde_json::json;
 
+use super::common::{exit_code, report};
 use crate::ending::Ending;
 use crate::ending::scores::Scores;
 use crate::history;
@@ -38,7 +39,7 @@ pub struct Arguments {
 }
 
 #[derive(Deserialize)]
-struct Record {
+struct LabelledStop {
     id: Option<serde_json::Value>,
     #[serde(default)]
     user: String,
@@ -49,7 +50,7 @@ struct Record {
     label: Option<Category>,
 }
 
-struct Session<'a> {
+struct Scoring<'a> {
     arguments: &'a Arguments,
     judge: Judge,
     machine: Machine,
@@ -62,24 +63,24 @@ pub fn run(arguments: &Arguments) -> io::Result<ExitCode> {
     let machine = Machine::at(None);
     let policy = Policy::load(machine.path(), &[]);
     if arguments.model && policy.own_config().is_none_or(|config| config.model.is_none()) {
-        super::report(&policy);
+        report(&policy);
         return Err(io::Error::other("--model needs a [model] table in your config.toml"));
     }
-    let mut session =
-        Session { arguments, judge: Judge::default(), machine, policy, scores: Scores::default(), is_sound: true };
+    let mut scoring =
+        Scoring { arguments, judge: Judge::default(), machine, policy, scores: Scores::default(), is_sound: true };
     for path in &arguments.files {
-        session.read(path)?;
+        scoring.read(path)?;
     }
-    super::report(&session.policy);
+    report(&scoring.policy);
     if !arguments.json {
-        say!("{}", session.scores);
-    } else if let Some(scores) = session.scores.to_json() {
+        say!("{}", scoring.scores);
+    } else if let Some(scores) = scoring.scores.to_json() {
         say!("{scores}");
     }
-    Ok(super::exit_code(session.is_sound))
+    Ok(exit_code(scoring.is_sound))
 }
 
-impl Session<'_> {
+impl Scoring<'_> {
     fn read(&mut self, path: &Path) -> io::Result<()> {
         if path == "-" {
             return self.records(path, text::reader(io::stdin().lock()));
@@ -120,7 +121,7 @@ impl Session<'_> {
     fn records(&mut self, path: &Path, input: impl BufRead) -> io::Result<()> {
         for (line, number) in input.lines().zip(1..) {
             let (line, place) = (line.map_err(files::naming(path))?, format!("{}:{number}", path.display()));
-            let record: Record = match serde_json::from_str(&line) {
+            let record: LabelledStop = match serde_json::from_str(&line) {
                 Ok(record) => record,
                 Err(_) if line.trim().is_empty() => continue,
                 Err(_) if line.contains('\0') => return Err(io::Error::other(format!("{place} {ZERO_BYTES}"))),

@@ -7,6 +7,7 @@ use std::process::ExitCode;
 use checkrein_engine::binary::graphs::{Concept, Scope};
 use checkrein_engine::{Graph, Host};
 
+use super::common::{Graphs, exit_code, report};
 use crate::policy::graphs;
 use crate::sys::machine::Machine;
 use crate::sys::terminal::{counted, escape_controls, say, warn};
@@ -22,13 +23,13 @@ pub enum Action {
 #[derive(clap::Args)]
 pub struct Selection {
     #[command(flatten)]
-    graphs: super::Graphs,
+    graphs: Graphs,
 }
 
 #[derive(clap::Args)]
 pub struct Names {
     #[command(flatten)]
-    graphs: super::Graphs,
+    graphs: Graphs,
     #[arg(long, default_value_t = 50)]
     top_k: usize,
     #[arg(long)]
@@ -64,7 +65,7 @@ pub fn run(action: &Action) -> io::Result<ExitCode> {
     let (Action::List(selection) | Action::Check(selection)) = action;
     let machine = Machine::at(None);
     let policy = selection.graphs.policy(&machine);
-    super::report(&policy);
+    report(&policy);
     let names = policy.graphs();
     if names.is_empty() {
         say!("No graph is in use. The starter graphs are: {}. Try one with --kg.", Graph::starters().join(", "));
@@ -84,7 +85,7 @@ pub fn run(action: &Action) -> io::Result<ExitCode> {
             let terms = concept.synonyms.iter().cloned().chain(dropped).collect::<Vec<_>>().join(", ");
             say!("{}", escape_controls(&format!("{replacement}  [{scope}]  <- {terms}  ({})", concept.source)));
         }
-        return Ok(super::exit_code(!trouble.lost_a_graph));
+        return Ok(exit_code(!trouble.lost_a_graph));
     }
     let mut findings = trouble.problems;
     findings.extend(clashes(&concepts));
@@ -94,7 +95,7 @@ pub fn run(action: &Action) -> io::Result<ExitCode> {
         say!("{}", escape_controls(finding));
     }
     say!("{}, {}", counted(concepts.len(), "concept"), counted(findings.len(), "problem"));
-    Ok(super::exit_code(findings.is_empty()))
+    Ok(exit_code(findings.is_empty()))
 }
 
 fn fault(concept: &Concept, machine: &Machine) -> Option<String> {
@@ -141,10 +142,10 @@ fn clashes(concepts: &[Concept]) -> BTreeSet<String> {
 pub fn names(arguments: &Names) -> io::Result<ExitCode> {
     let policy = arguments.graphs.policy(&Machine::at(None));
     let (graph, trouble) = graphs::read(&graphs::or_terraphims(policy.graphs()));
-    super::report(&policy);
+    report(&policy);
     trouble.problems.iter().for_each(warn);
     for concept in graph.concepts().iter().filter(|concept| !concept.synonyms.is_empty()).take(arguments.top_k) {
         say!("{}", escape_controls(&concept.text));
     }
-    Ok(super::exit_code(!trouble.lost_a_graph))
+    Ok(exit_code(!trouble.lost_a_graph))
 }

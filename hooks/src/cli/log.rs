@@ -8,11 +8,8 @@ use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp, Zoned};
 use serde_json::json;
 
-use crate::state::log::{self, Record};
+use crate::state::log::{self, Decision, Record};
 use crate::sys::terminal::{escape_controls, say, warn};
-
-const DECISIONS: [&str; 13] =
-    ["deny", "ask", "warn", "rewrite", "pass", "allowed", "push", "stop", "failure", "start", "answer", "end", "fault"];
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -20,7 +17,7 @@ pub struct Arguments {
     #[arg(short = 'n', long, default_value_t = 20, value_name = "N")]
     limit: usize,
     /// Only these decisions
-    #[arg(long, value_delimiter = ',', value_parser = DECISIONS)]
+    #[arg(long, value_delimiter = ',', value_parser = Decision::NAMES)]
     decision: Vec<String>,
     /// Only these events, such as pre-tool-use, stop, stop-failure, loop or question
     #[arg(long, value_delimiter = ',')]

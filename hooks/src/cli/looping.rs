@@ -6,25 +6,24 @@ use std::process::ExitCode;
 use checkrein_engine::Host;
 use jiff::Timestamp;
 
+use super::common::report;
+use crate::clients;
 use crate::looping::predictor::Link;
-use crate::looping::{COMPLETION_PHRASE, LOOPS, Loop};
+use crate::looping::record::{COMPLETION_PHRASE, LOOPS, Loop};
 use crate::policy::Policy;
+use crate::state::log::Decision;
 use crate::sys::http;
 use crate::sys::machine::Machine;
 use crate::sys::terminal::{escape_block, escape_controls, say, warn};
-
-/// A client started from inside another inherits that one's variable too, and Claude Code is most often the outer one.
-const SESSION_VARIABLES: [&str; 5] =
-    ["OPENCODE_SESSION_ID", "GEMINI_SESSION_ID", "CODEX_THREAD_ID", "CODEX_SESSION_ID", "CLAUDE_CODE_SESSION_ID"];
 
 #[derive(clap::Subcommand)]
 pub enum Action {
     /// Keep this session's agent on a goal until it is met
     Start(Start),
     /// Show this session's loop, or outside a session every loop
-    Status(Session),
+    Status(SessionFlag),
     /// End this session's loop
-    Cancel(Session),
+    Cancel(SessionFlag),
 }
 
 #[derive(clap::Args)]
@@ -36,7 +35,7 @@ pub struct Start {
     #[arg(long, value_name = "N", default_value_t = 20, value_parser = clap::value_parser!(u32).range(1..))]
     max_iterations: u32,
     #[command(flatten)]
-    session: Session,
+    session: SessionFlag,
     /// An MCP server that predicts your next prompt. It is sent the goal and the agent's messages
     #[arg(long, value_name = "URL")]
     predictor: Option<String>,
@@ -46,7 +45,7 @@ pub struct Start {
 }
 
 #[derive(clap::Args)]
-pub struct Session {
+pub struct SessionFlag {
     /// The client's session, if this is not run from inside it; `checkrein log --json` shows ids
     #[arg(long = "session", value_name = "ID")]
     id: Option<String>,
@@ -56,9 +55,11 @@ fn share(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|share| (0.0..=1.0).contains(share)).ok_or("write a number from 0 to 1")
 }
 
-impl Session {
+impl SessionFlag {
     fn find(&self) -> Option<String> {
-        let inherited = SESSION_VARIABLES.iter().filter_map(|name| std::env::var(name).ok());
+        // A client started from inside another inherits that one's variable too, and the first is most often the outer.
+        let variables = clients::ALL.iter().rev().flat_map(|client| client.protocol.session_variables);
+        let inherited = variables.filter_map(|name| std::env::var(name).ok());
         self.id.clone().into_iter().chain(inherited).find(|id| !id.trim().is_empty())
     }
 
@@ -80,7 +81,7 @@ fn every_loop() -> io::Result<Vec<Loop>> {
 pub fn run(action: &Action) -> io::Result<ExitCode> {
     let machine = Machine::at(None);
     let policy = Policy::load(machine.path(), &[]);
-    super::report(&policy);
+    report(&policy);
     match action {
         Action::Start(arguments) => start(arguments, &policy, &machine)?,
         Action::Status(session) => status(&session.loops()?)?,
@@ -133,7 +134,7 @@ fn start(arguments: &Start, policy: &Policy, machine: &Machine) -> io::Result<()
         exchanges: Vec::new(),
     };
     LOOPS.update(&new.session, |stored| *stored = Some(new.clone()))?;
-    new.log("start", "start", &new.goal, false);
+    new.log(Decision::Start, "start", &new.goal, false);
     say!(
         "Started a loop of at most {} iterations in session {}. `checkrein loop cancel` ends it.",
         new.max_iterations,

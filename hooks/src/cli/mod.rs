@@ -1,6 +1,7 @@
 //! The command line: one file for each subcommand.
 
 mod allow;
+mod common;
 mod completions;
 mod doctor;
 mod explain;
@@ -20,11 +21,10 @@ use std::ffi::OsString;
 use std::io;
 use std::process::ExitCode;
 
-use clap::{Args, Parser};
+use clap::{CommandFactory, Parser};
 
-use crate::policy::Policy;
-use crate::sys::machine::Machine;
 use crate::sys::terminal::warn;
+use common::exit_code;
 
 /// Guards and rewrites the shell commands of coding agents, and holds them to their work.
 #[derive(Parser)]
@@ -72,30 +72,6 @@ enum Cli {
     Hook(hook::Arguments),
 }
 
-#[derive(Args, Default)]
-struct Graphs {
-    /// A starter graph (bun, pnpm, uv, attribution), a folder of concepts or a thesaurus JSON file, on top of those configured
-    #[arg(long = "kg", value_name = "G")]
-    names: Vec<String>,
-}
-
-impl Graphs {
-    fn policy(&self, machine: &Machine) -> Policy {
-        Policy::load(machine.path(), &self.names)
-    }
-}
-
-/// Tells the person about broken and untrusted files.
-fn report(policy: &Policy) {
-    policy.problems.iter().chain(&policy.awaiting_trust).for_each(warn);
-}
-
-fn exit_code(success: bool) -> ExitCode {
-    if success { ExitCode::SUCCESS } else { ExitCode::FAILURE }
-}
-
-const USAGE_ERROR: u8 = 2;
-
 pub fn run(arguments: Vec<OsString>) -> ExitCode {
     let result = match Cli::parse_from(arguments) {
         Cli::Install(arguments) => install::install(&arguments),
@@ -112,8 +88,8 @@ pub fn run(arguments: Vec<OsString>) -> ExitCode {
         Cli::Judge(arguments) => judge::run(&arguments),
         Cli::Loop(action) => looping::run(&action),
         Cli::Reflect(arguments) => reflect::run(&arguments),
-        Cli::Completions(arguments) => completions::run(&arguments),
-        Cli::Man => completions::man_page(),
+        Cli::Completions(arguments) => completions::run(&arguments, Cli::command()),
+        Cli::Man => completions::man_page(Cli::command()),
         Cli::Graph(arguments) => kg::names(&arguments),
         Cli::Hook(_) => unreachable!("main runs the hook, and leaves only its --help to clap"),
     };

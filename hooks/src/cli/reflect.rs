@@ -5,12 +5,13 @@ use std::num::NonZeroUsize;
 use std::path::{self, PathBuf};
 use std::process::ExitCode;
 
-use clap::ValueEnum;
+use clap::builder::{PossibleValue, PossibleValuesParser};
 use serde_json::json;
 
-use crate::history::Harness;
+use super::common::{Graphs, exit_code};
+use crate::clients::{self, client::Client};
 use crate::reflect::corpus::{self, Spool};
-use crate::reflect::selection::{Figures, Selection, Typed, select};
+use crate::reflect::selection::{ClientFigures, Figures, Selection, select};
 use crate::reflect::state::State;
 use crate::reflect::{date, lexicon, prompt, replay};
 use crate::sys::terminal::{counted, escape_controls, say, warn};
@@ -22,8 +23,8 @@ pub struct Arguments {
     #[command(subcommand)]
     action: Action,
     /// Only these clients' histories
-    #[arg(long, global = true, value_name = "NAME", value_delimiter = ',')]
-    harness: Vec<Harness>,
+    #[arg(long, global = true, value_name = "NAME", value_delimiter = ',', value_parser = client_names())]
+    harness: Vec<String>,
     /// Also the sessions that have been marked as reflected on
     #[arg(long, global = true)]
     all: bool,
@@ -68,7 +69,7 @@ enum Action {
         #[arg(long, value_name = "FILE")]
         rules: Vec<PathBuf>,
         #[command(flatten)]
-        graphs: super::Graphs,
+        graphs: Graphs,
         /// How many examples to show for each rule
         #[arg(long, value_name = "N", default_value_t = 3)]
         examples: usize,
@@ -95,7 +96,7 @@ pub fn run(arguments: &Arguments) -> io::Result<ExitCode> {
             );
         }
         Action::Replay { rules, graphs, examples } => {
-            match replay::run(&arguments.harnesses(), rules, &graphs.names, *examples)? {
+            match replay::run(&arguments.clients(), rules, &graphs.names, *examples)? {
                 report if arguments.json => say!("{}", json!(report)),
                 report => report.print()?,
             }
@@ -104,18 +105,20 @@ pub fn run(arguments: &Arguments) -> io::Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
+fn client_names() -> PossibleValuesParser {
+    PossibleValuesParser::new(clients::ALL.iter().map(|client| PossibleValue::new(client.name).aliases(client.aliases)))
+}
+
 impl Arguments {
-    fn harnesses(&self) -> Vec<Harness> {
-        Harness::value_variants()
-            .iter()
-            .copied()
-            .filter(|it| self.harness.is_empty() || self.harness.contains(it))
-            .collect()
+    fn clients(&self) -> Vec<&'static Client> {
+        let is_named =
+            |client: &Client| self.harness.iter().any(|name| name == client.name || client.aliases.contains(&&**name));
+        clients::ALL.iter().copied().filter(|client| self.harness.is_empty() || is_named(client)).collect()
     }
 
     fn select(&self, state: &State, spool: Option<&Spool>) -> io::Result<Selection> {
         let marks = if self.all { None } else { state.reflected()?.map(|record| record.marks) };
-        select(&self.harnesses(), &marks.unwrap_or_default(), self.min_signal, spool)
+        select(&self.clients(), &marks.unwrap_or_default(), self.min_signal, spool)
     }
 }
 
@@ -126,16 +129,16 @@ fn day(seconds: i64) -> String {
 fn doctor(arguments: &Arguments, state: &State) -> io::Result<ExitCode> {
     let figures = arguments.select(state, None)?.figures;
     let watermark = state.reflected()?.map(|record| day(record.built));
-    let is_sound = !figures.harnesses.iter().any(|typed| typed.account.is_unreadable());
+    let is_sound = !figures.clients.iter().any(|typed| typed.account.is_unreadable());
     if arguments.json {
         let mut json = json!(figures);
         (json["state_dir"], json["watermark"]) = (json!(state.folder.to_string_lossy()), json!(watermark));
         say!("{json}");
-        return Ok(super::exit_code(is_sound));
+        return Ok(exit_code(is_sound));
     }
-    for Typed { account, typed_messages } in &figures.harnesses {
+    for ClientFigures { account, typed_messages } in &figures.clients {
         let chosen_by = account.variable.map(|name| format!(" (from {name})")).unwrap_or_default();
-        say!("{:9} {:10} {}{chosen_by}", account.harness, account.status, escape_controls(&account.paths.join(", ")));
+        say!("{:9} {:10} {}{chosen_by}", account.client, account.status, escape_controls(&account.paths.join(", ")));
         let mut notes = account.troubles();
         if account.status == "found" {
             notes.insert(
@@ -155,7 +158,7 @@ fn doctor(arguments: &Arguments, state: &State) -> io::Result<ExitCode> {
     say!("Own lexicon:  {}", escape_controls(&lexicon::folder()?.join("*.toml").to_string_lossy()));
     say!("Watermark:    {}", watermark.map_or("not set".to_owned(), |day| format!("the build of {day}")));
     say!("Waiting:      {} with corrections", counted(figures.sessions_kept, "session"));
-    Ok(super::exit_code(is_sound))
+    Ok(exit_code(is_sound))
 }
 
 fn build(arguments: &Arguments, state: &State) -> io::Result<()> {

@@ -12,6 +12,7 @@ use clap::ValueEnum;
 use encoding_rs::{Encoding, UTF_8, UTF_16BE};
 use serde_json::json;
 
+use super::common::{Graphs, USAGE_ERROR, report};
 use crate::policy::graphs;
 use crate::state::log;
 use crate::sys::machine::Machine;
@@ -27,7 +28,7 @@ pub struct Arguments {
     /// The text. Without it, standard input is read
     text: Option<OsString>,
     #[command(flatten)]
-    graphs: super::Graphs,
+    graphs: Graphs,
     /// What the input is
     #[arg(long, value_enum, default_value_t)]
     mode: Mode,
@@ -87,7 +88,7 @@ impl Arguments {
 pub fn run(arguments: &Arguments) -> io::Result<ExitCode> {
     if arguments.format != Format::Plain && arguments.mode != Mode::Text {
         warn("--format applies only to --mode text");
-        return Ok(super::USAGE_ERROR.into());
+        return Ok(USAGE_ERROR.into());
     }
     match panics::caught(|| filter(arguments)).map_err(io::Error::other).flatten() {
         Err(error) if arguments.is_git_hook() || (arguments.fail_open && error.kind() != io::ErrorKind::BrokenPipe) => {
@@ -105,7 +106,7 @@ fn note_failure(error: &str) {
 
 fn load(arguments: &Arguments, machine: &Machine) -> Result<Thesaurus, String> {
     let policy = arguments.graphs.policy(machine);
-    super::report(&policy);
+    report(&policy);
     let names = if arguments.is_git_hook() { policy.graphs() } else { graphs::or_terraphims(policy.graphs()) };
     if names.is_empty() && !arguments.is_git_hook() && !arguments.fail_open {
         warn("no graph is in use, so nothing is replaced; name one with --kg or in config.toml");
@@ -161,7 +162,7 @@ fn filter(arguments: &Arguments) -> io::Result<()> {
     if let Some(path) = arguments.in_place.as_ref().filter(|_| result != original) {
         files::replace(path, &result, 0o644)?;
         if arguments.is_git_hook() {
-            tracing::info!(event = "commit-msg", decision = "rewrite", message = counted(count, "replacement"), cwd = %machine.path().display());
+            tracing::info!(event = "commit-msg", decision = log::Decision::Rewrite.name(), message = counted(count, "replacement"), cwd = %machine.path().display());
         }
     }
     if arguments.json {

@@ -8,6 +8,7 @@ use checkrein_engine::Guard;
 use checkrein_engine::binary::rules::RuleInfo;
 use checkrein_engine::binary::text::unknown;
 
+use super::common::{exit_code, report};
 use crate::policy::{Policy, layer};
 use crate::sys::machine::Machine;
 use crate::sys::terminal::{counted, escape_block, escape_controls, say, warn};
@@ -63,7 +64,7 @@ pub fn run(action: &Action) -> io::Result<ExitCode> {
         Action::Schema { config: false } => say!("{}", include_str!("../../schema/rules.json").trim_end()),
         Action::Schema { config: true } => say!("{}", include_str!("../../schema/config.json").trim_end()),
     }
-    super::report(&policy);
+    report(&policy);
     Ok(ExitCode::SUCCESS)
 }
 
@@ -101,5 +102,5 @@ fn test(guard: &Guard, first: usize, problems: &[String]) -> io::Result<ExitCode
         counted(examples, "example"),
         counted(problems.len(), "problem")
     );
-    Ok(super::exit_code(failures == 0 && problems.is_empty()))
+    Ok(exit_code(failures == 0 && problems.is_empty()))
 }

@@ -5,6 +5,7 @@ use std::process::ExitCode;
 
 use checkrein_engine::{Guard, Level};
 
+use super::common::exit_code;
 use crate::policy::layer::{Layer, PROJECT_FOLDER};
 use crate::policy::trust::{self, Pins, Trust};
 use crate::policy::{Policy, graphs};
@@ -58,7 +59,7 @@ pub fn run(arguments: &Arguments) -> io::Result<ExitCode> {
             is_accepted = false;
         }
     }
-    Ok(super::exit_code(is_accepted))
+    Ok(exit_code(is_accepted))
 }
 
 fn describe(layer: &Layer, untrusted: &Guard) -> io::Result<()> {

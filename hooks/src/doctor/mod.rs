@@ -1,32 +1,16 @@
 //! Checks of everything that can silently leave a person unprotected.
 
-mod claude;
+pub mod check;
 mod clients;
-mod codex;
-mod gemini;
-mod opencode;
 mod own_files;
-mod registration;
-mod trial;
+pub mod registration;
+pub mod script;
+pub mod trial;
 
 use crate::install::git_hook;
 use crate::sys::machine::Machine;
 use crate::sys::{dirs, files};
-
-#[derive(PartialEq)]
-pub enum Check {
-    Fine(String),
-    /// Worth knowing, and may be as the person wants it.
-    Note(String),
-    Problem {
-        cause: String,
-        fix: String,
-    },
-}
-
-fn problem(cause: impl ToString, fix: impl ToString) -> Check {
-    Check::Problem { cause: cause.to_string(), fix: fix.to_string() }
-}
+use check::{Check, problem};
 
 pub fn checks(machine: &Machine) -> Vec<Check> {
     let filter = commit_filter();

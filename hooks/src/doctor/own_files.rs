@@ -5,13 +5,11 @@ use std::collections::BTreeSet;
 use checkrein_engine::Graph;
 use jiff::{SignedDuration, Timestamp};
 
-use super::{Check, problem};
-use crate::clients::Client;
-use crate::install::places;
-use crate::install::settings::Settings;
+use super::check::{Check, problem};
+use crate::clients;
 use crate::policy::graphs::{GraphName, Trouble};
 use crate::policy::{JudgeMode, Policy};
-use crate::state::log;
+use crate::state::log::{self, Decision};
 use crate::sys::http::Key;
 use crate::sys::machine::Machine;
 use crate::sys::terminal::counted;
@@ -20,7 +18,7 @@ use crate::sys::{dirs, files, git};
 const RECENT: SignedDuration = SignedDuration::from_hours(24);
 
 pub fn checks(machine: &Machine) -> Vec<Check> {
-    let mut policy = Policy::load(machine.path(), &graphs_in_settings(machine));
+    let mut policy = Policy::load(machine.path(), &graphs_in_settings());
     let guard = policy.guard();
     let active = guard.rules().list().iter().filter(|(_, rule)| guard.rules().level(rule).is_some()).count();
     let mut checks = vec![Check::Fine(format!("{} in force", counted(active, "rule"))), stop_judge(&mut policy)];
@@ -50,10 +48,11 @@ fn stop_judge(policy: &mut Policy) -> Check {
 }
 
 /// The graphs that the user's hook entries name with `--kg`.
-fn graphs_in_settings(machine: &Machine) -> Vec<String> {
-    let settings = |client| Settings::load(client, &places::hook_file(client, false, machine).ok()?).ok();
-    let entries = Client::ALL.into_iter().filter_map(settings).flat_map(|settings| settings.our_entries());
-    let names: BTreeSet<_> = entries.flat_map(|entry| entry.values("--kg")).collect();
+fn graphs_in_settings() -> Vec<String> {
+    let mut names = BTreeSet::new();
+    for (client, setup) in clients::with_hooks() {
+        names.extend((client.user_folder)().iter().flat_map(|folder| setup.registrar.graphs(client, folder)));
+    }
     names.iter().map(|name| name.replace("$HOME/", "~/")).collect()
 }
 
@@ -114,7 +113,7 @@ fn unwritable_cache() -> Option<Check> {
 fn recent_faults() -> Check {
     let since = Timestamp::now() - RECENT;
     let mut faults = log::read().unwrap_or_default();
-    faults.retain(|record| record.decision == "fault" && record.time() >= since);
+    faults.retain(|record| record.is(Decision::Fault) && record.time() >= since);
     match faults.last() {
         None => Check::Fine("no fail-open events in the last day".to_owned()),
         Some(latest) => problem(

@@ -2,90 +2,117 @@
 
 use std::path::PathBuf;
 
-use super::{Check, problem, trial};
-use crate::clients::Client;
-use crate::install::entry::Entry;
+use checkrein_engine::Host;
+
+use super::check::{Check, Findings, problem};
+use super::trial::{self, Trial};
+use crate::clients::client::Client;
+use crate::install::dialect::Dialect;
+use crate::install::handler::Handler;
 use crate::install::settings::Settings;
-use crate::install::slots::{self, Slot};
-use crate::sys::machine::Machine;
+use crate::install::subscriptions::{self, Subscription};
+use crate::install::{checksum, shape};
+
+/// One client's settings files, and our handlers in them.
+pub struct Survey<'a> {
+    pub client: &'static Client,
+    dialect: &'static Dialect,
+    pub host: &'a dyn Host,
+    pub files: Vec<Settings>,
+    pub registrations: Vec<Registration>,
+}
 
 pub struct Registration {
-    pub client: Client,
     pub path: PathBuf,
     pub is_project: bool,
-    pub entry: Entry,
+    pub handler: Handler,
 }
 
-pub fn reinstall(client: Client, is_project: bool) -> String {
-    format!("run `checkrein install {}{}`", client.name(), if is_project { " --project" } else { "" })
-}
-
-impl Registration {
-    pub fn all_in(settings: &Settings, is_project: bool) -> impl Iterator<Item = Registration> {
-        let (client, path) = (settings.client, &settings.path);
-        settings.our_entries().into_iter().map(move |entry| Registration {
-            client,
-            path: path.clone(),
-            is_project,
-            entry,
-        })
-    }
-
-    fn reinstall(&self) -> String {
-        reinstall(self.client, self.is_project)
-    }
-}
-
-/// `found` is all of one client's. A fault that several events share is named once.
-pub fn checks(found: &[Registration], machine: &Machine) -> Vec<Check> {
-    let Some(first) = found.first() else { return Vec::new() };
-    let (title, mut checks, mut sound) = (first.client.title(), Vec::new(), Vec::new());
-    for slot in slots::of(first.client) {
-        let serving: Vec<_> = found.iter().filter(|registration| registration.entry.serves(slot)).collect();
-        let missing = || format!("the {} hook is not registered with {title}, so {}", slot.name(), slot.loss);
-        let mut faults = Vec::from_iter(serving.is_empty().then(|| problem(missing(), first.reinstall())));
-        let paths: Vec<_> = serving.iter().map(|registration| registration.path.clone()).collect();
-        faults.extend(twice(first.client, &paths, serving.first().is_some_and(|it| it.is_project)));
-        for registration in serving {
-            match fault(registration, slot, machine) {
-                Some(fault) => faults.push(fault),
-                None if slot.is_guard() => checks.push(try_out(registration, machine)),
-                None => {}
+impl<'a> Survey<'a> {
+    pub fn take(client: &'static Client, dialect: &'static Dialect, host: &'a dyn Host) -> (Self, Findings) {
+        let mut survey = Survey { client, dialect, host, files: Vec::new(), registrations: Vec::new() };
+        let (mut is_set_up, mut checks, title) = (false, Vec::new(), client.title);
+        for (path, is_project) in dialect.files(client, host) {
+            let settings = match Settings::load(client, dialect, &path) {
+                Ok(settings) => settings,
+                Err(error) => {
+                    is_set_up |=
+                        checksum::read(&path).is_ok_and(|text| text.is_some_and(|it| it.contains("checkrein")));
+                    checks.push(problem(error, format!("correct the file: {title} takes no hook from it")));
+                    continue;
+                }
+            };
+            checks.extend(shape::mistake(&settings).map(|cause| problem(cause, "correct that part of the file")));
+            if settings.needs_recoding {
+                let cause = format!("{} is UTF-16 or has a byte order mark, so {title} cannot read it", path.display());
+                checks.push(problem(cause, "save it as UTF-8 without the mark, as `checkrein install` does"));
             }
+            let registration = |handler| Registration { path: path.clone(), is_project, handler };
+            survey.registrations.extend(settings.our_handlers().into_iter().map(registration));
+            survey.files.push(settings);
         }
-        if faults.is_empty() && !slot.is_guard() {
-            sound.push(slot.name());
+        is_set_up |= !survey.registrations.is_empty();
+        checks.extend(survey.check_subscriptions());
+        (survey, Findings { is_set_up, checks })
+    }
+
+    /// A fault that several events share is named once.
+    fn check_subscriptions(&self) -> Vec<Check> {
+        let Some(first) = self.registrations.first() else { return Vec::new() };
+        let (title, mut checks, mut sound) = (self.client.title, Vec::new(), Vec::new());
+        for subscription in &subscriptions::of(self.client) {
+            let serving: Vec<_> = self.registrations.iter().filter(|it| it.handler.serves(subscription)).collect();
+            let mut faults = Vec::new();
+            if serving.is_empty() {
+                let (name, loss) = (subscription.name(), subscription.loss);
+                let cause = format!("the {name} hook is not registered with {title}, so {loss}");
+                faults.push(problem(cause, self.client.advice_to_install(first.is_project)));
+            }
+            let paths: Vec<_> = serving.iter().map(|registration| registration.path.clone()).collect();
+            faults.extend(twice(self.client, &paths, serving.first().is_some_and(|it| it.is_project)));
+            for registration in serving {
+                match self.fault(registration, subscription) {
+                    Some(fault) => faults.push(fault),
+                    None if subscription.is_guard() => checks.push(self.try_out(registration)),
+                    None => {}
+                }
+            }
+            if faults.is_empty() && !subscription.is_guard() {
+                sound.push(subscription.name());
+            }
+            faults.retain(|fault| !checks.contains(fault));
+            checks.extend(faults);
         }
-        faults.retain(|fault| !checks.contains(fault));
-        checks.extend(faults);
+        if !sound.is_empty() {
+            checks.push(Check::Fine(format!("{title}: the hook is registered for {}", sound.join(", "))));
+        }
+        checks
     }
-    if !sound.is_empty() {
-        checks.push(Check::Fine(format!("{title}: the hook is registered for {}", sound.join(", "))));
+
+    fn fault(&self, Registration { path, is_project, handler }: &Registration, wanted: &Subscription) -> Option<Check> {
+        let cause = match trial::missing_binary(path, &handler.program()?, self.host) {
+            Some(missing) if self.dialect.blocks_on_missing_binary => {
+                format!("{missing}, so {} denies every command", self.client.title)
+            }
+            Some(missing) => format!("{missing}, so commands go unchecked"),
+            None => format!("the {} hook is in {}, but {}", wanted.name(), path.display(), handler.flaw(wanted)?),
+        };
+        Some(problem(cause, self.client.advice_to_install(*is_project)))
     }
-    checks
+
+    fn try_out(&self, Registration { path, is_project, handler }: &Registration) -> Check {
+        let (program, command) = (&handler.program().unwrap_or_default(), &handler.command);
+        Trial { client: self.client, path, is_project: *is_project, program, command }.run(self.host)
+    }
 }
 
-pub fn twice(client: Client, paths: &[PathBuf], is_project: bool) -> Option<Check> {
+pub fn twice(client: &Client, paths: &[PathBuf], is_project: bool) -> Option<Check> {
     let [first, _, ..] = paths else { return None };
     let places: Vec<_> = paths.iter().map(|path| path.display().to_string()).collect();
     let fix = if paths.iter().all(|other| other == first) {
-        format!("{}, which keeps one", reinstall(client, is_project))
+        format!("{}, which keeps one", client.advice_to_install(is_project))
     } else {
-        format!("keep one: run `checkrein uninstall {}`, with --project for the project's", client.name())
+        format!("keep one: run `checkrein uninstall {}`, with --project for the project's", client.name)
     };
     Some(problem(format!("the hook is registered twice, in {}", places.join(" and ")), fix))
-}
-
-fn fault(registration: &Registration, slot: &Slot, machine: &Machine) -> Option<Check> {
-    let Registration { client, path, entry, .. } = registration;
-    let cause = trial::missing_binary(*client, path, &entry.program()?, machine)
-        .or_else(|| Some(format!("the {} hook is in {}, but {}", slot.name(), path.display(), entry.flaw(slot)?)))?;
-    Some(problem(cause, registration.reinstall()))
-}
-
-fn try_out(registration: &Registration, machine: &Machine) -> Check {
-    let Registration { client, path, is_project, entry } = registration;
-    let program = entry.program().unwrap_or_default();
-    trial::Hook { client: *client, path, is_project: *is_project, program: &program, command: &entry.command }
-        .check(machine)
 }

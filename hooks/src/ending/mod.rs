@@ -1,9 +1,8 @@
-//! The one path that the end of a turn takes: exemptions, gates, evidence, and last the agent's words.
+//! The judge's ruling on the end of a turn, for the hook, a loop, `judge` and a replay alike.
 
 mod model;
 pub mod pushes;
 pub mod scores;
-mod telling;
 
 use checkrein_engine::binary::stop::{Cause, Judge, Ruling, Turn, Unmet};
 
@@ -31,14 +30,17 @@ impl<'a> Ending<'a> {
         }
     }
 
-    pub fn offline(&self) -> Ruling {
-        self.on_record().unwrap_or_else(|| self.judge.closing(self.turn, self.mode == JudgeMode::Strict))
-    }
-
     /// A model, if there is one, reads the words in place of the offline judge. The error is its failure.
     pub fn rule(&self, model: Option<&Model>) -> Result<Ruling, String> {
-        let Some(model) = model else { return Ok(self.offline()) };
-        self.on_record().map_or_else(|| model::rule(model, self.turn, self.mode == JudgeMode::Strict), Ok)
+        if let Some(ruling) = self.judge.exemption(self.turn).or_else(|| self.objection()) {
+            return Ok(ruling);
+        }
+        let is_strict = self.mode == JudgeMode::Strict;
+        match model {
+            _ if self.mode == JudgeMode::Off => Ok(Ruling::new(Cause::JudgeOff, "")),
+            Some(model) => model::rule(model, self.turn, is_strict),
+            None => Ok(self.judge.closing(self.turn, is_strict)),
+        }
     }
 
     /// What the record holds against ending now: a gate, or a claim that it contradicts.
@@ -55,10 +57,5 @@ impl<'a> Ending<'a> {
     pub fn insists(&self, ruling: &Ruling) -> bool {
         matches!(ruling.cause, Cause::Gates(_))
             && !matches!(self.judge.closing(self.turn, false).cause, Cause::Question | Cause::Request)
-    }
-
-    fn on_record(&self) -> Option<Ruling> {
-        let off = || (self.mode == JudgeMode::Off).then(|| Ruling::new(Cause::JudgeOff, ""));
-        self.judge.exemption(self.turn).or_else(|| self.objection()).or_else(off)
     }
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use checkrein_engine::binary::stop::{MOST_PUSHES, Turn};
 use serde::{Deserialize, Serialize};
 
-use crate::policy::cache;
+use crate::hash::hashed;
 use crate::state::sessions::SessionStore;
 
 const COUNTS: SessionStore<Count> = SessionStore::named("pushes");
@@ -21,8 +21,8 @@ struct Count {
     calls: usize,
 }
 
-/// A stop, as far as counting needs to know it.
-pub struct Stop<'a> {
+/// The count, as it stands at one stop.
+pub struct PushCounter<'a> {
     pub session: &'a str,
     pub turn_id: &'a str,
     pub turn: &'a Turn<'a>,
@@ -37,10 +37,10 @@ pub enum Claim {
     Unheeded,
 }
 
-impl Stop<'_> {
+impl PushCounter<'_> {
     /// Takes one of the turn's pushes. A gate `insists`, and is not talked out of them.
     pub fn claim(&self, insists: bool) -> io::Result<Claim> {
-        let this_stop = cache::hashed((self.turn_id, self.turn.final_text, self.turn.entries.len()));
+        let this_stop = hashed((self.turn_id, self.turn.final_text, self.turn.entries.len()));
         let (calls, rounds) = (self.turn.calls().count(), self.turn.rounds());
         COUNTS.update(self.session, |stored| {
             if stored.is_none() {

@@ -16,13 +16,13 @@ pub struct Scores {
 }
 
 /// One yes-or-no question, such as "is it a push?".
-struct Tally {
+struct Confusion {
     both: usize,
     labelled: usize,
     ruled: usize,
 }
 
-impl Tally {
+impl Confusion {
     fn measures(&self) -> [Option<f64>; 3] {
         let share = |part: usize, whole: usize| (whole > 0).then(|| part as f64 / whole as f64);
         [
@@ -42,7 +42,7 @@ impl Scores {
         }
     }
 
-    fn tally(&self, is_yes: impl Fn(Category) -> bool) -> Tally {
+    fn confusion(&self, is_yes: impl Fn(Category) -> bool) -> Confusion {
         let sum = |is_counted: &dyn Fn(Category, Category) -> bool| {
             let cells = Category::ALL.into_iter().flat_map(|label| Category::ALL.map(|ruled| (label, ruled)));
             cells
@@ -50,7 +50,7 @@ impl Scores {
                 .map(|(label, ruled)| self.matrix[label as usize][ruled as usize])
                 .sum()
         };
-        Tally {
+        Confusion {
             both: sum(&|label, ruled| is_yes(label) && is_yes(ruled)),
             labelled: sum(&|label, _| is_yes(label)),
             ruled: sum(&|_, ruled| is_yes(ruled)),
@@ -60,8 +60,8 @@ impl Scores {
     /// A row for each category, and last one for pushing as such.
     fn rows(&self) -> impl Iterator<Item = (String, [Option<f64>; 3])> {
         let own =
-            Category::ALL.map(|category| (category.to_string(), self.tally(|other| other == category).measures()));
-        own.into_iter().chain([("push".to_owned(), self.tally(Category::pushes).measures())])
+            Category::ALL.map(|category| (category.to_string(), self.confusion(|other| other == category).measures()));
+        own.into_iter().chain([("push".to_owned(), self.confusion(Category::pushes).measures())])
     }
 
     fn has_labels(&self) -> bool {

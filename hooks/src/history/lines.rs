@@ -7,10 +7,10 @@ use std::path::Path;
 
 use checkrein_engine::binary::stop::Entry;
 
-use super::json::Object;
-use super::log::{Log, Reader};
+use super::builder::Builder;
+use super::format::{History, LONGEST_TAIL};
+use super::packed;
 use super::tally::not_understood;
-use super::{LONGEST_TAIL, packed};
 use crate::sys::files;
 
 const FIRST_WINDOW: u64 = 128 << 10;
@@ -18,25 +18,13 @@ const FIRST_WINDOW: u64 = 128 << 10;
 const LONGEST_LINE: u64 = 48 << 20;
 const BUFFER: usize = 64 << 10;
 
-pub struct Format {
-    pub reader: fn() -> Box<dyn Reader>,
-    /// Whether a record can be this client's alone.
-    pub is_own: fn(&Object) -> bool,
-    /// How many folders down a store keeps the person's sessions, and its sub-agents'.
-    pub depth: usize,
-    pub subagent_depth: usize,
-    pub is_transcript: fn(&Path) -> bool,
-    /// The folder of a session whose records do not name it.
-    pub folder_of: fn(&Path) -> Option<String>,
-}
-
 /// A compressed file counts too, unless its original is still there.
 pub fn is_jsonl(path: &Path) -> bool {
     let original = packed::original(path).filter(|original| !original.exists());
     original.as_deref().unwrap_or(path).extension().is_some_and(|extension| extension == "jsonl")
 }
 
-/// Whether the file is one object on many lines, as Gemini CLI used to write.
+/// Whether the file is one object on many lines.
 pub fn is_document(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension == "json")
 }
@@ -74,11 +62,11 @@ impl Lines {
         Ok((length > 0).then_some(&self.line))
     }
 
-    pub fn read_into(&mut self, format: &Format, log: &mut Log) -> io::Result<()> {
-        let mut reader = (format.reader)();
+    pub fn read_into(&mut self, history: &History, builder: &mut Builder) -> io::Result<()> {
+        let mut reader = (history.reader)();
         while let Some(line) = self.next()? {
-            log.read(&mut *reader, line);
-            log.progress(line.len() as u64);
+            builder.read(&mut *reader, line);
+            builder.progress(line.len() as u64);
         }
         Ok(())
     }
@@ -89,7 +77,7 @@ fn is_opening(line: &[u8]) -> bool {
 }
 
 /// Reads a window at the end, and a wider one until it holds something typed.
-pub fn tail(format: &Format, path: &Path) -> io::Result<Vec<Entry>> {
+pub fn tail(history: &History, path: &Path) -> io::Result<Vec<Entry>> {
     let mut window = FIRST_WINDOW;
     loop {
         let (mut file, metadata) = files::open(path)?;
@@ -103,10 +91,10 @@ pub fn tail(format: &Format, path: &Path) -> io::Result<Vec<Entry>> {
             lines.input.skip_until(b'\n')?;
             lines
         };
-        let mut log = Log::default();
-        lines.read_into(format, &mut log)?;
-        if log.has_start_of_work() || start == 0 || window >= LONGEST_TAIL {
-            return if log.is_foreign() { Err(not_understood()) } else { Ok(log.into_entries()) };
+        let mut builder = Builder::default();
+        lines.read_into(history, &mut builder)?;
+        if builder.has_start_of_work() || start == 0 || window >= LONGEST_TAIL {
+            return if builder.is_foreign() { Err(not_understood()) } else { Ok(builder.into_entries()) };
         }
         window *= 4;
     }

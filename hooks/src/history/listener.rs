@@ -15,7 +15,7 @@ pub enum Scope {
 
 /// What a transcript says about itself.
 #[derive(Clone, Debug, Default)]
-pub struct Session {
+pub struct SessionInfo {
     pub id: String,
     pub title: Option<String>,
     /// Where the client was started.
@@ -37,16 +37,16 @@ pub struct Stamp {
 
 /// The entries from one that opens a turn up to the next, with a stamp for each.
 #[derive(Clone, Copy)]
-pub struct Turn<'a> {
+pub struct StampedTurn<'a> {
     /// As far as it is known by now.
-    pub session: &'a Session,
+    pub session: &'a SessionInfo,
     pub entries: &'a [Entry],
     pub stamps: &'a [Stamp],
 }
 
 /// Takes a history turn by turn, so that no more than one turn is in memory.
 pub trait Listener {
-    fn turn(&mut self, turn: Turn);
-    fn end_of_session(&mut self, _session: &Session) {}
+    fn turn(&mut self, turn: StampedTurn);
+    fn end_of_session(&mut self, _session: &SessionInfo) {}
     fn progress(&mut self, _bytes: u64) {}
 }

@@ -1,4 +1,4 @@
-//! Transcripts that a client has compressed: omp's archive with gzip, Codex's older sessions with Zstandard.
+//! Transcripts that a client has compressed, with gzip or Zstandard.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};

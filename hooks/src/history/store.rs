@@ -3,14 +3,14 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-use clap::ValueEnum;
-
-use super::json::{self, Object};
-use super::lines::{Format, Lines};
-use super::log::Log;
-use super::tally::not_understood;
-use super::{Harness, Listener, Scope, Session, Tally, opencode};
-use crate::sys::files;
+use super::builder::Builder;
+use super::format::{Layout, Storage};
+use super::lines::Lines;
+use super::listener::{Listener, Scope, SessionInfo};
+use super::tally::{Tally, not_understood};
+use crate::clients::{self, client::Client};
+use crate::json::{self, Object};
+use crate::sys::{dirs, files};
 
 /// Ends of the names of files that stay in a store after its sessions have gone.
 const SIDE_FILES: [&str; 7] = [".md", ".txt", ".log", ".lock", ".wakatime", "-index.json", "-pointer.json"];
@@ -22,7 +22,7 @@ const FURTHER_DEPTH: usize = 3;
 
 /// Where one client keeps its history.
 pub struct Store {
-    pub harness: Harness,
+    pub client: &'static Client,
     /// The variable that chose the place, if one did.
     pub variable: Option<&'static str>,
     pub places: Vec<PathBuf>,
@@ -30,17 +30,17 @@ pub struct Store {
 
 /// A transcript, or a database of them.
 pub struct Source {
-    pub harness: Harness,
+    pub client: &'static Client,
     pub path: PathBuf,
     pub bytes: u64,
 }
 
 impl Store {
-    pub fn of(harness: Harness) -> io::Result<Store> {
-        let client = harness.client();
-        Ok(match env::var_os(client.variable).filter(|path| !path.is_empty()) {
-            Some(path) => Store { harness, variable: Some(client.variable), places: vec![path.into()] },
-            None => Store { harness, variable: None, places: (client.places)()? },
+    pub fn of(client: &'static Client) -> io::Result<Store> {
+        let variable = client.history.variable;
+        Ok(match env::var_os(variable).filter(|path| !path.is_empty()) {
+            Some(path) => Store { client, variable: Some(variable), places: vec![path.into()] },
+            None => Store { client, variable: None, places: (client.history.places)()? },
         })
     }
 
@@ -48,18 +48,18 @@ impl Store {
     pub fn sources(&self, scope: Scope) -> Vec<io::Result<Source>> {
         let mut found = Vec::new();
         for place in &self.places {
-            match (files::if_present(fs::metadata(place)), &self.harness.client().format) {
+            match (files::if_present(fs::metadata(place)), &self.client.history.storage) {
                 (Ok(None), _) => {}
-                (Ok(Some(folder)), Some(format)) if folder.is_dir() => {
-                    let depth = if scope == Scope::Everything { format.subagent_depth } else { format.depth };
+                (Ok(Some(folder)), Storage::Files(layout)) if folder.is_dir() => {
+                    let depth = if scope == Scope::Everything { layout.subagent_depth } else { layout.depth };
                     let before = found.len();
-                    self.search(place, &format.is_transcript, depth, &mut found);
+                    self.search(place, &layout.is_transcript, depth, &mut found);
                     if found.len() == before {
-                        found.extend(self.foreign_files(place, format));
+                        found.extend(self.foreign_files(place, layout));
                     }
                 }
-                (Ok(Some(folder)), None) if folder.is_dir() => found.push(Err(files::naming(place)(not_understood()))),
-                _ => found.push(Source::at(self.harness, place)),
+                (Ok(Some(folder)), _) if folder.is_dir() => found.push(Err(files::naming(place)(not_understood()))),
+                _ => found.push(Source::at(self.client, place)),
             }
         }
         found
@@ -67,20 +67,20 @@ impl Store {
 
     /// An error for each file that lies where a transcript would, and may be one in a form that we do not know,
     /// and for each transcript that lies deeper, where it could be anyone's.
-    fn foreign_files(&self, place: &Path, format: &Format) -> impl Iterator<Item = io::Result<Source>> {
+    fn foreign_files(&self, place: &Path, layout: &Layout) -> impl Iterator<Item = io::Result<Source>> {
         let is_foreign = |path: &Path| {
             let name = path.file_name().unwrap_or_default().to_string_lossy();
             let is_side_file = name.starts_with('.') || SIDE_FILES.iter().any(|end| name.ends_with(end));
-            !is_side_file && path.is_file() && (format.is_transcript)(&path.with_extension("jsonl"))
+            !is_side_file && path.is_file() && (layout.is_transcript)(&path.with_extension("jsonl"))
         };
         let mut found = Vec::new();
-        self.search(place, &is_foreign, format.depth, &mut found);
+        self.search(place, &is_foreign, layout.depth, &mut found);
         let is_misplaced = |path: &Path| {
             let mut folders = path.strip_prefix(place).unwrap_or(path).iter();
-            (format.is_transcript)(path) && !folders.any(|name| SIDE_FOLDERS.iter().any(|side| name == *side))
+            (layout.is_transcript)(path) && !folders.any(|name| SIDE_FOLDERS.iter().any(|side| name == *side))
         };
         if found.is_empty() {
-            self.search(place, &is_misplaced, format.depth + FURTHER_DEPTH, &mut found);
+            self.search(place, &is_misplaced, layout.depth + FURTHER_DEPTH, &mut found);
         }
         found.into_iter().map(|source| Err(files::naming(&source?.path)(not_understood())))
     }
@@ -92,13 +92,13 @@ impl Store {
         depth: usize,
         found: &mut Vec<io::Result<Source>>,
     ) {
-        let paths = match listing(folder) {
+        let paths = match dirs::listing(folder) {
             Ok(paths) => paths,
             Err(error) => return found.push(Err(files::naming(folder)(error))),
         };
         for path in paths {
             if is_wanted(&path) {
-                found.push(Source::at(self.harness, &path));
+                found.push(Source::at(self.client, &path));
             } else if depth > 0 && path.is_dir() {
                 self.search(&path, is_wanted, depth - 1, found);
             }
@@ -106,15 +106,9 @@ impl Store {
     }
 }
 
-pub fn listing(folder: &Path) -> io::Result<Vec<PathBuf>> {
-    let mut paths = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
-    paths.sort();
-    Ok(paths)
-}
-
 impl Source {
-    fn at(harness: Harness, path: &Path) -> io::Result<Source> {
-        Ok(Source { harness, path: path.to_owned(), bytes: fs::metadata(path).map_err(files::naming(path))?.len() })
+    fn at(client: &'static Client, path: &Path) -> io::Result<Source> {
+        Ok(Source { client, path: path.to_owned(), bytes: fs::metadata(path).map_err(files::naming(path))?.len() })
     }
 
     /// Tells the client by the first record that can be only one client's.
@@ -122,33 +116,35 @@ impl Source {
         let writer = || {
             let mut lines = Lines::open(path)?;
             while let Some(line) = lines.next()? {
-                if line.starts_with(b"SQLite format 3\0") {
-                    return Ok(Harness::Opencode);
-                }
-                let line = json::utf8(line);
-                let Some(record) = Object::parse(line.trim_start_matches('\u{feff}')) else { continue };
-                let is_own =
-                    |harness: &&Harness| harness.client().format.as_ref().is_some_and(|it| (it.is_own)(&record));
-                if let Some(harness) = Harness::value_variants().iter().find(is_own) {
-                    return Ok(*harness);
+                let text = json::utf8(line);
+                let record = Object::parse(text.trim_start_matches('\u{feff}')).unwrap_or_default();
+                let has_written = |client: &&&Client| match &client.history.storage {
+                    Storage::Files(layout) => (layout.is_own)(&record),
+                    Storage::Database(database) => line.starts_with(database.magic),
+                };
+                if let Some(client) = clients::ALL.iter().find(has_written) {
+                    return Ok(*client);
                 }
             }
-            Ok(Harness::Claude)
+            Ok(clients::DEFAULT)
         };
         Source::at(writer().map_err(files::naming(path))?, path)
     }
 
     /// Hands every session to `listener`. After an error it has had what could be read.
     pub fn read(&self, scope: Scope, listener: &mut dyn Listener) -> io::Result<Tally> {
-        let Some(format) = &self.harness.client().format else {
-            return opencode::read(self, scope, listener).map_err(files::naming(&self.path));
+        let layout = match &self.client.history.storage {
+            Storage::Files(layout) => layout,
+            Storage::Database(database) => {
+                return (database.read)(&self.path, scope, listener).map_err(files::naming(&self.path));
+            }
         };
         let mut lines = Lines::open(&self.path).map_err(files::naming(&self.path))?;
         let id = self.path.file_prefix().unwrap_or_default().to_string_lossy().into_owned();
-        let session = Session { id, folder: (format.folder_of)(&self.path), ..Session::default() };
-        let mut log = Log::new(session, scope, listener);
-        let result = lines.read_into(format, &mut log);
-        let tally = log.finish();
+        let session = SessionInfo { id, folder: (layout.folder_of)(&self.path), ..SessionInfo::default() };
+        let mut builder = Builder::new(session, scope, listener);
+        let result = lines.read_into(&self.client.history, &mut builder);
+        let tally = builder.finish();
         result.map(|()| tally).map_err(files::naming(&self.path))
     }
 }

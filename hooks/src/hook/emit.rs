@@ -2,28 +2,57 @@
 
 use std::io::Write;
 
-use crate::clients::{Client, Glimpse, Outcome};
+use super::decode;
+use crate::clients::client::Client;
+use crate::clients::event::EventKind;
+use crate::clients::response::{CallResponse, Reply, Response, StopResponse};
+use crate::notices::Notices;
 use crate::state::log;
 use crate::sys::panics;
+
+pub struct Outcome {
+    /// The one that really sent the event.
+    pub client: &'static Client,
+    pub response: Response,
+    pub notices: Notices,
+}
+
+impl Outcome {
+    pub fn new(client: &'static Client, response: Response) -> Self {
+        Outcome { client, response, notices: Notices::default() }
+    }
+
+    fn encode(&self) -> String {
+        let protocol = &self.client.protocol;
+        let reply = match &self.response {
+            Response::ToolCall(response) => (protocol.encode_call)(response),
+            Response::Answers(answers) => (protocol.encode_answers)(answers),
+            Response::TurnEnd(StopResponse::Push(feedback)) => (protocol.encode_push)(feedback),
+            Response::TurnEnd(StopResponse::Pass) | Response::NoOpinion => Reply::default(),
+        };
+        reply.with(protocol.notice_key, self.notices.text()).into_json()
+    }
+}
 
 /// Writes the reply for what `decide` makes of `event`. Our own fault lets a tool call through, unless
 /// `fails_closed`. It never holds up anything else: an agent that may not stop runs on at the person's cost.
 pub fn emit(
     mut output: impl Write,
-    named: Client,
+    named: &'static Client,
     event: &[u8],
-    decide: impl FnOnce() -> Result<(Client, Outcome), String>,
+    decide: impl FnOnce() -> Result<Outcome, String>,
     fails_closed: impl FnOnce() -> bool,
 ) {
-    let (client, outcome) = panics::caught(decide).flatten().unwrap_or_else(|fault| {
+    let outcome = panics::caught(decide).flatten().unwrap_or_else(|fault| {
         _ = panics::caught(|| log::fault("hook", &fault));
-        let (client, glimpse) = named.glimpse(&String::from_utf8_lossy(event));
+        let (client, kind) = decode::guess(&String::from_utf8_lossy(event), named);
+        if kind != Some(EventKind::ToolCall) || !panics::caught(fails_closed).unwrap_or(false) {
+            return Outcome::new(client, Response::NoOpinion);
+        }
         let reason = format!("checkrein could not check this call ({fault}), so it is denied. Tell the user.");
-        let is_denied = glimpse == Glimpse::ToolCall && panics::caught(fails_closed).unwrap_or(false);
-        (client, if is_denied { Outcome::denial(reason) } else { Outcome::default() })
+        Outcome::new(client, Response::ToolCall(CallResponse::denial(reason)))
     });
-    let mut reply = client.reply(&outcome);
-    reply.push('\n');
+    let reply = outcome.encode() + "\n";
     if let Err(error) = output.write_all(reply.as_bytes()).and_then(|()| output.flush()) {
         log::fault("hook", &format!("the reply could not be written: {error}"));
     }
@@ -35,7 +64,7 @@ mod tests {
 
     fn reply_to_panic(fails_closed: bool) -> String {
         let mut output = Vec::new();
-        emit(&mut output, Client::Claude, b"{}", || panic!("out of cheese"), || fails_closed);
+        emit(&mut output, crate::clients::DEFAULT, b"{}", || panic!("out of cheese"), || fails_closed);
         String::from_utf8(output).unwrap()
     }
 

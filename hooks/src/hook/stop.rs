@@ -1,4 +1,4 @@
-//! The end of a turn.
+//! The end of a turn. [`handle`] is the whole path, in order.
 
 use std::io;
 use std::time::Duration;
@@ -6,77 +6,81 @@ use std::time::Duration;
 use checkrein_engine::Host;
 use checkrein_engine::binary::stop::{Cause, Entry, Judge, Ruling, Turn};
 
-use super::{TRIAL_SESSION, notices};
-use crate::clients::{Client, Event, Outcome, TurnEnd};
+use super::context::Context;
+use crate::clients::event::TurnEnd;
+use crate::clients::response::StopResponse;
 use crate::ending::Ending;
-use crate::ending::pushes::{Claim, Stop};
-use crate::history::{self, Harness};
-use crate::looping;
+use crate::ending::pushes::{Claim, PushCounter};
+use crate::history;
+use crate::looping::stage::{self, LoopAnswer};
 use crate::policy::Policy;
-use crate::state::log;
+use crate::state::log::{self, Decision};
 use crate::sys::machine::Machine;
 
-pub fn handle(event: &Event, end: &TurnEnd) -> Outcome {
-    if event.session == TRIAL_SESSION {
-        return Outcome::default();
+pub fn handle(context: &mut Context, end: &TurnEnd) -> StopResponse {
+    if context.is_trial() || !context.client.can.push {
+        return StopResponse::Pass;
     }
-    let machine = Machine::at(event.folder.as_deref());
+    let machine = Machine::at(context.origin.folder.as_deref());
     let mut policy = Policy::load(machine.path(), &[]);
-    let mut outcome = Outcome::default();
-    let entries = match transcript(event, end) {
-        Ok(entries) => entries,
-        // The words alone can still be judged, so this is a fault only where more was needed.
-        Err(error) if end.final_text.is_none() || !policy.guard().rules().gates().is_empty() => {
-            outcome.report(
-                "stop",
-                &format!("the transcript could not be read, so the stop was not fully checked: {error}"),
-            );
-            Vec::new()
+
+    // What happened in the turn. Words alone can be judged, so a lost transcript is a fault only if more was needed.
+    let entries = transcript(context, end).unwrap_or_else(|error| {
+        if end.final_text.is_none() || !policy.guard().rules().gates().is_empty() {
+            let fault = format!("the transcript could not be read, so the stop was not fully checked: {error}");
+            context.notices.report("stop", &fault);
         }
-        Err(_) => Vec::new(),
+        Vec::new()
+    });
+    let final_text = match &end.final_text {
+        Some(text) => text,
+        None if entries.is_empty() => return StopResponse::Pass,
+        None => Turn::recorded(&entries).final_text,
     };
-    let recorded = Turn::recorded(&entries).final_text;
-    let Some(final_text) = end.final_text.as_deref().or((!entries.is_empty()).then_some(recorded)) else {
-        return outcome;
-    };
-    let (judge, turn) =
-        (Judge::default(), Turn { entries: &entries, final_text, has_running_task: end.has_running_task });
+    let turn = Turn { entries: &entries, final_text, has_running_task: end.has_running_task };
+    let Context { origin, notices, .. } = context;
     // With nothing to go by, a count that is never reset is the lesser harm.
     let is_continuation = end.is_continuation.unwrap_or_else(|| entries.is_empty() || turn.rounds().len() > 1);
-    let stop = Stop { session: &event.session, turn_id: &end.turn, turn: &turn, is_continuation };
-    if end.is_planning {
-        act(&Ruling::new(Cause::Planning, ""), false, &stop, &machine, &mut outcome);
-        return outcome;
-    }
+    let counter = PushCounter { session: &origin.session, turn_id: &end.turn_id, turn: &turn, is_continuation };
+    let judge = Judge::default();
     let ending = Ending::new(&judge, &turn, &mut policy, &machine);
 
-    let is_answered = looping::stage::answers(&stop, &ending, &mut policy, &mut outcome).unwrap_or_else(|error| {
-        outcome.report("loop", &format!("the loop could not go on: {error}"));
-        outcome.push.is_some()
-    });
-    if !is_answered {
-        match ending.rule(policy.own_config().and_then(|config| config.model.as_ref())) {
-            Ok(ruling) => act(&ruling, ending.insists(&ruling), &stop, &machine, &mut outcome),
-            Err(error) => outcome.report("stop", &format!("the model judge failed, so the stop went through: {error}")),
+    // The first of these that applies decides: plan mode, a loop, the judge.
+    let response = if end.is_planning {
+        act_on(&Ruling::new(Cause::Planning, ""), false, &counter, &machine)
+    } else if let Some(LoopAnswer { response, has_ended }) =
+        stage::answer(&origin.session, &ending, &mut policy, notices)
+    {
+        // The judge must not push on the turn that the loop has just handed back.
+        if has_ended && let Err(error) = counter.spend_all() {
+            notices.report("loop", &format!("the loop could not go on: {error}"));
         }
+        response
+    } else {
+        // Exemptions, gates, evidence, and last the agent's words. Its pushes are counted.
+        match ending.rule(policy.own_config().and_then(|config| config.model.as_ref())) {
+            Ok(ruling) => act_on(&ruling, ending.insists(&ruling), &counter, &machine),
+            Err(error) => {
+                notices.report("stop", &format!("the model judge failed, so the stop went through: {error}"));
+                StopResponse::Pass
+            }
+        }
+    };
+
+    // What the person is told. A plan is no work yet, so it leaves no gate open.
+    if !end.is_planning {
+        if matches!(response, StopResponse::Pass) && !end.has_running_task {
+            ending.unmet_gates.iter().for_each(|gate| notices.tell(&format!("the turn ended with an open {gate}")));
+        }
+        notices.tell_about(&policy, &origin.session, false);
     }
-    if outcome.push.is_none() && !end.has_running_task {
-        ending.unmet_gates.iter().for_each(|gate| outcome.tell(&format!("the turn ended with an open {gate}")));
-    }
-    outcome.for_user.extend(notices::for_user(&policy, &event.session, false));
-    outcome
+    response
 }
 
 /// An older client gives no final text, and may call the hook just before it writes that down.
-fn transcript(event: &Event, end: &TurnEnd) -> io::Result<Vec<Entry>> {
+fn transcript(Context { client, origin, .. }: &Context, end: &TurnEnd) -> io::Result<Vec<Entry>> {
     const POLLS: usize = 10;
-    let harness = match event.client {
-        Client::Claude => Harness::Claude,
-        Client::Codex => Harness::Codex,
-        Client::Gemini => Harness::Gemini,
-        Client::Opencode => Harness::Opencode,
-    };
-    let read = || history::tail(harness, &event.session, event.transcript.as_deref());
+    let read = || history::tail(&client.history, &origin.session, origin.transcript.as_deref());
     for _ in 0..POLLS {
         let entries = read()?;
         if end.final_text.is_some() || Turn::recorded(&entries).last_words().is_some() {
@@ -87,12 +91,14 @@ fn transcript(event: &Event, end: &TurnEnd) -> io::Result<Vec<Entry>> {
     read()
 }
 
-fn act(ruling: &Ruling, insists: bool, stop: &Stop<'_>, machine: &Machine, outcome: &mut Outcome) {
-    let claim = if ruling.category().pushes() { stop.claim(insists).map(Some) } else { stop.pass().map(|()| None) };
+/// Pushes if the ruling calls for it and the turn has a push left, and logs the outcome.
+fn act_on(ruling: &Ruling, insists: bool, counter: &PushCounter, machine: &Machine) -> StopResponse {
+    let wants_push = ruling.category().pushes();
+    let claim = if wants_push { counter.claim(insists).map(Some) } else { counter.pass().map(|()| None) };
     let claim = claim.unwrap_or_else(|error| {
         log::fault("stop", &format!("the pushes could not be counted: {error}"));
         // A turn's first push needs no count.
-        ruling.category().pushes().then_some(if stop.is_continuation { Claim::Spent } else { Claim::Push(1) })
+        wants_push.then_some(if counter.is_continuation { Claim::Spent } else { Claim::Push(1) })
     });
     let (push, gave_up) = match claim {
         Some(Claim::Push(number)) => (Some(number), ""),
@@ -100,15 +106,19 @@ fn act(ruling: &Ruling, insists: bool, stop: &Stop<'_>, machine: &Machine, outco
         Some(Claim::Unheeded) => (None, "let through, as the last push brought no tool call: "),
         None => (None, ""),
     };
-    outcome.push = push.map(|number| ruling.feedback(number, stop.turn));
+    let (response, decision) = match push {
+        Some(number) => (StopResponse::Push(ruling.feedback(number, counter.turn)), Decision::Push),
+        None => (StopResponse::Pass, Decision::Stop),
+    };
     tracing::info!(
         event = "stop",
-        decision = if push.is_some() { "push" } else { "stop" },
+        decision = decision.name(),
         category = %ruling.category(),
         rule = ruling.rule(),
         message = format!("{gave_up}{}", ruling.reason()),
         push,
         cwd = machine.folder(),
-        session = stop.session,
+        session = counter.session,
     );
+    response
 }

@@ -5,7 +5,7 @@ use jsonc_parser::cst::{CstInputValue, CstNode, CstRootNode};
 use jsonc_parser::errors::ParseError;
 use serde_json::{Value, json};
 
-use super::entry::Entry;
+use super::handler::Handler;
 
 pub fn with_group(text: &str, event: &str, group: &Value) -> Result<String, ParseError> {
     if let Some(text) = with_group_on_the_line(text, event, group) {
@@ -45,24 +45,24 @@ fn input(value: &Value) -> CstInputValue {
     }
 }
 
-/// `entries` are in the file's order.
-pub fn without(text: &str, entries: &[&Entry]) -> Result<String, ParseError> {
+/// `handlers` are in the file's order.
+pub fn without(text: &str, handlers: &[&Handler]) -> Result<String, ParseError> {
     let tree = CstRootNode::parse(text, &Default::default())?;
-    entries.iter().rev().for_each(|entry| _ = remove_entry(&tree, entry));
+    handlers.iter().rev().for_each(|handler| _ = remove_handler(&tree, handler));
     Ok(tree.to_string())
 }
 
-/// Takes `entry` out, and with it each container that this leaves empty.
-fn remove_entry(tree: &CstRootNode, entry: &Entry) -> Option<()> {
+/// Takes `handler` out, and with it each container that this leaves empty.
+fn remove_handler(tree: &CstRootNode, handler: &Handler) -> Option<()> {
     let root = tree.object_value()?;
     let hooks = root.object_value("hooks")?;
-    let groups = hooks.array_value(&entry.event)?;
-    let group = groups.elements().get(entry.place.0)?.clone();
+    let groups = hooks.array_value(&handler.event)?;
+    let group = groups.elements().get(handler.place.0)?.clone();
     let members = group.as_object()?.array_value("hooks")?.elements();
-    remove(if members.len() == 1 { group } else { members.get(entry.place.1)?.clone() });
+    remove(if members.len() == 1 { group } else { members.get(handler.place.1)?.clone() });
     let has_comment = |children: Vec<CstNode>| children.iter().any(CstNode::is_comment);
     if groups.elements().is_empty() && !has_comment(groups.children()) {
-        remove(hooks.get(&entry.event)?.into());
+        remove(hooks.get(&handler.event)?.into());
     }
     if hooks.properties().is_empty() && !has_comment(hooks.children()) {
         remove(root.get("hooks")?.into());

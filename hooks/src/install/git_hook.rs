@@ -6,7 +6,7 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use super::{Plan, Step};
+use super::plan::{Change, Plan};
 use crate::sys::{files, git};
 
 const BEGIN: &str = "# checkrein: begin\n";
@@ -65,9 +65,9 @@ fn insertion_point(script: &str) -> Option<usize> {
 pub fn install(program: &str) -> io::Result<Plan> {
     let Hook { path, is_husky } = locate()?;
     let (script, block) = (fs::read_to_string(&path).unwrap_or_default(), block(program));
-    let write = |content: String| Step::Write { path: path.clone(), content: content.into_bytes(), mode: 0o755 };
+    let write = |content: String| Change::Write { path: path.clone(), content: content.into_bytes(), mode: 0o755 };
     let is_live_file = !path.is_symlink() && !script.is_empty() && (is_husky || files::is_executable(&path));
-    let steps = match (split(&script), insertion_point(&script).filter(|_| is_live_file)) {
+    let changes = match (split(&script), insertion_point(&script).filter(|_| is_live_file)) {
         (Some((_, old, _)), _) if old == block => {
             return Ok(Plan::nothing(format!("The commit message filter is already in {}.", path.display())));
         }
@@ -82,19 +82,19 @@ pub fn install(program: &str) -> io::Result<Plan> {
                     aside.display()
                 )));
             }
-            let mut steps = if link.is_symlink() {
+            let mut changes = if link.is_symlink() {
                 Vec::new()
             } else {
-                vec![Step::Link { path: link, target: Path::new("..").join(MOVED_ASIDE) }]
+                vec![Change::Link { path: link, target: Path::new("..").join(MOVED_ASIDE) }]
             };
-            steps.extend([
-                Step::Rename { from: path.clone(), to: aside },
+            changes.extend([
+                Change::Rename { from: path.clone(), to: aside },
                 write(format!("{NEW_HOOK}{block}{RUN_MOVED}")),
             ]);
-            steps
+            changes
         }
     };
-    Ok(Plan { steps, summary: format!("Added the commit message filter to {}.", path.display()) })
+    Ok(Plan { changes, summary: format!("Added the commit message filter to {}.", path.display()) })
 }
 
 pub fn uninstall() -> io::Result<Plan> {
@@ -103,15 +103,15 @@ pub fn uninstall() -> io::Result<Plan> {
     let Some((before, _, after)) = split(&script) else {
         return Ok(Plan::nothing(format!("The commit message filter is not in {}.", path.display())));
     };
-    let steps = match (before, after) {
-        (NEW_HOOK, "") => vec![Step::Remove(path.clone())],
+    let changes = match (before, after) {
+        (NEW_HOOK, "") => vec![Change::Remove(path.clone())],
         (NEW_HOOK, RUN_MOVED) => vec![
-            Step::Rename { from: path.with_file_name(MOVED_ASIDE), to: path.clone() },
-            Step::Remove(path.with_file_name(LINK)),
+            Change::Rename { from: path.with_file_name(MOVED_ASIDE), to: path.clone() },
+            Change::Remove(path.with_file_name(LINK)),
         ],
-        _ => vec![Step::Write { path: path.clone(), content: format!("{before}{after}").into_bytes(), mode: 0o755 }],
+        _ => vec![Change::Write { path: path.clone(), content: format!("{before}{after}").into_bytes(), mode: 0o755 }],
     };
-    Ok(Plan { steps, summary: format!("Removed the commit message filter from {}.", path.display()) })
+    Ok(Plan { changes, summary: format!("Removed the commit message filter from {}.", path.display()) })
 }
 
 pub struct Installed {

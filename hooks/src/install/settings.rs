@@ -1,4 +1,4 @@
-//! A settings file with hooks in the shape that Claude Code, Codex CLI and Gemini CLI share.
+//! A settings file with hooks in the shape that several clients share.
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};
@@ -6,15 +6,17 @@ use std::{fs, io};
 use jsonc_parser::{Scanner, tokens::Token};
 use serde_json::Value;
 
-use super::entry::Entry;
-use super::{edit, slots};
-use crate::clients::Client;
+use super::dialect::Dialect;
+use super::edit;
+use super::handler::Handler;
+use crate::clients::client::Client;
 use crate::sys::files;
 
 const LARGEST: u64 = 64 << 20;
 
 pub struct Settings {
-    pub client: Client,
+    pub client: &'static Client,
+    pub dialect: &'static Dialect,
     pub path: PathBuf,
     pub text: String,
     pub value: Value,
@@ -23,22 +25,30 @@ pub struct Settings {
 }
 
 impl Settings {
-    /// A missing or blank file reads as empty. Syntax that the client could not read is refused.
-    pub fn load(client: Client, path: &Path) -> io::Result<Settings> {
-        let text = files::if_present(files::read_text(path, LARGEST))?.filter(|text| !text.trim().is_empty());
-        let needs_recoding = client != Client::Claude
-            && text.as_ref().is_some_and(|text| fs::read(path).is_ok_and(|bytes| bytes != text.as_bytes()));
-        Ok(Settings { needs_recoding, ..Settings::parse(client, path, text.unwrap_or_else(|| "{}\n".to_owned()))? })
+    /// The file that we write, in one of the client's folders.
+    pub fn in_folder(client: &'static Client, dialect: &'static Dialect, folder: &Path) -> io::Result<Settings> {
+        Settings::load(client, dialect, &folder.join(dialect.file))
     }
 
-    fn parse(client: Client, path: &Path, text: String) -> io::Result<Settings> {
+    /// A missing or blank file reads as empty. Syntax that the client could not read is refused.
+    pub fn load(client: &'static Client, dialect: &'static Dialect, path: &Path) -> io::Result<Settings> {
+        let text = files::if_present(files::read_text(path, LARGEST))?.filter(|text| !text.trim().is_empty());
+        let needs_recoding = !dialect.reads_byte_order_mark
+            && text.as_ref().is_some_and(|text| fs::read(path).is_ok_and(|bytes| bytes != text.as_bytes()));
+        Ok(Settings {
+            needs_recoding,
+            ..Settings::parse(client, dialect, path, text.unwrap_or_else(|| "{}\n".to_owned()))?
+        })
+    }
+
+    fn parse(client: &'static Client, dialect: &'static Dialect, path: &Path, text: String) -> io::Result<Settings> {
         let refusal = |cause: String| {
             io::Error::other(format!("{} {cause}; it was left as it is, so fix it and try again", path.display()))
         };
-        let json = if client == Client::Gemini { &without_comments(&text) } else { &text };
+        let json = if dialect.allows_comments { &without_comments(&text) } else { &text };
         let value: Value = serde_json::from_str(json).map_err(|error| {
             let has_comment = json != &without_comments(json);
-            let hint = if has_comment { format!(" ({} allows no comments)", client.title()) } else { String::new() };
+            let hint = if has_comment { format!(" ({} allows no comments)", client.title) } else { String::new() };
             refusal(format!("is not valid JSON: {error}{hint}"))
         })?;
         let is_misshapen = |event: &&str| {
@@ -46,43 +56,45 @@ impl Settings {
                 || value.get("hooks").is_some_and(|hooks| !hooks.is_object())
                 || value["hooks"].get(event).is_some_and(|groups| !groups.is_array())
         };
-        if let Some(event) = slots::of(client).iter().map(|slot| slot.event).find(is_misshapen) {
+        if let Some(event) = client.protocol.events.iter().map(|(_, name)| *name).find(is_misshapen) {
             return Err(refusal(format!("is not an object with a list at hooks.{event}")));
         }
-        Ok(Settings { client, path: path.to_owned(), text, value, needs_recoding: false })
+        Ok(Settings { client, dialect, path: path.to_owned(), text, value, needs_recoding: false })
     }
 
     /// Every hook of every event, ours or not.
-    pub fn entries(&self) -> Vec<Entry> {
+    pub fn handlers(&self) -> Vec<Handler> {
         fn items(list: &Value) -> impl Iterator<Item = (usize, &Value)> {
             list.as_array().into_iter().flatten().enumerate()
         }
-        let mut entries = Vec::new();
+        let mut handlers = Vec::new();
         for (event, groups) in self.value["hooks"].as_object().into_iter().flatten() {
             for (group_index, group) in items(groups) {
-                let entry = |(index, fields)| Entry::new(self.client, event, group, fields, (group_index, index));
-                entries.extend(items(&group["hooks"]).map(entry));
+                let handler = |(index, fields)| {
+                    Handler::new(self.client, self.dialect, event, group, fields, (group_index, index))
+                };
+                handlers.extend(items(&group["hooks"]).map(handler));
             }
         }
-        entries
+        handlers
     }
 
-    pub fn our_entries(&self) -> Vec<Entry> {
-        self.entries().into_iter().filter(|entry| entry.program().is_some()).collect()
+    pub fn our_handlers(&self) -> Vec<Handler> {
+        self.handlers().into_iter().filter(|handler| handler.program().is_some()).collect()
     }
 
     /// With each of `added` appended to its event's groups, and without `removed`, which is in the file's order.
     /// The result is read back: one bad field makes a client drop the whole file.
-    pub fn edited(&self, added: &[(&str, Value)], removed: &[&Entry]) -> io::Result<Settings> {
+    pub fn edited(&self, added: &[(&str, Value)], removed: &[&Handler]) -> io::Result<Settings> {
         let path = self.path.display();
-        let expected = self.entries().len() + added.len() - removed.len();
+        let expected = self.handlers().len() + added.len() - removed.len();
         let text = added
             .iter()
             .try_fold(self.text.clone(), |text, (event, group)| edit::with_group(&text, event, group))
             .and_then(|text| edit::without(&text, removed))
             .map_err(|error| io::Error::other(format!("{path}: {error}")))?;
-        let edited = Settings::parse(self.client, &self.path, text)?;
-        if edited.entries().len() != expected {
+        let edited = Settings::parse(self.client, self.dialect, &self.path, text)?;
+        if edited.handlers().len() != expected {
             let cause = format!("{path} has a key twice, so it was left as it is; remove one and try again");
             return Err(io::Error::other(cause));
         }

@@ -4,14 +4,16 @@ use std::io;
 
 use checkrein_engine::binary::stop::Judge;
 
+use super::consent;
 use super::predictor::{Prediction, Predictor};
-use super::{LOOPS, Loop, consent};
-use crate::clients::{Choice, Question};
+use super::record::{LOOPS, Loop};
+use crate::clients::event::{Choice, Question};
 use crate::policy::Policy;
+use crate::state::log::Decision;
 use crate::sys::machine::Machine;
 
 /// An answer for each question, or `None` if the person is to be asked.
-pub fn answer(session: &str, folder: Option<&str>, questions: &[Question]) -> io::Result<Option<Vec<String>>> {
+pub fn predict(session: &str, folder: Option<&str>, questions: &[Question]) -> io::Result<Option<Vec<String>>> {
     let is_served = |active: &Loop| active.predictor.is_some() && !active.is_expired() && !questions.is_empty();
     let Some(mut active) = LOOPS.read(session)?.filter(is_served) else { return Ok(None) };
     let machine = Machine::at(folder);
@@ -39,12 +41,16 @@ pub fn answer(session: &str, folder: Option<&str>, questions: &[Question]) -> io
         Ok(answers) => accept(&mut active, &mut predictor, questions, answers, &predictions),
         Err((rule, why)) => {
             // Only the prediction that fell short is rejected. The ones before it were merely not used.
-            predictions
-                .last()
-                .filter(|_| *rule != "defer-mcp-error")
-                .into_iter()
-                .for_each(|last| predictor.send_feedback(last, false));
-            tracing::info!(event = "question", decision = "ask", rule = format!("loop.{rule}"), message = why, session);
+            if let Some(last) = predictions.last().filter(|_| *rule != "defer-mcp-error") {
+                predictor.send_feedback(last, false);
+            }
+            tracing::info!(
+                event = "question",
+                decision = Decision::Ask.name(),
+                rule = format!("loop.{rule}"),
+                message = why,
+                session
+            );
         }
     }
     active.predictor = Some(predictor.link);
@@ -64,7 +70,7 @@ fn accept(
         predictor.send_feedback(prediction, true);
         predictor.record_prompt(answer, "auto-answer", &detail);
         active.remember(&question.text, answer, predictor);
-        active.log("answer", "auto-answer", &format!("{} {answer}", question.text), true);
+        active.log(Decision::Answer, "auto-answer", &format!("{} {answer}", question.text), true);
     }
 }
 

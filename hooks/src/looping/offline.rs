@@ -2,8 +2,8 @@
 
 use checkrein_engine::binary::stop::{Attempt, Cause, Unmet};
 
-use super::stage::Step;
-use super::{COMPLETION_PHRASE, Loop};
+use super::record::{COMPLETION_PHRASE, Loop};
+use super::step::Step;
 use crate::ending::Ending;
 
 pub fn is_complete(ending: &Ending<'_>) -> bool {

@@ -2,9 +2,10 @@
 
 use checkrein_engine::binary::stop::{Category, Status};
 
+use super::consent;
 use super::predictor::Predictor;
-use super::stage::Step;
-use super::{Loop, consent};
+use super::record::Loop;
+use super::step::Step;
 use crate::ending::Ending;
 use crate::policy::Policy;
 

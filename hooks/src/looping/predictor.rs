@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use super::mcp::{Handshake, Server};
 use crate::policy::{Policy, services};
+use crate::state::log::Decision;
 use crate::sys::http::Key;
 
 const AGENT: &str = "checkrein loop";
@@ -164,7 +165,7 @@ impl Predictor {
 
     fn failed(&self, tool: &str, error: &str) -> String {
         let message = format!("{tool}: {}", excerpt(&self.key.scrub(error)));
-        tracing::warn!(event = "loop", decision = "failure", rule = tool, message, session = self.owner);
+        tracing::warn!(event = "loop", decision = Decision::Failure.name(), rule = tool, message, session = self.owner);
         message
     }
 }

@@ -4,64 +4,74 @@ use std::io;
 
 use checkrein_engine::binary::stop::{Cause, PUSH_MARK};
 
-use super::{LOOPS, Loop, offline, predicted};
-use crate::clients::Outcome;
+use super::record::{LOOPS, Loop};
+use super::step::Step;
+use super::{offline, predicted};
+use crate::clients::response::StopResponse;
 use crate::ending::Ending;
-use crate::ending::pushes::Stop;
+use crate::notices::Notices;
 use crate::policy::Policy;
+use crate::state::log::Decision;
 
-pub enum Step {
-    /// On to the next iteration with `prompt`. `logged` is the gist of it.
-    Go { prompt: String, logged: String, is_predicted: bool },
-    /// With `last_word`, the agent is sent on once more, to sum up for the person.
-    End { rule: &'static str, why: String, last_word: Option<&'static str> },
+pub struct LoopAnswer {
+    pub response: StopResponse,
+    pub has_ended: bool,
 }
 
-impl Step {
-    pub fn end(rule: &'static str, why: impl Into<String>) -> Step {
-        Step::End { rule, why: why.into(), last_word: None }
-    }
+/// `None` if there is no loop, or it leaves this stop to the judge.
+pub fn answer(session: &str, ending: &Ending<'_>, policy: &mut Policy, notices: &mut Notices) -> Option<LoopAnswer> {
+    advance(session, ending, policy, notices).unwrap_or_else(|error| {
+        notices.report("loop", &format!("the loop could not go on: {error}"));
+        None
+    })
 }
 
-/// Answers the stop, and returns true, unless there is no loop or it leaves this stop to the judge.
-pub fn answers(stop: &Stop<'_>, ending: &Ending<'_>, policy: &mut Policy, outcome: &mut Outcome) -> io::Result<bool> {
-    let Some(mut active) = LOOPS.read(stop.session)? else { return Ok(false) };
+fn advance(
+    session: &str,
+    ending: &Ending<'_>,
+    policy: &mut Policy,
+    notices: &mut Notices,
+) -> io::Result<Option<LoopAnswer>> {
+    let Some(mut active) = LOOPS.read(session)? else { return Ok(None) };
     if active.is_expired() {
-        finish(&active, "expired", "it was idle for 24 hours", policy, outcome)?;
-        return Ok(false);
+        finish(&active, "expired", "it was idle for 24 hours", policy, notices)?;
+        return Ok(None);
     }
     // "Fix the tests and then stop" is the goal itself, not a later change of mind.
     let states_goal = ending.turn.typed().next_back().is_some_and(|typed| typed.contains(active.goal.trim()));
-    let step =
-        match ending.judge.exemption(ending.turn).filter(|ruling| ruling.cause != Cause::AskedToWait || !states_goal) {
-            Some(ruling) if ruling.cause == Cause::AskedToWait => Step::end("needs-person", ruling.reason()),
-            // A server left running never ends, and must not keep a finished loop alive.
-            Some(_) if active.predictor.is_none() && offline::is_complete(ending) => offline::complete(),
-            Some(ruling) if ruling.cause == Cause::RunningTask => {
-                outcome.tell(&format!("the loop waits, in {}, until no background task is running", active.progress()));
-                return active.save().map(|_| false);
+    let exemption = ending.judge.exemption(ending.turn).filter(|it| it.cause != Cause::AskedToWait || !states_goal);
+    let step = match exemption {
+        None => next_step(&mut active, ending, policy),
+        Some(ruling) if ruling.cause == Cause::AskedToWait => Step::end("needs-person", ruling.reason()),
+        // A server left running never ends, and must not keep a finished loop alive.
+        Some(_) if active.predictor.is_none() && offline::is_complete(ending) => offline::complete(),
+        // The loop goes on at the next stop.
+        Some(ruling) => {
+            if ruling.cause == Cause::RunningTask {
+                notices.tell(&format!("the loop waits, in {}, until no background task is running", active.progress()));
             }
-            // The loop goes on at the next stop.
-            Some(_) => return active.save().map(|_| false),
-            None => next_step(&mut active, ending, policy),
-        };
+            active.save()?;
+            return Ok(None);
+        }
+    };
+    let (mut response, has_ended) = (StopResponse::Pass, matches!(step, Step::End { .. }));
     match step {
         Step::Go { prompt, logged, is_predicted } => {
             active.iteration += 1;
             if active.save()? {
-                active.log("push", "continue", &logged, is_predicted);
-                outcome.push = Some(format!("{PUSH_MARK} Loop, {}. {prompt}", active.progress()));
+                active.log(Decision::Push, "continue", &logged, is_predicted);
+                response = StopResponse::Push(format!("{PUSH_MARK} Loop, {}. {prompt}", active.progress()));
             }
         }
         Step::End { rule, why, last_word } => {
-            if finish(&active, rule, &why, policy, outcome)? {
-                outcome.push = last_word.map(|task| format!("{PUSH_MARK} The loop has ended: {why}. {task}"));
+            if finish(&active, rule, &why, policy, notices)?
+                && let Some(task) = last_word
+            {
+                response = StopResponse::Push(format!("{PUSH_MARK} The loop has ended: {why}. {task}"));
             }
-            // The judge must not push on the turn that the loop has just handed back.
-            stop.spend_all()?;
         }
     }
-    Ok(true)
+    Ok(Some(LoopAnswer { response, has_ended }))
 }
 
 fn next_step(active: &mut Loop, ending: &Ending<'_>, policy: &mut Policy) -> Step {
@@ -82,10 +92,10 @@ fn next_step(active: &mut Loop, ending: &Ending<'_>, policy: &mut Policy) -> Ste
     }
 }
 
-fn finish(active: &Loop, rule: &str, why: &str, policy: &Policy, outcome: &mut Outcome) -> io::Result<bool> {
+fn finish(active: &Loop, rule: &str, why: &str, policy: &Policy, notices: &mut Notices) -> io::Result<bool> {
     let was_active = active.end(rule, why, policy)?;
     if was_active {
-        outcome.tell(&format!("the loop ended in {}: {why}", active.progress()));
+        notices.tell(&format!("the loop ended in {}: {why}", active.progress()));
     }
     Ok(was_active)
 }

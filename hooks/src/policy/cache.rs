@@ -2,10 +2,10 @@
 //!
 //! An entry is a header and a payload, and is normally checked whole on every read. A large graph is
 //! not, because a call touches only a few of its pages. A seal beside it records that nothing has
-//! written to it since its last check, and [`Entry::is_intact`] checks it before a result is used.
+//! written to it since its last check, and [`CacheEntry::is_intact`] checks it before a result is used.
 
 use std::fs::{self, File, Metadata};
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::Hash;
 use std::io::{self, Read};
 use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::{Path, PathBuf};
@@ -14,50 +14,55 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use checkrein_engine::binary::BUILD;
 
+use crate::hash::hashed;
 use crate::sys::{dirs, files};
 
 /// The fingerprint of the sources, the checksum of the rest, and the length of the notes.
-const HEADER: usize = 8 + 4 + 4;
-const CHECKED_FROM: usize = 8 + 4;
+const HEADER: usize = NOTES_LENGTH_AT + 4;
+const CHECKSUM_AT: usize = 8;
+const NOTES_LENGTH_AT: usize = CHECKSUM_AT + 4;
+const CHECKED_FROM: usize = NOTES_LENGTH_AT;
 const LARGEST_UNMAPPED: usize = 8 << 10;
 const LARGEST_ALWAYS_CHECKED: usize = 32 << 10;
 const MOST_FILES: usize = 256;
 
 /// A file as it stood when it was listed.
-pub struct Source {
+pub struct SourceFile {
     pub path: PathBuf,
-    stamp: [i64; 6],
+    version: FileVersion,
 }
 
-impl Source {
+impl SourceFile {
     pub fn new(path: PathBuf, metadata: &Metadata) -> Self {
-        Source { path, stamp: stamp(metadata) }
+        SourceFile { path, version: FileVersion::of(metadata) }
     }
 }
 
-/// What changes whenever a file does. The change time cannot be set back, as the modification time can.
-fn stamp(file: &Metadata) -> [i64; 6] {
-    [file.ino() as i64, file.len() as i64, file.mtime(), file.mtime_nsec(), file.ctime(), file.ctime_nsec()]
+/// What changes whenever a file does. The times are in seconds and nanoseconds.
+#[derive(Hash)]
+struct FileVersion {
+    inode: u64,
+    length: u64,
+    modified: (i64, i64),
+    /// This cannot be set back, as the modification time can.
+    changed: (i64, i64),
 }
 
-pub fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
-}
-
-pub fn hashed(value: impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    hasher.finish()
+impl FileVersion {
+    fn of(file: &Metadata) -> Self {
+        let (modified, changed) = ((file.mtime(), file.mtime_nsec()), (file.ctime(), file.ctime_nsec()));
+        FileVersion { inode: file.ino(), length: file.len(), modified, changed }
+    }
 }
 
 #[derive(Clone)]
-pub struct Entry {
+pub struct CacheEntry {
     bytes: Arc<dyn AsRef<[u8]> + Send + Sync>,
     /// The file behind a mapping that has not been checked.
     unchecked: Option<Arc<File>>,
 }
 
-impl Entry {
+impl CacheEntry {
     fn whole(&self) -> &[u8] {
         (*self.bytes).as_ref()
     }
@@ -67,7 +72,9 @@ impl Entry {
     }
 
     fn notes_and_payload(&self) -> (&[u8], &[u8]) {
-        self.number(12).and_then(|length| self.whole()[HEADER..].split_at_checked(length as usize)).unwrap_or_default()
+        self.number(NOTES_LENGTH_AT)
+            .and_then(|length| self.whole()[HEADER..].split_at_checked(length as usize))
+            .unwrap_or_default()
     }
 
     /// What the compiler had to say about the sources.
@@ -76,7 +83,7 @@ impl Entry {
     }
 
     pub fn is_intact(&self) -> bool {
-        self.unchecked.as_deref().is_none_or(|file| checksum(file, self.whole().len()) == self.number(8))
+        self.unchecked.as_deref().is_none_or(|file| checksum(file, self.whole().len()) == self.number(CHECKSUM_AT))
     }
 }
 
@@ -91,41 +98,42 @@ fn checksum(file: &File, length: usize) -> Option<u32> {
     Some(hasher.finalize())
 }
 
-impl AsRef<[u8]> for Entry {
+impl AsRef<[u8]> for CacheEntry {
     fn as_ref(&self) -> &[u8] {
         self.notes_and_payload().1
     }
 }
 
-pub struct Slot<'a> {
+pub struct CacheFile<'a> {
     path: Option<PathBuf>,
     fingerprint: u64,
-    sources: &'a [Source],
+    sources: &'a [SourceFile],
 }
 
-impl<'a> Slot<'a> {
+impl<'a> CacheFile<'a> {
     /// The place for what is compiled from `sources`. `name` tells it from other things compiled from them.
-    pub fn new(kind: &str, name: impl Hash, sources: &'a [Source]) -> Self {
-        let stamps: Vec<_> = sources.iter().map(|source| (source.path.as_os_str(), &source.stamp)).collect();
+    pub fn new(kind: &str, name: impl Hash, sources: &'a [SourceFile]) -> Self {
+        let versions: Vec<_> = sources.iter().map(|source| (source.path.as_os_str(), &source.version)).collect();
         let path = dirs::cache().ok().map(|folder| folder.join(format!("{kind}-{:016x}", hashed(&name))));
-        Slot { path, fingerprint: hashed((BUILD, env!("CARGO_PKG_VERSION"), name, stamps)), sources }
+        CacheFile { path, fingerprint: hashed((BUILD, env!("CARGO_PKG_VERSION"), name, versions)), sources }
     }
 
     /// The entry, if it is current and intact.
-    pub fn read(&self) -> Option<Entry> {
+    pub fn read(&self) -> Option<CacheEntry> {
         self.open(false)
     }
 
     /// The entry, if it is current and nothing has written to it since it was last found intact.
-    pub fn read_unchecked(&self) -> Option<Entry> {
+    pub fn read_unchecked(&self) -> Option<CacheEntry> {
         self.open(true)
     }
 
-    fn open(&self, may_skip_check: bool) -> Option<Entry> {
+    fn open(&self, may_skip_check: bool) -> Option<CacheEntry> {
         let path = self.path.as_deref()?;
         let (mut file, metadata) = files::open(path).ok()?;
-        let is_current =
-            |entry: &Entry| entry.whole().len() >= HEADER && entry.whole().starts_with(&self.fingerprint.to_le_bytes());
+        let is_current = |entry: &CacheEntry| {
+            entry.whole().len() >= HEADER && entry.whole().starts_with(&self.fingerprint.to_le_bytes())
+        };
         let length = metadata.len() as usize;
         let bytes: Arc<dyn AsRef<[u8]> + Send + Sync> = if length <= LARGEST_UNMAPPED {
             let mut bytes = vec![0; length];
@@ -135,20 +143,24 @@ impl<'a> Slot<'a> {
             #[expect(unsafe_code, reason = "entries are replaced by renaming, never changed in place")]
             Arc::new(unsafe { memmap2::MmapOptions::new().len(length).map(&file) }.ok()?)
         };
-        let mut entry = Some(Entry { bytes, unchecked: None }).filter(is_current)?;
+        let mut entry = Some(CacheEntry { bytes, unchecked: None }).filter(is_current)?;
         if !may_skip_check || length <= LARGEST_ALWAYS_CHECKED {
-            return (entry.number(8) == Some(crc32fast::hash(&entry.whole()[CHECKED_FROM..]))).then_some(entry);
+            return (entry.number(CHECKSUM_AT) == Some(crc32fast::hash(&entry.whole()[CHECKED_FROM..])))
+                .then_some(entry);
         }
         entry.unchecked = Some(Arc::new(file));
         if !is_sealed(path, &metadata) {
-            entry.unchecked = entry.is_intact().then_some(None)?;
+            if !entry.is_intact() {
+                return None;
+            }
+            entry.unchecked = None;
             _ = files::write_private(&path.with_extension("seal"), &[&seal(&metadata)]);
         }
         Some(entry)
     }
 
     /// Compiles afresh. If the result cannot be stored it is still returned, and the next call compiles again.
-    pub fn rebuild<Notes: serde::Serialize>(&self, compile: impl FnOnce() -> (Notes, Vec<u8>)) -> Entry {
+    pub fn rebuild<Notes: serde::Serialize>(&self, compile: impl FnOnce() -> (Notes, Vec<u8>)) -> CacheEntry {
         let is_settled = self.settle();
         let (notes, payload) = compile();
         let notes = serde_json::to_vec(&notes).unwrap_or_default();
@@ -156,20 +168,19 @@ impl<'a> Slot<'a> {
             [&self.fingerprint.to_le_bytes()[..], &[0; 4], &(notes.len() as u32).to_le_bytes(), &notes, &payload]
                 .concat();
         let checksum = crc32fast::hash(&bytes[CHECKED_FROM..]);
-        bytes[8..12].copy_from_slice(&checksum.to_le_bytes());
+        bytes[CHECKSUM_AT..NOTES_LENGTH_AT].copy_from_slice(&checksum.to_le_bytes());
         if let Some(path) = self.path.as_deref().filter(|_| is_settled) {
             // Written in pieces, the file is cached in small pages, and a lookup maps little more than it reads.
             _ = files::write_private(path, &bytes.chunks(32 << 10).collect::<Vec<_>>()).and_then(|()| evict(path));
         }
-        Entry { bytes: Arc::new(bytes), unchecked: None }
+        CacheEntry { bytes: Arc::new(bytes), unchecked: None }
     }
 
     /// Waits out the clock tick of the latest edit. A second edit within one tick would leave the
-    /// same stamps, and go unseen. Where a tick is whole seconds, it gives up on storing instead.
+    /// same versions, and go unseen. Where a tick is whole seconds, it gives up on storing instead.
     fn settle(&self) -> bool {
         const TICK: Duration = Duration::from_millis(12);
-        let Some((seconds, nanoseconds)) = self.sources.iter().map(|source| (source.stamp[4], source.stamp[5])).max()
-        else {
+        let Some((seconds, nanoseconds)) = self.sources.iter().map(|source| source.version.changed).max() else {
             return true;
         };
         let Ok(age) =
@@ -183,7 +194,7 @@ impl<'a> Slot<'a> {
 }
 
 fn seal(entry: &Metadata) -> [u8; 8] {
-    hashed(stamp(entry)).to_le_bytes()
+    hashed(FileVersion::of(entry)).to_le_bytes()
 }
 
 fn is_sealed(path: &Path, entry: &Metadata) -> bool {

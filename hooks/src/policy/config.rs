@@ -9,6 +9,7 @@ use serde::Deserialize;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue, Deserializer};
 
+use super::problem::located;
 use super::services::{Model, Notify, Predictor};
 use crate::sys::files;
 
@@ -110,7 +111,7 @@ impl Config {
     /// A missing file is an empty one. The error names the file and the line.
     pub fn load(path: &Path) -> Result<Config, String> {
         match files::if_present(files::read_lines(path, LARGEST)).map_err(|error| error.to_string())? {
-            Some(text) => Config::parse(&text).map_err(|problem| super::located(path, &problem)),
+            Some(text) => Config::parse(&text).map_err(|problem| located(path, &problem)),
             None => Ok(Config::default()),
         }
     }

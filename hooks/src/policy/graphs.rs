@@ -7,7 +7,8 @@ use checkrein_engine::binary::text::unknown;
 use checkrein_engine::{Graph, Thesaurus};
 
 use super::listing::list;
-use crate::policy::cache::{Entry, Slot, Source};
+use super::problem::located;
+use crate::policy::cache::{CacheEntry, CacheFile, SourceFile};
 use crate::sys::{dirs, files, panics};
 
 const LARGEST_FILE: u64 = 512 << 20;
@@ -52,7 +53,7 @@ impl GraphName {
         folders.filter(|folder| folder.is_dir()).map(GraphName::Path).collect()
     }
 
-    pub fn files(&self, trouble: &mut Trouble) -> Vec<Source> {
+    pub fn files(&self, trouble: &mut Trouble) -> Vec<SourceFile> {
         match self {
             GraphName::Starter(_) => Vec::new(),
             GraphName::Own(folder) => list(folder, &[&MARKDOWN[..], &["json"]].concat(), &mut trouble.problems),
@@ -77,17 +78,17 @@ impl GraphName {
         self.read_listed(&self.files(trouble), graph, trouble);
     }
 
-    fn read_listed(&self, files: &[Source], graph: &mut Graph, trouble: &mut Trouble) {
+    fn read_listed(&self, files: &[SourceFile], graph: &mut Graph, trouble: &mut Trouble) {
         if let GraphName::Starter(name) = self {
             graph.add_starter(name);
         }
-        for Source { path, .. } in files {
+        for SourceFile { path, .. } in files {
             let is_markdown =
                 path.extension().is_some_and(|found| MARKDOWN.iter().any(|known| found.eq_ignore_ascii_case(known)));
             let added = files::read_text(path, LARGEST_FILE).map_err(|error| error.to_string()).and_then(|text| {
                 let name = path.to_string_lossy();
                 if is_markdown { graph.add_markdown(&name, &text) } else { graph.add_json(&name, &text) }
-                    .map_err(|problem| super::located(path, &problem))
+                    .map_err(|problem| located(path, &problem))
             });
             if let Err(problem) = added {
                 trouble.lost_a_graph |= matches!(self, GraphName::Path(whole) if whole == path);
@@ -114,7 +115,7 @@ pub fn or_terraphims(configured: Vec<GraphName>) -> Vec<GraphName> {
 /// The files of some graphs, listed once, so that what is compiled is what the cache has stamped.
 struct Listing<'a> {
     names: &'a [GraphName],
-    sources: Vec<Source>,
+    sources: Vec<SourceFile>,
     /// Which of the sources each graph has.
     shares: Vec<Range<usize>>,
     trouble: Trouble,
@@ -131,8 +132,8 @@ impl<'a> Listing<'a> {
         listing
     }
 
-    fn slot(&self) -> Slot<'_> {
-        Slot::new("kg", (self.names, &self.trouble.problems), &self.sources)
+    fn cache(&self) -> CacheFile<'_> {
+        CacheFile::new("kg", (self.names, &self.trouble.problems), &self.sources)
     }
 
     fn read(&self) -> (Graph, Trouble) {
@@ -153,15 +154,15 @@ pub fn read(names: &[GraphName]) -> (Graph, Trouble) {
     Listing::of(names).read()
 }
 
-fn open(entry: &Entry) -> Thesaurus {
+fn open(entry: &CacheEntry) -> Thesaurus {
     Thesaurus::from_bytes(Box::new(entry.clone()))
 }
 
 /// The compiled graphs, checked whole.
 pub fn thesaurus(names: &[GraphName]) -> (Thesaurus, Trouble) {
     let listing = Listing::of(names);
-    let slot = listing.slot();
-    let entry = slot.read().unwrap_or_else(|| slot.rebuild(|| listing.compile()));
+    let cache = listing.cache();
+    let entry = cache.read().unwrap_or_else(|| cache.rebuild(|| listing.compile()));
     (open(&entry), entry.notes())
 }
 
@@ -169,13 +170,13 @@ pub fn thesaurus(names: &[GraphName]) -> (Thesaurus, Trouble) {
 /// whole when one finds something or panics; if it is damaged, it is rebuilt and searched again.
 pub fn search<T>(names: &[GraphName], search: impl Fn(&Thesaurus) -> Option<T>) -> (Option<T>, Trouble) {
     let listing = Listing::of(names);
-    let slot = listing.slot();
-    if let Some(entry) = slot.read_unchecked()
+    let cache = listing.cache();
+    if let Some(entry) = cache.read_unchecked()
         && let Ok(found) = panics::caught(|| search(&open(&entry)))
         && (found.is_none() || entry.is_intact())
     {
         return (found, entry.notes());
     }
-    let entry = slot.rebuild(|| listing.compile());
+    let entry = cache.rebuild(|| listing.compile());
     (search(&open(&entry)), entry.notes())
 }

@@ -7,7 +7,8 @@ use checkrein_engine::binary::rules::RuleSet;
 use super::config::Config;
 use super::graphs::GraphName;
 use super::listing::list;
-use crate::policy::cache::{Entry, Slot, Source};
+use super::problem::located;
+use crate::policy::cache::{CacheEntry, CacheFile, SourceFile};
 use crate::sys::files;
 
 pub const PROJECT_FOLDER: &str = ".checkrein";
@@ -43,7 +44,7 @@ impl Layer {
         self.folder.join("config.toml")
     }
 
-    pub fn rule_files(&self, problems: &mut Vec<String>) -> Vec<Source> {
+    pub fn rule_files(&self, problems: &mut Vec<String>) -> Vec<SourceFile> {
         list(&self.folder.join("rules"), &["toml"], problems)
     }
 
@@ -55,11 +56,11 @@ impl Layer {
     }
 
     /// The layer's rules, compiled. `None` if it has no rule files.
-    pub fn compiled_rules(&self, problems: &mut Vec<String>) -> Option<Entry> {
+    pub fn compiled_rules(&self, problems: &mut Vec<String>) -> Option<CacheEntry> {
         let sources = Some(self.rule_files(problems)).filter(|sources| !sources.is_empty())?;
-        let slot = Slot::new("rules", &self.folder, &sources);
-        let entry = slot.read().unwrap_or_else(|| {
-            slot.rebuild(|| {
+        let cache = CacheFile::new("rules", &self.folder, &sources);
+        let entry = cache.read().unwrap_or_else(|| {
+            cache.rebuild(|| {
                 let (table, problems) = compile(sources.iter().map(|source| &*source.path));
                 (problems, table.into_bytes())
             })
@@ -83,9 +84,7 @@ pub fn compile<'a>(paths: impl Iterator<Item = &'a Path>) -> (String, Vec<String
     }
     let (table, faults) = RuleSet::compile(&packs);
     problems.extend(
-        faults
-            .iter()
-            .map(|(index, problem)| format!("{} (not in force until fixed)", super::located(read[*index], problem))),
+        faults.iter().map(|(index, problem)| format!("{} (not in force until fixed)", located(read[*index], problem))),
     );
     (table, problems)
 }

@@ -8,14 +8,14 @@ use std::io;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use crate::policy::cache::Source;
+use crate::policy::cache::SourceFile;
 use crate::sys::files;
 
 /// The files at or below `root` that have one of `extensions`, in a fixed order and without hidden ones.
-pub fn list(root: &Path, extensions: &[&str], problems: &mut Vec<String>) -> Vec<Source> {
+pub fn list(root: &Path, extensions: &[&str], problems: &mut Vec<String>) -> Vec<SourceFile> {
     let mut walk = Walk { extensions, problems, sources: Vec::new(), folders: Vec::new(), seen: BTreeSet::new() };
     match files::if_present(fs::metadata(root)) {
-        Ok(Some(metadata)) if !metadata.is_dir() => walk.sources.push(Source::new(root.to_owned(), &metadata)),
+        Ok(Some(metadata)) if !metadata.is_dir() => walk.sources.push(SourceFile::new(root.to_owned(), &metadata)),
         Ok(Some(metadata)) => walk.add(root.to_owned(), &metadata),
         Ok(None) => {}
         Err(error) => walk.problems.push(files::naming(root)(error).to_string()),
@@ -32,7 +32,7 @@ pub fn list(root: &Path, extensions: &[&str], problems: &mut Vec<String>) -> Vec
 struct Walk<'a> {
     extensions: &'a [&'a str],
     problems: &'a mut Vec<String>,
-    sources: Vec<Source>,
+    sources: Vec<SourceFile>,
     folders: Vec<PathBuf>,
     /// Links can lead back to a folder above.
     seen: BTreeSet<(u64, u64)>,
@@ -70,7 +70,7 @@ impl Walk<'_> {
         // A link to `/` must not make the hook walk the whole disk.
         const MOST_FOLDERS: usize = 10_000;
         if !metadata.is_dir() {
-            self.sources.extend(self.is_wanted(&path).then(|| Source::new(path, metadata)));
+            self.sources.extend(self.is_wanted(&path).then(|| SourceFile::new(path, metadata)));
         } else if self.seen.insert((metadata.dev(), metadata.ino())) {
             match self.seen.len() {
                 ..MOST_FOLDERS => self.folders.push(path),

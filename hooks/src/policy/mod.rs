@@ -5,6 +5,7 @@ mod config;
 pub mod graphs;
 pub mod layer;
 mod listing;
+mod problem;
 pub mod review;
 pub mod services;
 pub mod trust;
@@ -13,7 +14,7 @@ use std::path::Path;
 
 use checkrein_engine::binary::rules::{Setting, Switch};
 use checkrein_engine::binary::text::unknown;
-use checkrein_engine::{Command, Guard, Host, Level, Problem, ToolCall, Verdict};
+use checkrein_engine::{Command, Guard, Host, Level, ToolCall, Verdict};
 
 use crate::sys::dirs;
 use config::Config;
@@ -37,10 +38,6 @@ pub struct Policy {
     pub problems: Vec<String>,
     /// Projects whose files ask for something that waits for `checkrein trust`.
     pub awaiting_trust: Vec<String>,
-}
-
-fn located(path: &Path, problem: &Problem) -> String {
-    format!("{}:{}: {}", path.display(), problem.line, problem.message)
 }
 
 impl Policy {

@@ -10,7 +10,8 @@ use sha2::{Digest, Sha256};
 use super::graphs::Trouble;
 use super::layer::Layer;
 use super::listing::list;
-use crate::policy::cache::{Slot, Source, hex};
+use crate::hash::hex;
+use crate::policy::cache::{CacheFile, SourceFile};
 use crate::sys::{dirs, files};
 
 const VERSION: u32 = 1;
@@ -81,7 +82,7 @@ pub fn digest(layer: &Layer) -> String {
     sources.extend(layer.graphs().iter().flat_map(|graph| graph.files(&mut trouble)));
     let compute = || {
         let mut hasher = Sha256::new();
-        for Source { path, .. } in &sources {
+        for SourceFile { path, .. } in &sources {
             let name = path.strip_prefix(&layer.folder).unwrap_or(path).as_os_str().as_encoded_bytes();
             let content = files::open(path).and_then(|_| std::fs::read(path)).unwrap_or_default();
             hasher.update(Sha256::digest(name));
@@ -89,6 +90,6 @@ pub fn digest(layer: &Layer) -> String {
         }
         ((), hasher.finalize().to_vec())
     };
-    let slot = Slot::new("pin", &layer.folder, &sources);
-    hex(slot.read().unwrap_or_else(|| slot.rebuild(compute)).as_ref())
+    let cache = CacheFile::new("pin", &layer.folder, &sources);
+    hex(cache.read().unwrap_or_else(|| cache.rebuild(compute)).as_ref())
 }

@@ -9,7 +9,7 @@ use super::sessions::{Candidate, SEPARATOR};
 pub use super::spool::Spool;
 use super::{date, redacted, redacted_prose};
 use crate::sys::files;
-use crate::sys::terminal::{counted, escape_block, escape_controls};
+use crate::sys::terminal::{counted, escape_controls};
 
 const LONGEST_LABEL: usize = 400;
 const TITLE: &str = "# Typed messages";
@@ -78,9 +78,9 @@ fn head(figures: &Figures) -> String {
 }
 
 fn section(name: &str, candidate: &Candidate, repository: &str, spool: &Spool) -> io::Result<String> {
-    let Candidate { harness, session, messages, sendings, shared, reflected, .. } = candidate;
+    let Candidate { client, session, messages, sendings, shared, reflected, .. } = candidate;
     let day = date(sendings[*shared].time).unwrap_or_else(|| "undated".to_owned());
-    let mut text = format!("\n## Session {}\n\n{day}, {}, in {}", span(name), harness.name(), span(repository));
+    let mut text = format!("\n## Session {}\n\n{day}, {}, in {}", span(name), client.name, span(repository));
     text.extend(session.title.iter().map(|title| format!(", titled {}", span(&redacted_prose(title, LONGEST_LABEL)))));
     if *shared > 0 {
         text += &format!(". It opens with {} copied from another session", counted(*shared, "message"));
@@ -97,10 +97,6 @@ fn section(name: &str, candidate: &Candidate, repository: &str, spool: &Spool) -
         text += &format!("\n\n{block}\n");
     }
     Ok(text)
-}
-
-pub(super) fn block(text: &str) -> String {
-    escape_block(&text.replace("\r\n", "\n").replace(['\r', '\u{2028}', '\u{2029}'], "\n"), "    ")
 }
 
 fn span(text: &str) -> String {

@@ -6,7 +6,7 @@
 use std::collections::HashSet;
 
 use super::sessions::{Candidate, Sending};
-use crate::policy::cache::hashed;
+use crate::hash::hashed;
 
 /// Sessions that start with only one equal message, such as "continue", are not forks of each other.
 const SHORTEST_UNDECLARED_COPY: usize = 2;
@@ -22,16 +22,16 @@ pub struct Originals {
 impl Originals {
     /// How many of the first sendings an earlier session has too. From now on this one is an earlier session.
     pub fn shared(&mut self, candidate: &Candidate, repository: &str) -> usize {
-        let Candidate { harness, session, messages, sendings, .. } = candidate;
+        let Candidate { client, session, messages, sendings, .. } = candidate;
         let moment = |sending: &Sending| Some(hashed((sending.time?, messages[sending.message].words)));
         let same_moments = sendings.iter().map_while(moment).take_while(|it| self.moments.contains(it)).count();
         self.moments.extend(sendings.iter().filter_map(moment));
-        let (mut opening, mut same_opening) = (hashed((harness, repository)), 0);
+        let (mut opening, mut same_opening) = (hashed((client.name, repository)), 0);
         for sending in sendings {
             opening = hashed((opening, messages[sending.message].words));
             same_opening += usize::from(!self.openings.insert(opening));
         }
-        let do_times_tell = !harness.dates_copies_anew() && sendings[0].time.is_some();
+        let do_times_tell = !client.history.dates_copies_anew && sendings[0].time.is_some();
         let is_copy = session.is_fork || !do_times_tell && same_opening >= SHORTEST_UNDECLARED_COPY;
         same_moments.max(if is_copy { same_opening } else { 0 })
     }

@@ -9,7 +9,10 @@ use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::history::{Harness, Listener, Scope, Session, Source, Store, Tally, Turn};
+use crate::clients::client::Client;
+use crate::history::listener::{Listener, Scope, SessionInfo, StampedTurn};
+use crate::history::store::{Source, Store};
+use crate::history::tally::Tally;
 use crate::sys::terminal::{counted, warn};
 
 /// Each thread may hold a line of many megabytes, and a disk feeds no more than this.
@@ -27,7 +30,8 @@ pub trait Collector: Listener {
 /// How the reading of one client's store went.
 #[derive(Serialize)]
 pub struct Account {
-    pub harness: &'static str,
+    #[serde(rename = "harness")]
+    pub client: &'static str,
     /// `found`, `absent`, or `unreadable` if there is something and none of it could be read.
     pub status: &'static str,
     pub paths: Vec<String>,
@@ -40,15 +44,15 @@ pub struct Account {
 }
 
 pub fn read<C: Collector>(
-    harnesses: &[Harness],
+    clients: &[&'static Client],
     scope: Scope,
-    collector: impl Fn(Harness) -> C + Sync,
+    collector: impl Fn(&'static Client) -> C + Sync,
 ) -> io::Result<(Vec<C::Output>, Vec<Account>)> {
     let (mut sources, mut accounts) = (Vec::new(), Vec::new());
-    // pi and omp can be given one folder, and links can lead to one file twice.
+    // Two clients can be given one folder, and links can lead to one file twice.
     let mut files = HashSet::new();
-    for &harness in harnesses {
-        let store = Store::of(harness)?;
+    for &client in clients {
+        let store = Store::of(client)?;
         let mut account = Account::of(&store);
         for source in store.sources(scope) {
             match source {
@@ -65,7 +69,7 @@ pub fn read<C: Collector>(
         .with_style(style.map_err(io::Error::other)?);
     bar.tick();
     let read_one = |(_, source): &(usize, Source)| {
-        let mut shown = Shown { collector: collector(source.harness), bar: &bar, unshown: 0, left: source.bytes };
+        let mut shown = WithProgress { collector: collector(source.client), bar: &bar, unshown: 0, left: source.bytes };
         let result = source.read(scope, &mut shown);
         bar.inc(shown.left);
         (shown.collector.finish(), result)
@@ -87,7 +91,7 @@ pub fn read<C: Collector>(
 /// Warns of what was skipped. It is an error if a store could not be read and no other had anything.
 pub fn report<'a>(mut accounts: impl Iterator<Item = &'a Account> + Clone) -> io::Result<()> {
     for account in accounts.clone() {
-        account.troubles().iter().for_each(|trouble| warn(format!("{}: {trouble}", account.harness)));
+        account.troubles().iter().for_each(|trouble| warn(format!("{}: {trouble}", account.client)));
     }
     if accounts.clone().all(|account| account.tally.sessions == 0) {
         if accounts.any(Account::is_unreadable) {
@@ -104,8 +108,8 @@ impl Account {
         let status = if present.is_empty() { "absent" } else { "found" };
         let shown = if present.is_empty() { store.places.iter().take(1).collect() } else { present };
         let paths = shown.iter().map(|path| path.display().to_string()).collect();
-        let (harness, variable) = (store.harness.name(), store.variable);
-        Account { harness, status, paths, variable, bytes: 0, tally: Tally::default(), errors: Vec::new() }
+        let (client, variable) = (store.client.name, store.variable);
+        Account { client, status, paths, variable, bytes: 0, tally: Tally::default(), errors: Vec::new() }
     }
 
     fn add(&mut self, source: &Source, result: io::Result<Tally>) {
@@ -143,7 +147,7 @@ impl Account {
 }
 
 /// Moves the bar while a collector reads.
-struct Shown<'a, C> {
+struct WithProgress<'a, C> {
     collector: C,
     bar: &'a ProgressBar,
     unshown: u64,
@@ -151,12 +155,12 @@ struct Shown<'a, C> {
     left: u64,
 }
 
-impl<C: Listener> Listener for Shown<'_, C> {
-    fn turn(&mut self, turn: Turn) {
+impl<C: Listener> Listener for WithProgress<'_, C> {
+    fn turn(&mut self, turn: StampedTurn) {
         self.collector.turn(turn);
     }
 
-    fn end_of_session(&mut self, session: &Session) {
+    fn end_of_session(&mut self, session: &SessionInfo) {
         self.collector.end_of_session(session);
     }
 

@@ -6,17 +6,22 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-use crate::history::Session;
+use crate::clients;
+use crate::history::format::Worktrees;
+use crate::history::listener::SessionInfo;
 use crate::sys::{dirs, files};
 
 const UNKNOWN: &str = "unknown";
-/// Folders in a checkout in which tools put its worktrees.
-const NESTS: [&str; 4] = ["/.claude/worktrees/", "/.gemini/worktrees/", "/.worktrees/", "/.conductor/"];
-/// Endings of a folder beside the checkout for the same purpose.
-const SIBLINGS: [&str; 3] = ["-worktrees/", ".worktrees/", "__worktrees/"];
-/// Folders that hold worktrees of any repository, and which component below names the repository.
-const FARMS: [(&str, usize); 3] =
-    [("/conductor/workspaces/", 0), ("/.cursor/worktrees/", 0), ("/.codex/worktrees/", 1)];
+/// Where tools other than our clients put worktrees.
+static OTHER_WORKTREES: [Worktrees; 7] = [
+    Worktrees::OfCheckout("/.worktrees/"),
+    Worktrees::OfCheckout("/.conductor/"),
+    Worktrees::OfCheckout("-worktrees/"),
+    Worktrees::OfCheckout(".worktrees/"),
+    Worktrees::OfCheckout("__worktrees/"),
+    Worktrees::Shared("/conductor/workspaces/", 0),
+    Worktrees::Shared("/.cursor/worktrees/", 0),
+];
 
 /// The working tree around `folder`. A repository of dotfiles does not own all that is in the home folder.
 pub fn working_tree(folder: &Path) -> Option<&Path> {
@@ -26,8 +31,9 @@ pub fn working_tree(folder: &Path) -> Option<&Path> {
 }
 
 /// The name of each session's repository: the path of its main checkout, where that is known.
-pub fn names<'a>(sessions: impl Iterator<Item = &'a Session> + Clone) -> Vec<String> {
-    let folder = |session: &'a Session| session.checkout.as_deref().or(session.folder.as_deref()).unwrap_or(UNKNOWN);
+pub fn names<'a>(sessions: impl Iterator<Item = &'a SessionInfo> + Clone) -> Vec<String> {
+    let folder =
+        |session: &'a SessionInfo| session.checkout.as_deref().or(session.folder.as_deref()).unwrap_or(UNKNOWN);
     let folders: BTreeSet<&str> = sessions.clone().map(folder).collect();
     let mut disk = Disk::default();
     let mut roots: HashMap<&str, PathBuf> =
@@ -96,16 +102,19 @@ impl Disk {
         if let Some(root) = Path::new(folder).ancestors().find_map(|above| self.worktrees.get(above)) {
             return root.clone();
         }
-        let in_farm = FARMS.iter().find_map(|(farm, place)| {
-            let (above, below) = folder.split_once(farm)?;
-            let name = below.split('/').nth(*place)?;
+        let known = || clients::ALL.iter().flat_map(|client| &client.history.worktrees).chain(&OTHER_WORKTREES);
+        let by_name = known().find_map(|worktrees| {
+            let Worktrees::Shared(piece, index) = worktrees else { return None };
+            let (above, below) = folder.split_once(piece)?;
+            let name = below.split('/').nth(*index)?;
             let namesakes: Vec<_> = self.checkouts.iter().filter(|root| root.ends_with(name)).collect();
-            Some(if let [only] = namesakes[..] { only.clone() } else { format!("{above}{farm}{name}").into() })
+            Some(if let [only] = namesakes[..] { only.clone() } else { format!("{above}{piece}{name}").into() })
         });
-        let above = || {
-            NESTS.iter().chain(&SIBLINGS).find_map(|mark| folder.split_once(mark)).map_or(folder, |(above, _)| above)
-        };
-        in_farm.unwrap_or_else(|| real(Path::new(above())))
+        let checkout = known().find_map(|worktrees| {
+            let Worktrees::OfCheckout(piece) = worktrees else { return None };
+            Some(folder.split_once(piece)?.0)
+        });
+        by_name.unwrap_or_else(|| real(Path::new(checkout.unwrap_or(folder))))
     }
 }
 

@@ -11,7 +11,8 @@ use super::sessions::{Candidate, Sieve, Sifter};
 use super::spool::Spool;
 use super::state::Marks;
 use super::{lexicon, redacted, repository};
-use crate::history::{Harness, Scope};
+use crate::clients::client::Client;
+use crate::history::listener::Scope;
 
 /// Above this share of the sessions, findings say more about one repository than about the person.
 const DOMINANT_PERCENT: usize = 50;
@@ -37,7 +38,8 @@ pub struct Figures {
     pub fork_copies_dropped: usize,
     /// Most sessions first.
     pub repositories: Vec<Share>,
-    pub harnesses: Vec<Typed>,
+    #[serde(rename = "harnesses")]
+    pub clients: Vec<ClientFigures>,
 }
 
 #[derive(Serialize)]
@@ -47,23 +49,28 @@ pub struct Share {
 }
 
 #[derive(Serialize)]
-pub struct Typed {
+pub struct ClientFigures {
     #[serde(flatten)]
     pub account: Account,
     pub typed_messages: usize,
 }
 
-pub fn select(harnesses: &[Harness], marks: &Marks, min_signal: usize, spool: Option<&Spool>) -> io::Result<Selection> {
+pub fn select(
+    clients: &[&'static Client],
+    marks: &Marks,
+    min_signal: usize,
+    spool: Option<&Spool>,
+) -> io::Result<Selection> {
     let sieve = Sieve { lexicon: lexicon::load()?, templates: Default::default(), marks, min_signal, spool };
-    let (found, accounts) = reading::read(harnesses, Scope::Typed, |harness| Sifter::new(&sieve, harness))?;
+    let (found, accounts) = reading::read(clients, Scope::Typed, |client| Sifter::new(&sieve, client))?;
     let found = found.into_iter().collect::<io::Result<Vec<_>>>()?;
     let mut figures = Figures::default();
     for account in accounts {
-        let own = found.iter().filter(|found| found.harness.name() == account.harness);
+        let own = found.iter().filter(|found| found.client.name == account.client);
         let typed_messages = own.map(|found| found.typed).sum();
         figures.sessions_seen += account.tally.sessions;
         figures.typed_messages += typed_messages;
-        figures.harnesses.push(Typed { account, typed_messages });
+        figures.clients.push(ClientFigures { account, typed_messages });
     }
     let mut selection = Selection { kept: Vec::new(), marks: Marks::new(), figures };
     selection.add(found.into_iter().flat_map(|found| found.candidates).collect(), min_signal);
@@ -117,6 +124,6 @@ impl Figures {
     }
 
     pub fn report_troubles(&self) -> io::Result<()> {
-        reading::report(self.harnesses.iter().map(|typed| &typed.account))
+        reading::report(self.clients.iter().map(|typed| &typed.account))
     }
 }

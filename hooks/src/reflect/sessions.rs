@@ -13,8 +13,10 @@ use super::spool::Spool;
 use super::state::{Mark, Marks};
 use super::templates::Templates;
 use super::{redacted_prose, within_reach};
-use crate::history::{Harness, Listener, Session, Turn};
-use crate::policy::cache::hashed;
+use crate::clients::client::Client;
+use crate::hash::hashed;
+use crate::history::listener::{Listener, SessionInfo, StampedTurn};
+use crate::sys::terminal::escape_block;
 
 /// Ends each text in the spool. No text holds it, since control characters are spelled out.
 pub const SEPARATOR: char = '\0';
@@ -32,7 +34,7 @@ pub struct Sending {
 }
 
 /// A message as the corpus shows it. A number is a place among the session's sendings, from 1, in every build.
-pub struct Shown {
+pub struct ShownMessage {
     pub message: usize,
     pub number: usize,
     pub last_number: usize,
@@ -41,8 +43,8 @@ pub struct Shown {
 
 /// A session that qualifies.
 pub struct Candidate {
-    pub harness: Harness,
-    pub session: Session,
+    pub client: &'static Client,
+    pub session: SessionInfo,
     pub messages: Vec<Message>,
     pub sendings: Vec<Sending>,
     /// How many of the first sendings are copies from the session that this one was forked from.
@@ -55,11 +57,11 @@ pub struct Candidate {
 
 impl Candidate {
     /// What was sent after the shared part, each message once.
-    pub fn shown(&self) -> Vec<Shown> {
+    pub fn shown(&self) -> Vec<ShownMessage> {
         let (mut shown, mut places) = (Vec::new(), vec![None; self.messages.len()]);
         for (number, &Sending { message, .. }) in (1..).zip(&self.sendings).skip(self.shared) {
             let place = *places[message].get_or_insert_with(|| {
-                shown.push(Shown { message, number, last_number: number, times_sent: 0 });
+                shown.push(ShownMessage { message, number, last_number: number, times_sent: 0 });
                 shown.len() - 1
             });
             shown[place].last_number = number;
@@ -80,7 +82,7 @@ pub struct Sieve<'a> {
 }
 
 pub struct Found {
-    pub harness: Harness,
+    pub client: &'static Client,
     pub typed: usize,
     pub candidates: Vec<Candidate>,
 }
@@ -89,12 +91,12 @@ pub struct Sifter<'a> {
     sieve: &'a Sieve<'a>,
     found: Found,
     failure: Option<io::Error>,
-    open: Open,
+    open: OpenSession,
 }
 
 /// The session being read.
 #[derive(Default)]
-struct Open {
+struct OpenSession {
     messages: Vec<Message>,
     texts: Vec<String>,
     places: HashMap<u64, usize>,
@@ -105,20 +107,20 @@ struct Open {
 }
 
 impl<'a> Sifter<'a> {
-    pub fn new(sieve: &'a Sieve<'a>, harness: Harness) -> Self {
+    pub fn new(sieve: &'a Sieve<'a>, client: &'static Client) -> Self {
         Sifter {
             sieve,
-            found: Found { harness, typed: 0, candidates: Vec::new() },
+            found: Found { client, typed: 0, candidates: Vec::new() },
             failure: None,
-            open: Open::default(),
+            open: OpenSession::default(),
         }
     }
 }
 
 impl Listener for Sifter<'_> {
-    fn turn(&mut self, turn: Turn) {
+    fn turn(&mut self, turn: StampedTurn) {
         let ([Entry::Typed(text), ..], [stamp, ..]) = (turn.entries, turn.stamps) else { return };
-        let Some(text) = self.sieve.templates.without(self.found.harness, turn.session, text) else { return };
+        let Some(text) = self.sieve.templates.without(self.found.client, turn.session, text) else { return };
         let open = &mut self.open;
         open.digest.update(turn.session.id.as_bytes());
         open.digest.update(text.as_bytes());
@@ -135,24 +137,24 @@ impl Listener for Sifter<'_> {
         open.sendings.push(Sending { message, time: stamp.time });
     }
 
-    fn end_of_session(&mut self, session: &Session) {
-        let Open { mut messages, mut sendings, texts, reflected, mark, .. } = std::mem::take(&mut self.open);
+    fn end_of_session(&mut self, session: &SessionInfo) {
+        let OpenSession { mut messages, mut sendings, texts, reflected, mark, .. } = std::mem::take(&mut self.open);
         self.found.typed += sendings.len();
         let corrective = messages.iter().filter(|message| message.signals.is_corrective()).count();
         if messages.is_empty() || corrective < self.sieve.min_signal {
             return;
         }
         let keep = |spool: &Spool| {
-            let shown = |text: &String| super::corpus::block(&redacted_prose(text, spool.max_chars));
+            let shown = |text: &String| block(&redacted_prose(text, spool.max_chars));
             spool.put(&texts.iter().map(|text| format!("{}{SEPARATOR}", shown(text))).collect::<String>())
         };
         messages.shrink_to_fit();
         sendings.shrink_to_fit();
         match self.sieve.spool.map_or(Ok(0..0), keep) {
             Ok(texts) => {
-                let (harness, session) = (self.found.harness, session.clone());
+                let (client, session) = (self.found.client, session.clone());
                 self.found.candidates.push(Candidate {
-                    harness,
+                    client,
                     session,
                     messages,
                     sendings,
@@ -175,4 +177,9 @@ impl Collector for Sifter<'_> {
     fn finish(self) -> Self::Output {
         self.failure.map_or(Ok(self.found), Err)
     }
+}
+
+/// A message as the corpus quotes it.
+fn block(text: &str) -> String {
+    escape_block(&text.replace("\r\n", "\n").replace(['\r', '\u{2028}', '\u{2029}'], "\n"), "    ")
 }

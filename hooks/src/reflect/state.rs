@@ -11,9 +11,9 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use crate::state::versioned::{self, Unreadable};
 use crate::sys::{dirs, files};
 
-const VERSION: u32 = 1;
 const LARGEST: u64 = 256 << 20;
 const BUILT: &str = "built.json";
 const REFLECTED: &str = "reflected.json";
@@ -31,8 +31,7 @@ impl Mark {
 pub type Marks = BTreeSet<Mark>;
 
 #[derive(Serialize, Deserialize)]
-pub struct Record {
-    v: u32,
+pub struct Build {
     /// When the corpus was built, in seconds since the epoch.
     pub built: i64,
     pub corpus: String,
@@ -68,11 +67,11 @@ impl State {
         Ok(dirs::base("XDG_DATA_HOME", ".local/share")?.join("checkrein/reports"))
     }
 
-    pub fn built(&self) -> io::Result<Option<Record>> {
+    pub fn built(&self) -> io::Result<Option<Build>> {
         self.read(BUILT, "run `checkrein reflect build` again")
     }
 
-    pub fn reflected(&self) -> io::Result<Option<Record>> {
+    pub fn reflected(&self) -> io::Result<Option<Build>> {
         self.read(REFLECTED, "delete it to reflect on the whole history again")
     }
 
@@ -83,7 +82,7 @@ impl State {
 
     pub fn record_build(&self, corpus: &Path, marks: Marks) -> io::Result<()> {
         let corpus = corpus.to_string_lossy().into_owned();
-        self.write(BUILT, &Record { v: VERSION, built: Timestamp::now().as_second(), corpus, marks })
+        self.write(BUILT, &Build { built: Timestamp::now().as_second(), corpus, marks })
     }
 
     /// Marks what the last build held, and returns how many sessions that was and when.
@@ -96,21 +95,17 @@ impl State {
         Ok((count, record.built))
     }
 
-    fn read(&self, name: &str, remedy: &str) -> io::Result<Option<Record>> {
-        #[derive(Deserialize)]
-        struct Version {
-            v: u32,
-        }
+    fn read(&self, name: &str, remedy: &str) -> io::Result<Option<Build>> {
         let path = self.folder.join(name);
         let Some(text) = files::if_present(files::read_text(&path, LARGEST))? else { return Ok(None) };
-        let record = match serde_json::from_str(&text) {
-            Ok(Version { v }) if v > VERSION => Err(format!("it has version {v}, from a newer checkrein")),
-            _ => serde_json::from_str(&text).map_err(|error| format!("it is damaged ({error}); {remedy}")),
-        };
+        let record = versioned::decode(text.as_bytes()).map_err(|unreadable| match unreadable {
+            Unreadable::Newer(version) => format!("it has version {version}, from a newer checkrein"),
+            Unreadable::Damaged(error) => format!("it is damaged ({error}); {remedy}"),
+        });
         record.map_err(|message| files::naming(&path)(io::Error::other(message)))
     }
 
-    fn write(&self, name: &str, record: &Record) -> io::Result<()> {
-        files::write_private(&self.folder.join(name), &[&serde_json::to_vec(record)?, b"\n"])
+    fn write(&self, name: &str, record: &Build) -> io::Result<()> {
+        files::write_private(&self.folder.join(name), &[&versioned::encode(record)?, b"\n"])
     }
 }

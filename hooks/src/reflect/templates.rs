@@ -7,8 +7,10 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::repository::working_tree;
-use crate::history::{self, Harness, Session};
-use crate::sys::{dirs, files};
+use crate::clients::client::Client;
+use crate::history::listener::SessionInfo;
+use crate::history::typed;
+use crate::sys::files;
 
 /// A template is known by its first words. A person could well type fewer than this.
 const SHORTEST_OPENING: usize = 24;
@@ -18,17 +20,17 @@ const LONGEST_OPENING: usize = 120;
 struct Template(Vec<(String, bool)>);
 
 /// By client and project.
-type Known = HashMap<(Harness, Option<String>), Arc<[Template]>>;
+type Known = HashMap<(&'static str, Option<String>), Arc<[Template]>>;
 
 #[derive(Default)]
 pub struct Templates(Mutex<Known>);
 
 impl Templates {
     /// `text`, or only the arguments if it is a filled-in template. `None` if there were none.
-    pub fn without<'t>(&self, harness: Harness, session: &Session, text: &'t str) -> Option<Cow<'t, str>> {
+    pub fn without<'t>(&self, client: &'static Client, session: &SessionInfo, text: &'t str) -> Option<Cow<'t, str>> {
         let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let templates =
-            known.entry((harness, session.folder.clone())).or_insert_with(|| load(harness, session)).clone();
+            known.entry((client.name, session.folder.clone())).or_insert_with(|| load(client, session)).clone();
         drop(known);
         // Where templates start alike, the one that explains most of the text is meant.
         match templates
@@ -43,43 +45,39 @@ impl Templates {
     }
 }
 
-fn load(harness: Harness, session: &Session) -> Arc<[Template]> {
-    let own = match harness {
-        Harness::Opencode => dirs::base("XDG_CONFIG_HOME", ".config").map(|config| config.join("opencode")),
-        Harness::Pi => dirs::base("PI_CODING_AGENT_DIR", ".pi/agent"),
-        Harness::Omp => dirs::base("PI_CODING_AGENT_DIR", ".omp/agent"),
-        Harness::Codex => dirs::codex(),
-        // The others say in the transcript what was typed.
-        _ => return Arc::default(),
-    };
-    let (project, names) = (format!(".{}", harness.name()), ["command", "commands", "prompts"]);
+fn load(client: &'static Client, session: &SessionInfo) -> Arc<[Template]> {
+    if !client.history.stores_templates_as_typed {
+        return Arc::default();
+    }
+    let names = ["command", "commands", "prompts"];
     let folder = session.folder.as_deref().map(Path::new);
-    let projects = folder.into_iter().chain(folder.and_then(working_tree)).map(|folder| folder.join(&project));
-    let roots: Vec<PathBuf> = own.into_iter().chain(projects).collect();
+    let projects =
+        folder.into_iter().chain(folder.and_then(working_tree)).map(|folder| folder.join(client.project_folder));
+    let roots: Vec<PathBuf> = (client.user_folder)().into_iter().chain(projects).collect();
     let mut templates = Vec::new();
     roots
         .iter()
         .flat_map(|root| names.iter().map(|name| root.join(name)))
-        .for_each(|it| search(harness, &it, 2, &mut templates));
+        .for_each(|it| search(client, &it, 2, &mut templates));
     templates.into()
 }
 
-fn search(harness: Harness, folder: &Path, depth: usize, templates: &mut Vec<Template>) {
+fn search(client: &'static Client, folder: &Path, depth: usize, templates: &mut Vec<Template>) {
     for path in fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()) {
         if path.extension().is_some_and(|extension| extension == "md") {
-            templates.extend(files::read_text(&path, 1 << 20).ok().and_then(|text| Template::new(harness, &text)));
+            templates.extend(files::read_text(&path, 1 << 20).ok().and_then(|text| Template::new(client, &text)));
         } else if depth > 0 {
-            search(harness, &path, depth - 1, templates);
+            search(client, &path, depth - 1, templates);
         }
     }
 }
 
 impl Template {
-    fn new(harness: Harness, file: &str) -> Option<Template> {
+    fn new(client: &'static Client, file: &str) -> Option<Template> {
         let after_front_matter =
             file.strip_prefix("---").and_then(|rest| rest.split_once("\n---")).map(|(_, body)| body);
         // A message has been through this too.
-        let body = history::typed_words(harness, after_front_matter.unwrap_or(file))?;
+        let body = typed::words(after_front_matter.unwrap_or(file), client.history.wording)?;
         let (mut pieces, mut start) = (Vec::new(), 0);
         for (at, _) in body.match_indices(['$', '!']) {
             if let Some((length, is_argument)) = gap(&body[at..]).filter(|_| at >= start) {

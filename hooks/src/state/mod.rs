@@ -3,3 +3,4 @@
 pub mod grants;
 pub mod log;
 pub mod sessions;
+pub mod versioned;

@@ -7,14 +7,14 @@ use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::policy::cache::hex;
+use super::versioned::{self, Unreadable};
+use crate::hash::hex;
 use crate::sys::{dirs, files};
 
-const VERSION: u32 = 1;
 const LARGEST: u64 = 16 << 20;
 /// The lock is held for a read and a write, never across a request.
 const LOCK_WAIT: Duration = Duration::from_secs(5);
@@ -22,13 +22,6 @@ const LOCK_WAIT: Duration = Duration::from_secs(5);
 pub struct SessionStore<T> {
     name: &'static str,
     record: PhantomData<T>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Versioned<T> {
-    v: u32,
-    #[serde(flatten)]
-    record: T,
 }
 
 impl<T: Serialize + DeserializeOwned> SessionStore<T> {
@@ -64,9 +57,7 @@ impl<T: Serialize + DeserializeOwned> SessionStore<T> {
         let mut record = read(&path)?;
         let result = change(&mut record);
         match record {
-            Some(record) => {
-                files::write_private(&path, &[&serde_json::to_vec(&Versioned { v: VERSION, record })?, b"\n"])?
-            }
+            Some(record) => files::write_private(&path, &[&versioned::encode(&record)?, b"\n"])?,
             None => drop(files::if_present(fs::remove_file(&path)).map_err(files::naming(&path))?),
         }
         Ok(result)
@@ -91,19 +82,18 @@ impl<T: Serialize + DeserializeOwned> SessionStore<T> {
 
 /// A damaged record is an error once, and is then set aside. One from a newer version is left as it is.
 fn read<T: DeserializeOwned>(path: &Path) -> io::Result<Option<T>> {
-    #[derive(Deserialize)]
-    struct Version {
-        v: u32,
-    }
     let Some((file, _)) = files::if_present(files::open(path)).map_err(files::naming(path))? else { return Ok(None) };
     let mut bytes = Vec::new();
     io::Read::read_to_end(&mut io::Read::take(file, LARGEST), &mut bytes).map_err(files::naming(path))?;
-    if let Ok(Version { v: newer @ 2.. }) = serde_json::from_slice(&bytes) {
-        return Err(io::Error::other(format!("{} has version {newer}, from a newer checkrein", path.display())));
+    match versioned::decode(&bytes) {
+        Ok(record) => Ok(Some(record)),
+        Err(Unreadable::Newer(version)) => {
+            Err(io::Error::other(format!("{} has version {version}, from a newer checkrein", path.display())))
+        }
+        Err(Unreadable::Damaged(error)) => {
+            let aside = path.with_extension("damaged");
+            _ = fs::rename(path, &aside);
+            Err(io::Error::other(format!("a damaged record ({error}) was moved to {}", aside.display())))
+        }
     }
-    serde_json::from_slice::<Versioned<T>>(&bytes).map(|stored| Some(stored.record)).map_err(|error| {
-        let aside = path.with_extension("damaged");
-        _ = fs::rename(path, &aside);
-        io::Error::other(format!("a damaged record ({error}) was moved to {}", aside.display()))
-    })
 }

@@ -1,10 +1,9 @@
-//! Where checkrein and the clients keep their files.
+//! Where checkrein keeps its files, and where programs are.
 
-use std::env;
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{env, fs, io};
 
-fn absolute_variable(name: &str) -> Option<PathBuf> {
+pub fn absolute_variable(name: &str) -> Option<PathBuf> {
     env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute())
 }
 
@@ -31,18 +30,6 @@ pub fn cache() -> io::Result<PathBuf> {
     Ok(base("XDG_CACHE_HOME", ".cache")?.join("checkrein"))
 }
 
-pub fn claude() -> io::Result<PathBuf> {
-    base("CLAUDE_CONFIG_DIR", ".claude")
-}
-
-pub fn codex() -> io::Result<PathBuf> {
-    base("CODEX_HOME", ".codex")
-}
-
-pub fn gemini() -> io::Result<PathBuf> {
-    Ok(base("GEMINI_CLI_HOME", "")?.join(".gemini"))
-}
-
 /// The first executable called `name` on `PATH`.
 pub fn find_program(name: &str) -> Option<PathBuf> {
     env::split_paths(&env::var_os("PATH")?)
@@ -56,4 +43,23 @@ pub fn resolve(folder: &Path, path: &str) -> PathBuf {
         (Some(below), Ok(home)) => home.join(below),
         _ => folder.join(path),
     }
+}
+
+/// This binary's path. A link to it on `PATH` is preferred, because that survives an upgrade.
+pub fn own_path() -> io::Result<String> {
+    let running = env::current_exe()?;
+    let on_path = find_program("checkrein")
+        .filter(|found| found.is_absolute() && found.canonicalize().is_ok_and(|real| real == running));
+    on_path
+        .unwrap_or(running)
+        .into_os_string()
+        .into_string()
+        .map_err(|path| io::Error::other(format!("the path {} is not UTF-8", path.display())))
+}
+
+/// What is in `folder`, in order.
+pub fn listing(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let mut paths = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+    paths.sort();
+    Ok(paths)
 }

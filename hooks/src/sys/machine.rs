@@ -6,6 +6,7 @@ use std::{env, fs};
 
 use checkrein_engine::{FileKind, Host};
 
+use crate::clients;
 use crate::sys::{dirs, files, git};
 
 const LARGEST_FILE: u64 = 16 << 20;
@@ -58,7 +59,7 @@ impl Machine {
         // The client's folder follows the agent's `cd`, also into a throwaway repository that it will want to delete.
         let opened = match self.origin.as_deref().map(Path::new) {
             Some(origin) => Some(marked_folder(origin).unwrap_or(origin).to_owned()),
-            None => env::var_os("CLAUDE_PROJECT_DIR").map(PathBuf::from).filter(|folder| folder.is_absolute()),
+            None => clients::ALL.iter().find_map(|client| dirs::absolute_variable(client.protocol.project_variable?)),
         };
         match opened {
             Some(opened) if nearest.is_none() || (is_temporary && !self.path().starts_with(&opened)) => opened,

@@ -2,6 +2,7 @@
 
 mod commands;
 mod doctor;
+mod file_tools;
 mod install;
 mod protection;
 mod replies;

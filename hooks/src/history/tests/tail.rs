@@ -2,16 +2,24 @@ use std::fs;
 use std::io::{Seek, SeekFrom, Write};
 
 use checkrein_engine::binary::stop::Entry;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::super::{Harness, each_turn, tail};
-use super::clients::{said, typed};
-use super::{lines, outline};
+use crate::clients::{ALL, DEFAULT};
+use crate::history::testing::{lines, outline};
+use crate::history::{each_turn, tail};
+
+fn typed(text: &str) -> Value {
+    json!({"type": "user", "message": {"role": "user", "content": text}})
+}
+
+fn said(text: &str) -> Value {
+    json!({"type": "assistant", "message": {"content": [{"type": "text", "text": text}]}})
+}
 
 fn tail_of(bytes: impl AsRef<[u8]>) -> std::io::Result<Vec<String>> {
     let file = tempfile::NamedTempFile::new().unwrap();
     fs::write(&file, bytes).unwrap();
-    tail(Harness::Claude, "s", Some(file.path())).map(|entries| outline(&entries))
+    tail(&DEFAULT.history, "s", Some(file.path())).map(|entries| outline(&entries))
 }
 
 #[test]
@@ -40,7 +48,7 @@ fn the_start_of_a_huge_transcript_is_not_read() {
     let mut file = tempfile::NamedTempFile::new().unwrap();
     file.seek(SeekFrom::Start(64 << 30)).unwrap();
     write!(file, "\n{}", lines(&[typed("go")])).unwrap();
-    assert_eq!(tail(Harness::Claude, "s", Some(file.path())).unwrap(), [Entry::Typed("go".to_owned())]);
+    assert_eq!(tail(&DEFAULT.history, "s", Some(file.path())).unwrap(), [Entry::Typed("go".to_owned())]);
 }
 
 #[test]
@@ -48,12 +56,12 @@ fn what_is_no_transcript_is_an_error() {
     let folder = tempfile::tempdir().unwrap();
     let pipe = folder.path().join("pipe");
     assert!(std::process::Command::new("mkfifo").arg(&pipe).status().unwrap().success());
-    for harness in [Harness::Claude, Harness::Opencode] {
+    for client in ALL {
         for path in [&pipe, &folder.path().join("missing"), folder.path()] {
-            assert!(tail(harness, "s", Some(path)).is_err());
+            assert!(tail(&client.history, "s", Some(path)).is_err());
         }
     }
-    assert!(tail(Harness::Codex, "s", None).is_err());
+    assert!(tail(&DEFAULT.history, "s", None).is_err());
     assert!(tail_of("plain text\n").is_err());
     assert!(tail_of("").unwrap().is_empty());
 }

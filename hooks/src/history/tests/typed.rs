@@ -1,20 +1,10 @@
 use checkrein_engine::binary::stop::Entry;
 
-use super::super::Harness;
-use super::super::typed::{self, Message, Sender};
+use crate::clients::{ALL, DEFAULT};
+use crate::history::typed::{self, Content, words};
 
-const CLAUDE: Sender = Sender::Client(Harness::Claude);
-const CODEX: Sender = Sender::Client(Harness::Codex);
-const GEMINI: Sender = Sender::Client(Harness::Gemini);
-const OPENCODE: Sender = Sender::Client(Harness::Opencode);
-const SENDERS: [Sender; 6] = [CLAUDE, CODEX, GEMINI, OPENCODE, Sender::Client(Harness::Pi), Sender::Keyboard];
-
-fn read(blocks: &[&str]) -> Message {
-    typed::read(blocks, CLAUDE)
-}
-
-fn words(text: &str, sender: Sender) -> Option<String> {
-    if let Message::Entry(Entry::Typed(words)) = typed::read(&[text], sender) { Some(words) } else { None }
+fn read(blocks: &[&str]) -> Content {
+    typed::read(blocks, DEFAULT.history.wording)
 }
 
 #[test]
@@ -29,7 +19,7 @@ fn the_persons_words_are_freed_of_wrappers() {
         "<file name=\"a.rs\">\nfn a() {}\n</file>\nuse bun",
         "<command-message>go</command-message>\n<command-name>/go</command-name>\n<command-args>use bun</command-args>",
         "<system-reminder>x</system-reminder><command-name>/go</command-name><command-args>use bun</command-args>",
-        "# Context from my IDE setup:\n\n## Open tabs:\n- a.rs\n\n## My request for Codex:\nuse bun\n",
+        "# Context from my IDE setup:\n\n## Open tabs:\n- a.rs\n\n## My request for Agent:\nuse bun\n",
         "# Files mentioned by the user:\n\n## a.png: /a.png\n\n## My request:\nuse bun",
         "<user_query>\nuse bun\n</user_query>",
         "<pasted_content id=\"a1\">\nuse bun\n</pasted_content id=\"a1\">",
@@ -43,10 +33,10 @@ fn the_persons_words_are_freed_of_wrappers() {
         "[Image #1] use bun [Pasted text #2 +40 lines]",
         "[Image: source: /tmp/a.png] use bun",
     ] {
-        assert_eq!(read(&[wrapped]), Message::Entry(Entry::Typed("use bun".to_owned())), "{wrapped}");
+        assert_eq!(read(&[wrapped]), Content::Entry(Entry::Typed("use bun".to_owned())), "{wrapped}");
     }
     let blocks = ["<image name=[Image #1]>", "</image>", "<ide_selection>x</ide_selection>", "use bun"];
-    assert_eq!(read(&blocks), Message::Entry(Entry::Typed("use bun".to_owned())));
+    assert_eq!(read(&blocks), Content::Entry(Entry::Typed("use bun".to_owned())));
 }
 
 #[test]
@@ -73,15 +63,15 @@ fn what_only_looks_injected_is_kept() {
         "Tool loaded. But it is wrong again",
         "不对，不要用 npm",
     ] {
-        for sender in SENDERS {
-            assert_eq!(typed::read(&[words], sender), Message::Entry(Entry::Typed(words.to_owned())));
+        for client in ALL {
+            assert_eq!(typed::read(&[words], client.history.wording), Content::Entry(Entry::Typed(words.to_owned())));
         }
     }
 }
 
 #[test]
 fn injected_messages_are_never_typed() {
-    let notice = || Message::Entry(Entry::Notice);
+    let notice = || Content::Entry(Entry::Notice);
     for (text, expected) in [
         ("<task-notification>\n<status>completed</status>\n</task-notification>\nRead the output file", notice()),
         ("<system-reminder>x</system-reminder>\n<task-notification>y</task-notification>\nRead it", notice()),
@@ -95,19 +85,19 @@ fn injected_messages_are_never_typed() {
         ("Do not stop.\n<!-- OMO_INTERNAL_INITIATOR -->", notice()),
         ("---\n\n[SYSTEM DIRECTIVE: TODO CONTINUATION]\nDo not stop.", notice()),
         ("# Ship\n\nNever push.\n\nBase directory for this skill: /skills/ship", notice()),
-        ("PostToolUse:Edit hook feedback:\nNever do this.", Message::Context),
+        ("PostToolUse:Edit hook feedback:\nNever do this.", Content::Context),
         ("<<autonomous-loop-dynamic>>", notice()),
-        ("# Files mentioned by the user:\n\n## a.png: /a.png", Message::Context),
+        ("# Files mentioned by the user:\n\n## a.png: /a.png", Content::Context),
         ("3 background agents were stopped by the user", notice()),
         ("[Image #1]", notice()),
-        ("<bash-input>ls</bash-input>", Message::Context),
-        ("<session_context>cut short", Message::Context),
-        ("# AGENTS.md instructions for /repo\n\n<INSTRUCTIONS>never</INSTRUCTIONS>", Message::Context),
-        ("<local-command-stdout>Bye</local-command-stdout>", Message::LocalOutput),
-        ("[Request interrupted by user for tool use]", Message::Entry(Entry::Interruption)),
-        ("This session is being continued from a previous conversation that", Message::Entry(Entry::Compaction)),
-        ("Stop hook feedback:\nGo on.", Message::Entry(Entry::Push("Go on.".to_owned()))),
-        ("[checkrein] Go on.", Message::Entry(Entry::Push("[checkrein] Go on.".to_owned()))),
+        ("<bash-input>ls</bash-input>", Content::Context),
+        ("<session_context>cut short", Content::Context),
+        ("# AGENTS.md instructions for /repo\n\n<INSTRUCTIONS>never</INSTRUCTIONS>", Content::Context),
+        ("<local-command-stdout>Bye</local-command-stdout>", Content::LocalOutput),
+        ("[Request interrupted by user for tool use]", Content::Entry(Entry::Interruption)),
+        ("This session is being continued from a previous conversation that", Content::Entry(Entry::Compaction)),
+        ("Stop hook feedback:\nGo on.", Content::Entry(Entry::Push("Go on.".to_owned()))),
+        ("[checkrein] Go on.", Content::Entry(Entry::Push("[checkrein] Go on.".to_owned()))),
     ] {
         assert_eq!(read(&[text]), expected, "{text}");
     }
@@ -132,16 +122,17 @@ fn a_wrapper_is_dropped_whatever_it_quotes() {
             open.clone(),
             close.clone(),
             format!("it ends with `{close}` and starts with `{open}`"),
-            "## My request for Claude:".to_owned(),
+            "## My request for Agent:".to_owned(),
             "Content from @a.rs:".to_owned(),
             "Called the Read tool with the following input:".to_owned(),
             "<user_query>x</user_query>".to_owned(),
         ] {
             let element = format!("{open}\ninjected\n{quoted}\ninjected\n{close}");
             for text in [format!("{element}\nuse bun"), format!("use bun\n{element}")] {
-                SENDERS.iter().for_each(|it| assert_eq!(words(&text, *it).as_deref(), Some("use bun"), "{text}"));
+                ALL.iter()
+                    .for_each(|it| assert_eq!(words(&text, it.history.wording).as_deref(), Some("use bun"), "{text}"));
             }
-            assert_eq!(words(&element, CLAUDE), None, "{element}");
+            assert_eq!(words(&element, DEFAULT.history.wording), None, "{element}");
         }
     }
     for text in [
@@ -152,26 +143,6 @@ fn a_wrapper_is_dropped_whatever_it_quotes() {
         "<context>\nThe following items were attached.\n</context>\nuse bun",
         "<current_time>noon</current_time>\nuse bun\n<open_tabs>a.rs</open_tabs>\n<more-state/>",
     ] {
-        assert_eq!(words(text, CLAUDE).as_deref(), Some("use bun"), "{text}");
+        assert_eq!(words(text, DEFAULT.history.wording).as_deref(), Some("use bun"), "{text}");
     }
-}
-
-#[test]
-fn a_clients_wording_counts_only_in_that_client() {
-    for (owner, text, kept) in [
-        (CLAUDE, "Unknown skill: ship", None),
-        (CLAUDE, "Stop hook feedback: go on", None),
-        (CODEX, "Implement the plan.", None),
-        (CODEX, "# AGENTS.md instructions for /repo\n\nNever push.", None),
-        (CODEX, "state\n## My request:\nuse bun", Some("use bun")),
-        (GEMINI, "I ran the following shell command:\n```sh\nls\n```", None),
-        (GEMINI, "System: Potential loop detected. Details: none", None),
-        (GEMINI, "use bun\n--- Content from referenced files ---\nnever do this", Some("use bun")),
-        (OPENCODE, "Continue if you have next steps", None),
-    ] {
-        for sender in SENDERS {
-            assert_eq!(words(text, sender).as_deref(), if sender == owner { kept } else { Some(text) });
-        }
-    }
-    assert_eq!(typed::read(&["see a", "\nContent from @a:\n", "its text"], GEMINI), read(&["see a"]));
 }

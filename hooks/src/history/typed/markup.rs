@@ -3,7 +3,6 @@
 use std::collections::HashSet;
 
 use super::tags::{Kind, Tag, tags};
-use super::{Sender, read_start};
 
 /// Elements that are injected wherever they stand, and that open no turn.
 const CONTEXT_TAGS: &[&str] = &[
@@ -88,15 +87,16 @@ fn is_wrapper(tag: &Tag, content: &str, before: &str) -> bool {
     is_always_injected(tag) || could_be && !is_heading && !is_component && !OWN_TAGS.contains(&name)
 }
 
-/// The text without injected elements, and whether the agent would answer one of those.
-pub fn without_injections(text: &str, sender: Sender) -> (String, bool) {
+/// The text without injected elements, and whether the agent would answer one of those. A message that
+/// `is_known` by its first element keeps it.
+pub fn without_injections(text: &str, is_known: impl Fn(&str) -> bool) -> (String, bool) {
     let (text, mut is_answered) = (text.trim(), false);
     let tags = tags(text);
     let (mut start, mut next) = (0, 0);
     while let Some(tag) = tags.get(next).filter(|tag| tag.start == start && tag.kind != Kind::Closing) {
         if !is_wrapper(tag, content(text, &tags, tag), "") {
             break;
-        } else if read_start(&text[start..], sender).is_some() {
+        } else if is_known(&text[start..]) {
             return (text[start..].to_owned(), is_answered);
         }
         // One that was cut short takes the rest with it, unless the person is talking about the tag.

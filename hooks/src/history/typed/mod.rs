@@ -8,31 +8,12 @@ use checkrein_engine::binary::stop::{Entry, PUSH_MARK};
 pub use markup::inside;
 use markup::{without_injections, without_known_injections};
 use wording::{
-    COMMON, EDITOR_HEADINGS, HOOK_EVENTS, HOOK_REPORTS, INTERRUPTIONS, OWN_ARGUMENTS, PLACEHOLDERS,
-    PLAIN_REQUEST_HEADING, PREAMBLES, REQUEST_HEADINGS, STEERING, SUMMARIES, TEMPLATE_LINES, Wording,
+    COMMON, EDITOR_HEADINGS, INTERRUPTIONS, OWN_ARGUMENTS, PLACEHOLDERS, PREAMBLES, REQUEST_HEADING, STEERING,
+    SUMMARIES, TEMPLATE_LINES, Wording,
 };
 
-use super::Harness;
-
-/// Whose wording a message may be in.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Sender {
-    Client(Harness),
-    /// The client vouches that it came through its prompt. A front end may still have wrapped it.
-    Keyboard,
-}
-
-impl Sender {
-    fn wording(self) -> &'static Wording {
-        match self {
-            Sender::Client(harness) => harness.client().wording,
-            Sender::Keyboard => &wording::NONE,
-        }
-    }
-}
-
 #[derive(Debug, PartialEq)]
-pub enum Message {
+pub enum Content {
     Entry(Entry),
     /// What a slash command printed, without the model's help.
     LocalOutput,
@@ -41,15 +22,15 @@ pub enum Message {
 }
 
 /// Reads the text blocks of one message.
-pub fn read(blocks: &[impl AsRef<str>], sender: Sender) -> Message {
+pub fn read(blocks: &[impl AsRef<str>], wording: &Wording) -> Content {
     let mut words: Vec<String> = Vec::new();
     let mut otherwise = None;
     for block in blocks.iter().map(AsRef::as_ref) {
-        let (message, has_appendix) = read_block(block, sender);
+        let (message, has_appendix) = read_block(block, wording);
         match message {
-            Message::Entry(Entry::Typed(text)) => words.push(text),
-            Message::Context => _ = otherwise.get_or_insert(Message::Context),
-            other if matches!(otherwise, None | Some(Message::Context)) => otherwise = Some(other),
+            Content::Entry(Entry::Typed(text)) => words.push(text),
+            Content::Context => _ = otherwise.get_or_insert(Content::Context),
+            other if matches!(otherwise, None | Some(Content::Context)) => otherwise = Some(other),
             _ => {}
         }
         if has_appendix {
@@ -58,75 +39,80 @@ pub fn read(blocks: &[impl AsRef<str>], sender: Sender) -> Message {
     }
     if words.is_empty() {
         // With no text at all, the person sent an image.
-        return otherwise.unwrap_or(Message::Entry(Entry::Notice));
+        return otherwise.unwrap_or(Content::Entry(Entry::Notice));
     }
-    Message::Entry(Entry::Typed(words.join("\n")))
+    Content::Entry(Entry::Typed(words.join("\n")))
+}
+
+/// What would count as the person's words, if a client sent `text` in the person's name.
+pub fn words(text: &str, wording: &Wording) -> Option<String> {
+    if let Content::Entry(Entry::Typed(words)) = read(&[text], wording) { Some(words) } else { None }
 }
 
 /// What a block is, and whether the client's appendix starts in it.
-fn read_block(block: &str, sender: Sender) -> (Message, bool) {
-    let appendix = |text: &str| sender.wording().appendices.iter().filter_map(|start| text.find(start)).min();
+fn read_block(block: &str, wording: &Wording) -> (Content, bool) {
+    let appendix = |text: &str| wording.appendices.iter().filter_map(|start| text.find(start)).min();
     let first_appendix = appendix(block);
     let opening = block[..first_appendix.unwrap_or(block.len())].trim();
-    if let Some(message) = read_start(opening, sender).or(opening.is_empty().then_some(Message::Context)) {
+    if let Some(message) = read_start(opening, wording).or(opening.is_empty().then_some(Content::Context)) {
         return (message, first_appendix.is_some());
     }
+    let is_known = |text: &str| read_start(text, wording).is_some();
     // Elements go first: a heading inside one divides nothing.
-    let (bare, is_answered) = without_injections(without_preamble(block.trim()), sender);
+    let (bare, is_answered) = without_injections(without_preamble(block.trim()), is_known);
     let appendix = first_appendix.and_then(|_| appendix(&bare));
-    let request = request(without_preamble(&bare[..appendix.unwrap_or(bare.len())]), sender);
-    let rest = if request.len() < bare.len() { without_injections(request, sender).0 } else { bare };
-    (read_rest(&rest, is_answered, sender), appendix.is_some())
+    let request = request(without_preamble(&bare[..appendix.unwrap_or(bare.len())]), wording);
+    let rest = if request.len() < bare.len() { without_injections(request, is_known).0 } else { bare };
+    (read_rest(&rest, is_answered, wording), appendix.is_some())
 }
 
-fn read_rest(rest: &str, is_answered: bool, sender: Sender) -> Message {
+fn read_rest(rest: &str, is_answered: bool, wording: &Wording) -> Content {
     if is_template(rest) {
         return command(rest.split_once(OWN_ARGUMENTS).map(|(_, arguments)| arguments));
     }
     // A wrapper may have hidden a start that tells.
-    read_start(rest, sender).unwrap_or_else(|| match without_placeholders(rest) {
-        words if !words.is_empty() => Message::Entry(Entry::Typed(words)),
-        _ if is_answered || !rest.is_empty() => Message::Entry(Entry::Notice),
-        _ => Message::Context,
+    read_start(rest, wording).unwrap_or_else(|| match without_placeholders(rest) {
+        words if !words.is_empty() => Content::Entry(Entry::Typed(words)),
+        _ if is_answered || !rest.is_empty() => Content::Entry(Entry::Notice),
+        _ => Content::Context,
     })
 }
 
 /// What a block is, if its first words settle that.
-fn read_start(text: &str, sender: Sender) -> Option<Message> {
+fn read_start(text: &str, wording: &Wording) -> Option<Content> {
     let starts = |starts: &[&str]| starts.iter().any(|start| text.starts_with(start));
     let is_any = |common: &[&str], own: &[&str]| common.iter().chain(own).any(|pattern| matches(text, pattern));
-    let is_claude = sender == Sender::Client(Harness::Claude);
-    let entry = if let Some(feedback) = feedback(text, sender) {
+    let entry = if let Some(feedback) = feedback(text, wording) {
         Entry::Push(feedback.trim().to_owned())
     } else if starts(&["<command-name>", "<command-message>", "<command-args>"]) {
         return Some(command(inside(text, "command-args")));
     } else if starts(STEERING) {
         return Some(command(inside(text, "user_input")));
     } else if starts(&["<local-command-stdout", "<local-command-stderr"]) {
-        return Some(Message::LocalOutput);
-    } else if is_any(COMMON.context, sender.wording().context) || is_claude && is_hook_report(text) {
-        return Some(Message::Context);
+        return Some(Content::LocalOutput);
+    } else if is_any(COMMON.context, wording.context) || (wording.is_context)(text) {
+        return Some(Content::Context);
     } else if starts(SUMMARIES) {
         Entry::Compaction
     } else if starts(INTERRUPTIONS) {
         Entry::Interruption
-    } else if is_any(COMMON.notices, sender.wording().notices) || is_claude && is_agent_report(text) {
+    } else if is_any(COMMON.notices, wording.notices) || (wording.is_notice)(text) {
         Entry::Notice
     } else {
         return None;
     };
-    Some(Message::Entry(entry))
+    Some(Content::Entry(entry))
 }
 
 /// Of a command, only the arguments were typed.
-fn command(arguments: Option<&str>) -> Message {
+fn command(arguments: Option<&str>) -> Content {
     let words = arguments.map(|text| without_placeholders(&without_known_injections(text)));
     let words = words.filter(|words| !words.is_empty());
-    Message::Entry(words.map_or(Entry::Notice, Entry::Typed))
+    Content::Entry(words.map_or(Entry::Notice, Entry::Typed))
 }
 
 /// The words of a stop hook, if that is what `text` is.
-pub fn feedback(text: &str, sender: Sender) -> Option<&str> {
+pub fn feedback<'t>(text: &'t str, wording: &Wording) -> Option<&'t str> {
     if text.starts_with(PUSH_MARK) {
         return Some(text);
     }
@@ -135,7 +121,7 @@ pub fn feedback(text: &str, sender: Sender) -> Option<&str> {
     }
     let events = ["Stop", "SubagentStop", "TeammateIdle", "TaskCompleted"];
     let words = events.iter().find_map(|event| text.strip_prefix(event)?.strip_prefix(" hook feedback:"));
-    words.filter(|words| words.starts_with('\n') || sender == Sender::Client(Harness::Claude))
+    words.filter(|words| words.starts_with('\n') || wording.has_inline_feedback)
 }
 
 fn matches(text: &str, pattern: &str) -> bool {
@@ -148,17 +134,6 @@ fn matches(text: &str, pattern: &str) -> bool {
     })
 }
 
-fn is_hook_report(text: &str) -> bool {
-    let after_events = HOOK_EVENTS.iter().filter_map(|event| text.strip_prefix(event));
-    let mut reports = after_events.filter(|rest| rest.starts_with([':', ' '])).filter_map(|rest| rest.split_once(' '));
-    reports.any(|(_, report)| HOOK_REPORTS.iter().any(|start| report.starts_with(start)))
-}
-
-/// "2 background agents were stopped by the user".
-fn is_agent_report(text: &str) -> bool {
-    text.trim_start_matches(|character: char| character.is_ascii_digit()).starts_with(" background agents were ")
-}
-
 fn is_template(text: &str) -> bool {
     text.lines().any(|line| TEMPLATE_LINES.iter().any(|start| line.trim_start().starts_with(start)))
 }
@@ -169,13 +144,17 @@ fn without_preamble(text: &str) -> &str {
 }
 
 /// The text after what an editor has put first.
-fn request(text: &str, sender: Sender) -> &str {
-    let plain = (text.starts_with('#') || sender == Sender::Client(Harness::Codex)).then_some(&PLAIN_REQUEST_HEADING);
-    let ends = REQUEST_HEADINGS.iter().chain(plain).filter(|heading| text.contains(**heading)).filter_map(|heading| {
-        let (at, _) = text.rmatch_indices(heading).find(|(at, _)| *at == 0 || text[..*at].ends_with('\n'))?;
-        Some(at + heading.len())
-    });
-    match ends.max() {
+fn request<'t>(text: &'t str, wording: &Wording) -> &'t str {
+    let may_be_plain = text.starts_with('#') || wording.has_plain_request_heading;
+    let end_of_heading = |(at, _): (usize, &str)| {
+        let after = &text[at + REQUEST_HEADING.len()..];
+        let (addressee, request) = after.split_at(after.find([':', '\n', '#'])?);
+        let request = request.strip_prefix(':')?;
+        let is_named = addressee.strip_prefix(" for ").is_some_and(|name| name.chars().all(char::is_alphabetic));
+        let starts_line = at == 0 || text[..at].ends_with('\n');
+        (starts_line && (is_named || addressee.is_empty() && may_be_plain)).then_some(text.len() - request.len())
+    };
+    match text.rmatch_indices(REQUEST_HEADING).find_map(end_of_heading) {
         Some(end) => &text[end..],
         None if EDITOR_HEADINGS.iter().any(|heading| text.starts_with(heading)) => "",
         None => text,

@@ -2,8 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::history::{Harness, Session, Stamp};
-use crate::policy::cache::hashed;
+use crate::clients::client::Client;
+use crate::hash::hashed;
+use crate::history::listener::{SessionInfo, Stamp};
 
 const SHORTEST_UNIQUE_ID: usize = 16;
 
@@ -29,9 +30,9 @@ impl Identities {
         self.past = hashed((self.past, words));
     }
 
-    pub fn next(&mut self, harness: Harness, session: &Session, stamp: &Stamp, text: &str) -> Identity {
+    pub fn next(&mut self, client: &'static Client, session: &SessionInfo, stamp: &Stamp, text: &str) -> Identity {
         let event = hashed((&stamp.call, text));
-        self.past = hashed((self.past, harness, event));
+        self.past = hashed((self.past, client.name, event));
         let own = if is_unique(&stamp.call) {
             let (time, earlier) = self.uses.entry(event).or_insert((stamp.time, 0));
             *earlier += u32::from(std::mem::replace(time, stamp.time) != stamp.time);
@@ -39,7 +40,7 @@ impl Identities {
         } else {
             stamp.time.map(|time| hashed((event, time)))
         };
-        let goes_by_past = session.is_fork && (harness.dates_copies_anew() || own.is_none());
+        let goes_by_past = session.is_fork && (client.history.dates_copies_anew || own.is_none());
         Identity { own, past: self.past, goes_by_past }
     }
 }
@@ -52,9 +53,9 @@ fn is_unique(id: &str) -> bool {
 
 /// The events that have been counted. Those that go by their past must come last.
 #[derive(Default)]
-pub struct Happened(HashSet<u64>);
+pub struct SeenEvents(HashSet<u64>);
 
-impl Happened {
+impl SeenEvents {
     pub fn is_new(&mut self, identity: &Identity) -> bool {
         let has_new_past = self.0.insert(identity.past);
         identity.own.is_none_or(|own| self.0.insert(own)) && (has_new_past || !identity.goes_by_past)

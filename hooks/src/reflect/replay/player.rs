@@ -10,11 +10,12 @@ use checkrein_engine::{Command, Host, Level};
 use super::super::reading::Collector;
 use super::super::{redacted, redacted_prose};
 use super::identity::Identities;
+use super::past_host::PastHost;
 use super::policy::{Candidates, rule_name, weighs_evidence};
-use super::report::{Decision, Event, Example, Hit, Kind};
-use super::then::Then;
+use super::report::{Effect, Example, Hit, PastEvent, Subject};
+use crate::clients::client::Client;
 use crate::ending::Ending;
-use crate::history::{Harness, Listener, Session, Stamp, Turn};
+use crate::history::listener::{Listener, SessionInfo, Stamp, StampedTurn};
 use crate::policy::review::{self, Review};
 use crate::policy::{Policy, graphs};
 use crate::sys::machine::Machine;
@@ -23,13 +24,13 @@ const LONGEST_EXAMPLE: usize = 200;
 
 #[derive(Default)]
 pub struct Played {
-    pub events: Vec<Event>,
+    pub events: Vec<PastEvent>,
     /// Of the configuration, which the hook would have reported too.
     pub problems: BTreeSet<String>,
 }
 
 pub struct Player<'a> {
-    harness: Harness,
+    client: &'static Client,
     candidates: &'a Candidates<'a>,
     judge: &'a Judge,
     places: HashMap<PathBuf, Place>,
@@ -40,14 +41,14 @@ pub struct Player<'a> {
 
 /// A folder that the session worked in.
 struct Place {
-    then: Then,
+    host: PastHost,
     policy: Policy,
 }
 
 impl<'a> Player<'a> {
-    pub fn new(harness: Harness, candidates: &'a Candidates<'a>, judge: &'a Judge) -> Self {
+    pub fn new(client: &'static Client, candidates: &'a Candidates<'a>, judge: &'a Judge) -> Self {
         Player {
-            harness,
+            client,
             candidates,
             judge,
             places: HashMap::new(),
@@ -57,50 +58,47 @@ impl<'a> Player<'a> {
         }
     }
 
-    fn place(&mut self, session: &Session, folder: Option<&str>) -> &mut Place {
+    fn place(&mut self, session: &SessionInfo, folder: Option<&str>) -> &mut Place {
         let opened =
             Path::new(session.folder.as_deref().filter(|folder| folder.starts_with('/')).unwrap_or("/unknown/project"));
         self.places.entry(opened.join(folder.unwrap_or(""))).or_insert_with_key(|folder| Place {
-            then: Then::new(opened, folder),
+            host: PastHost::new(opened, folder),
             policy: self.candidates.policy(folder),
         })
     }
 
-    fn record(&mut self, kind: Kind, text: &str, mut hits: Vec<Hit>, session: &Session, stamp: &Stamp) {
-        let identity = self.identities.next(self.harness, session, stamp, text);
+    fn record(&mut self, kind: Subject, text: &str, mut hits: Vec<Hit>, session: &SessionInfo, stamp: &Stamp) {
+        let identity = self.identities.next(self.client, session, stamp, text);
         for Hit { example, decision, .. } in &mut hits {
-            // Their hooks cannot ask.
-            if *decision == Decision::Ask
-                && matches!(self.harness, Harness::Codex | Harness::Gemini | Harness::Opencode)
-            {
-                *decision = Decision::Deny;
+            if *decision == Effect::Ask && !self.client.can.ask {
+                *decision = Effect::Deny;
             }
-            (example.harness, example.time) = (self.harness.name(), stamp.time);
+            (example.client, example.time) = (self.client.name, stamp.time);
             example.session = redacted(&session.id, LONGEST_EXAMPLE);
         }
-        self.played.events.push(Event { kind, identity, hits });
+        self.played.events.push(PastEvent { kind, identity, hits });
     }
 
     /// Judges a call. Returns false if only git could tell what it runs.
-    fn call(&mut self, call: &stop::CallRecord, session: &Session, stamp: &Stamp) -> bool {
+    fn call(&mut self, call: &ToolCall, session: &SessionInfo, stamp: &Stamp) -> bool {
         let candidates = self.candidates;
-        match &call.call.action {
+        match &call.action {
             Action::Shell { command: text, folder } => {
-                let Place { then, policy } = self.place(session, folder.as_deref());
-                let command = Command::new(text, then);
-                let is_plain = !then.take_question();
-                let hits = hits(&command, then, policy, candidates);
-                self.record(Kind::Command, text, hits, session, stamp);
+                let Place { host, policy } = self.place(session, folder.as_deref());
+                let command = Command::new(text, host);
+                let is_plain = !host.take_was_asked_git();
+                let hits = hits(&command, host, policy, candidates);
+                self.record(Subject::Command, text, hits, session, stamp);
                 return is_plain;
             }
             Action::Files(changes) => {
                 for operation in changes {
-                    let Place { then, policy } = self.place(session, None);
-                    let alone = ToolCall::new(&call.call.name, Action::Files(vec![operation.clone()]));
-                    let verdict = policy.judge_call(&alone, then);
-                    let hits = rule_hits(&verdict, &alone.to_string(), then, policy, candidates);
+                    let Place { host, policy } = self.place(session, None);
+                    let alone = ToolCall::new(&call.name, Action::Files(vec![operation.clone()]));
+                    let verdict = policy.judge_call(&alone, host);
+                    let hits = rule_hits(&verdict, &alone.to_string(), host, policy, candidates);
                     let path = operation.paths().next().unwrap_or_default();
-                    self.record(Kind::FileChange, path, hits, session, stamp);
+                    self.record(Subject::FileChange, path, hits, session, stamp);
                 }
             }
             _ => {}
@@ -109,35 +107,35 @@ impl<'a> Player<'a> {
     }
 
     /// Judges the stop at the end of `entries`, if the agent stopped there and was not cut short.
-    fn ending(&mut self, entries: &[Entry], session: &Session, stamp: &Stamp) {
+    fn ending(&mut self, entries: &[Entry], session: &SessionInfo, stamp: &Stamp) {
         let (judge, turn) = (self.judge, stop::Turn::recorded(entries));
         let Some(words) = turn.last_words() else { return };
-        let Place { then, policy } = self.place(session, None);
-        let unmet_gates = judge.unmet_gates(&turn, policy.guard(), then);
-        let machine = Machine::at(Some(then.folder()));
+        let Place { host, policy } = self.place(session, None);
+        let unmet_gates = judge.unmet_gates(&turn, policy.guard(), host);
+        let machine = Machine::at(Some(host.folder()));
         let ending = Ending { judge, turn: &turn, machine: &machine, mode: policy.judge_mode(), unmet_gates };
-        let ruling = ending.offline();
+        let Ok(ruling) = ending.rule(None) else { return };
         let hit = |decision, rule: &str, text: &str| {
             Hit::new(decision, rule, Example::of(redacted_prose(text, 2 * LONGEST_EXAMPLE)))
         };
         let mut hits = match &ruling.cause {
-            Cause::Gates(gates) => gates.iter().map(|gate| hit(Decision::Push, &gate.id, &gate.to_string())).collect(),
-            _ if ruling.category().pushes() => vec![hit(Decision::Push, ruling.rule(), &ruling.reason())],
+            Cause::Gates(gates) => gates.iter().map(|gate| hit(Effect::Push, &gate.id, &gate.to_string())).collect(),
+            _ if ruling.category().pushes() => vec![hit(Effect::Push, ruling.rule(), &ruling.reason())],
             _ => Vec::new(),
         };
         if hits.is_empty() && !turn.has_running_task {
             let warning = ending.unmet_gates.iter().filter(|gate| gate.only_warns);
-            hits.extend(warning.map(|gate| hit(Decision::Warn, &gate.id, &gate.to_string())));
+            hits.extend(warning.map(|gate| hit(Effect::Warn, &gate.id, &gate.to_string())));
         }
-        self.record(Kind::Ending, words, hits, session, stamp);
+        self.record(Subject::Ending, words, hits, session, stamp);
     }
 }
 
 /// What the hook would have done to one command or file change, by rule.
-fn hits<'h>(command: &Command<'h>, then: &Then, policy: &mut Policy, candidates: &Candidates) -> Vec<Hit> {
+fn hits<'h>(command: &Command<'h>, host: &PastHost, policy: &mut Policy, candidates: &Candidates) -> Vec<Hit> {
     let Review { verdict, rewrite, is_on_rewrite } = review::review(command, policy, true);
     let judged = rewrite.as_ref().filter(|_| is_on_rewrite).map_or(command, |rewrite| &rewrite.command);
-    let mut hits = rule_hits(&verdict, judged.text(), then, policy, candidates);
+    let mut hits = rule_hits(&verdict, judged.text(), host, policy, candidates);
     if let Some(rewrite) = rewrite.filter(|_| verdict.level() != Some(Level::Deny)) {
         let (old, new) = (command.text(), rewrite.command.text());
         let first_change = old.bytes().zip(new.bytes()).take_while(|(old, new)| old == new).count();
@@ -146,21 +144,21 @@ fn hits<'h>(command: &Command<'h>, then: &Then, policy: &mut Policy, candidates:
         let all = policy.graphs();
         let rewrites_alone = |graph| graphs::search(std::slice::from_ref(graph), |it| it.rewrite(command)).0.is_some();
         let at_work = all.iter().filter(|graph| all.len() == 1 || rewrites_alone(graph));
-        hits.extend(at_work.map(|graph| Hit::new(Decision::Rewrite, &rule_name(graph), example())));
+        hits.extend(at_work.map(|graph| Hit::new(Effect::Rewrite, &rule_name(graph), example())));
     }
     hits
 }
 
-fn rule_hits(verdict: &Verdict, text: &str, then: &Then, policy: &mut Policy, candidates: &Candidates) -> Vec<Hit> {
-    let was_git_asked = then.take_question();
+fn rule_hits(verdict: &Verdict, text: &str, host: &PastHost, policy: &mut Policy, candidates: &Candidates) -> Vec<Hit> {
+    let was_git_asked = host.take_was_asked_git();
     let mut hits: Vec<Hit> = Vec::new();
     // Of the rules in force, the strictest that is certain speaks for an invocation: `rm -rf /` breaks five.
     let mut settled = Vec::new();
     for finding in verdict.findings() {
         let decision = match finding.level {
-            Level::Deny => Decision::Deny,
-            Level::Warn => Decision::Warn,
-            _ => Decision::Ask,
+            Level::Deny => Effect::Deny,
+            Level::Warn => Effect::Warn,
+            _ => Effect::Ask,
         };
         let is_certain = !was_git_asked || !weighs_evidence(policy.guard(), &finding.rule);
         let is_news = !settled.contains(&&finding.span) || candidates.has_rule(&finding.rule);
@@ -187,7 +185,7 @@ fn around(command: &str, at: usize) -> String {
 }
 
 impl Listener for Player<'_> {
-    fn turn(&mut self, Turn { session, entries, stamps }: Turn) {
+    fn turn(&mut self, StampedTurn { session, entries, stamps }: StampedTurn) {
         if let Some(typed @ Entry::Typed(words)) = entries.first() {
             self.identities.typed(words);
             self.last_typed = Some(typed.clone());
@@ -199,10 +197,10 @@ impl Listener for Player<'_> {
         for (entry, stamp) in entries.iter().zip(stamps) {
             match entry {
                 // The judge would ask today's git what an alias stands for.
-                Entry::Call(call) if !self.call(call, session, stamp) => {
+                Entry::Call(record) if !self.call(&record.call, session, stamp) => {
                     so_far.push(Entry::Call(stop::CallRecord::new(
-                        ToolCall::new(&call.call.name, Action::Other),
-                        call.status,
+                        ToolCall::new(&record.call.name, Action::Other),
+                        record.status,
                     )));
                     continue;
                 }
@@ -223,7 +221,7 @@ impl Listener for Player<'_> {
         }
     }
 
-    fn end_of_session(&mut self, _session: &Session) {
+    fn end_of_session(&mut self, _session: &SessionInfo) {
         self.last_typed = None;
         self.identities = Identities::default();
         self.places.clear();

@@ -14,7 +14,7 @@ use crate::sys::terminal::{counted, escape_controls, say};
 /// Strictest first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Decision {
+pub enum Effect {
     Deny,
     Ask,
     Warn,
@@ -23,21 +23,21 @@ pub enum Decision {
 }
 
 #[derive(Clone, Copy)]
-pub enum Kind {
+pub enum Subject {
     Command,
     FileChange,
     Ending,
 }
 
 /// Something that the hook would have been called for.
-pub struct Event {
-    pub kind: Kind,
+pub struct PastEvent {
+    pub kind: Subject,
     pub identity: Identity,
     pub hits: Vec<Hit>,
 }
 
 pub struct Hit {
-    pub decision: Decision,
+    pub decision: Effect,
     pub rule: String,
     /// False if the hook would have passed it on finding nothing to lose in the repository.
     pub is_certain: bool,
@@ -50,7 +50,8 @@ pub struct Example {
     pub text: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rewritten: Option<String>,
-    pub harness: &'static str,
+    #[serde(rename = "harness")]
+    pub client: &'static str,
     pub session: String,
     #[serde(rename = "date", serialize_with = "as_date")]
     pub time: Option<i64>,
@@ -71,7 +72,8 @@ pub struct Report {
     pushed: usize,
     rules: Vec<Row>,
     candidates_never_fired: Vec<String>,
-    harnesses: Vec<Account>,
+    #[serde(rename = "harnesses")]
+    clients: Vec<Account>,
     #[serde(skip)]
     most_examples: usize,
 }
@@ -79,7 +81,7 @@ pub struct Report {
 #[derive(Serialize)]
 struct Row {
     rule: String,
-    decision: Decision,
+    decision: Effect,
     certain: bool,
     candidate: bool,
     count: usize,
@@ -98,7 +100,7 @@ fn as_count<S: Serializer>(set: &BTreeSet<String>, serializer: S) -> Result<S::O
 }
 
 impl Hit {
-    pub fn new(decision: Decision, rule: &str, example: Example) -> Hit {
+    pub fn new(decision: Effect, rule: &str, example: Example) -> Hit {
         Hit { decision, rule: rule.to_owned(), is_certain: true, example }
     }
 }
@@ -110,30 +112,30 @@ impl Example {
 }
 
 impl Report {
-    pub fn new(harnesses: Vec<Account>, candidates: &[String], most_examples: usize) -> Report {
-        let sessions = harnesses.iter().map(|account| account.tally.sessions).sum();
-        Report { sessions, harnesses, candidates_never_fired: candidates.to_vec(), most_examples, ..Report::default() }
+    pub fn new(clients: Vec<Account>, candidates: &[String], most_examples: usize) -> Report {
+        let sessions = clients.iter().map(|account| account.tally.sessions).sum();
+        Report { sessions, clients, candidates_never_fired: candidates.to_vec(), most_examples, ..Report::default() }
     }
 
-    pub fn add(&mut self, Event { kind, hits, .. }: Event) {
-        *match kind {
-            Kind::Command => &mut self.commands,
-            Kind::FileChange => &mut self.file_changes,
-            Kind::Ending => &mut self.turn_endings,
-        } += 1;
+    pub fn add(&mut self, PastEvent { kind, hits, .. }: PastEvent) {
+        match kind {
+            Subject::Command => self.commands += 1,
+            Subject::FileChange => self.file_changes += 1,
+            Subject::Ending => self.turn_endings += 1,
+        }
         let has =
             |decision, is_certain| hits.iter().any(|hit| (hit.decision, hit.is_certain) == (decision, is_certain));
-        if has(Decision::Deny, true) {
+        if has(Effect::Deny, true) {
             self.denied += 1;
-        } else if has(Decision::Ask, true) {
+        } else if has(Effect::Ask, true) {
             self.asked += 1;
-        } else if has(Decision::Deny, false) || has(Decision::Ask, false) {
+        } else if has(Effect::Deny, false) || has(Effect::Ask, false) {
             self.depends_on_repository += 1;
-        } else if has(Decision::Warn, true) {
+        } else if has(Effect::Warn, true) {
             self.warned += 1;
         }
-        self.rewritten += usize::from(has(Decision::Rewrite, true));
-        self.pushed += usize::from(has(Decision::Push, true));
+        self.rewritten += usize::from(has(Effect::Rewrite, true));
+        self.pushed += usize::from(has(Effect::Push, true));
         hits.into_iter().for_each(|hit| self.add_hit(hit));
     }
 
@@ -186,11 +188,11 @@ impl Report {
         say!("Pushed on  {}", rate(self.pushed, self.turn_endings, "turn ending"));
         for rows in self.rules.chunk_by(|a, b| (a.certain, a.decision) == (b.certain, b.decision)) {
             let heading = match rows[0].decision {
-                Decision::Deny => "Denied",
-                Decision::Ask => "Put to you",
-                Decision::Warn => "Warned",
-                Decision::Rewrite => "Rewritten",
-                Decision::Push => "Pushed on",
+                Effect::Deny => "Denied",
+                Effect::Ask => "Put to you",
+                Effect::Warn => "Warned",
+                Effect::Rewrite => "Rewritten",
+                Effect::Push => "Pushed on",
             };
             say!(
                 "\n{heading}{}",
@@ -211,12 +213,12 @@ impl Row {
         let origin = if self.candidate { " (candidate)" } else { "" };
         let (times, sessions) = (counted(self.count, "time"), counted(self.sessions.len(), "session"));
         say!("  {}{origin}: {times} in {sessions}", escape_controls(&self.rule));
-        for Example { text, rewritten, harness, session, time } in &self.examples {
+        for Example { text, rewritten, client, session, time } in &self.examples {
             say!("    {}", escape_controls(text));
             if let Some(rewritten) = rewritten {
                 say!("    → {}", escape_controls(rewritten));
             }
-            say!("      {}, {harness} {}", date(*time).as_deref().unwrap_or("undated"), escape_controls(session));
+            say!("      {}, {client} {}", date(*time).as_deref().unwrap_or("undated"), escape_controls(session));
         }
         Ok(())
     }

@@ -3,6 +3,7 @@
 //! The subscriber is our own because `tracing-subscriber` builds a span registry at start-up, and
 //! the hook has no spans and no time.
 
+mod decision;
 mod file;
 mod record;
 
@@ -14,11 +15,15 @@ use tracing::field::{Field, Visit};
 use tracing::span::{Attributes, Id};
 use tracing::{Event, Metadata, Subscriber};
 
+pub use decision::Decision;
 pub use file::{append, check_writable};
 pub use record::{Record, read};
 
 const VERSION: u32 = 1;
-const LONGEST_FIELD: usize = 2000;
+pub const LONGEST_FIELD: usize = 2000;
+/// The field with all that a stopped call would do. The person reads it before they allow the call.
+pub const CONTENT: &str = "content";
+const LONGEST_CONTENT: usize = 256 << 10;
 
 pub fn start() {
     _ = tracing::subscriber::set_global_default(JsonLines);
@@ -26,7 +31,7 @@ pub fn start() {
 
 /// Records a fault of our own, after which the call went on unchecked or unchanged.
 pub fn fault(event: &str, message: &str) {
-    tracing::error!(event, decision = "fault", message);
+    tracing::error!(event, decision = Decision::Fault.name(), message);
 }
 
 struct JsonLines;
@@ -69,10 +74,11 @@ impl Visit for Line {
         if value.is_empty() {
             return;
         }
+        let longest = if field.name() == CONTENT { LONGEST_CONTENT } else { LONGEST_FIELD };
         // More is redacted than is kept, so that a secret across the cut is still recognised.
-        let redacted = redact(&value[..value.floor_char_boundary(4 * LONGEST_FIELD)]);
-        let kept = &redacted[..redacted.floor_char_boundary(LONGEST_FIELD)];
-        let is_cut = kept.len() < redacted.len() || value.len() > 4 * LONGEST_FIELD;
+        let redacted = redact(&value[..value.floor_char_boundary(4 * longest)]);
+        let kept = &redacted[..redacted.floor_char_boundary(longest)];
+        let is_cut = kept.len() < redacted.len() || value.len() > 4 * longest;
         let json = serde_json::to_string(&[kept, if is_cut { "…" } else { "" }].concat()).unwrap_or_default();
         self.0.extend([",\"", field.name(), "\":", &json]);
     }

@@ -5,6 +5,7 @@ use std::io;
 use jiff::Timestamp;
 use serde::Deserialize;
 
+use super::decision::Decision;
 use crate::sys::files;
 
 #[derive(Default, Deserialize)]
@@ -20,12 +21,17 @@ pub struct Record {
     pub cwd: String,
     pub session: String,
     pub digest: String,
+    pub content: String,
     /// The line as stored, with any fields that this version does not know.
     #[serde(skip)]
     pub json: String,
 }
 
 impl Record {
+    pub fn is(&self, decision: Decision) -> bool {
+        self.decision == decision.name()
+    }
+
     pub fn time(&self) -> Timestamp {
         self.time.parse().unwrap_or_default()
     }

@@ -1,0 +1,46 @@
+//! Claude Code's settings, and our plugin, which Claude Code itself installs.
+
+use std::io;
+use std::path::PathBuf;
+
+use checkrein_engine::Host;
+use serde_json::Value;
+
+use crate::clients::client::Client;
+use crate::install::dialect::Dialect;
+use crate::install::settings::Settings;
+use crate::sys::dirs;
+
+pub const PLUGIN_REMOVAL: &str = "claude plugin uninstall checkrein";
+
+pub const DIALECT: Dialect = Dialect {
+    local_files: &["settings.local.json"],
+    managed_files: &[
+        "/etc/claude-code/managed-settings.json",
+        "/Library/Application Support/ClaudeCode/managed-settings.json",
+    ],
+    needs_client_flag: false,
+    reads_byte_order_mark: true,
+    allows_spaces_in_matcher: true,
+    is_matcher: Value::is_string,
+    is_group: |group| group["hooks"].is_array(),
+    ..Dialect::COMMON
+};
+
+pub fn user_folder() -> io::Result<PathBuf> {
+    dirs::base("CLAUDE_CONFIG_DIR", ".claude")
+}
+
+/// The settings file that has the plugin on, from whichever marketplace, unless a later file switches it off.
+pub fn plugin_enabled_in(client: &'static Client, host: &dyn Host) -> Option<PathBuf> {
+    let mut enabled: Vec<(String, PathBuf)> = Vec::new();
+    for (path, _) in DIALECT.files(client, host) {
+        let Ok(settings) = Settings::load(client, &DIALECT, &path) else { continue };
+        let plugins = settings.value["enabledPlugins"].as_object().into_iter().flatten();
+        for (id, is_on) in plugins.filter(|(id, _)| id.starts_with("checkrein@")) {
+            enabled.retain(|(earlier, _)| earlier != id);
+            enabled.extend((*is_on == true).then(|| (id.clone(), path.clone())));
+        }
+    }
+    enabled.pop().map(|(_, path)| path)
+}

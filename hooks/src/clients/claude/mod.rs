@@ -1,0 +1,32 @@
+//! Claude Code.
+
+mod doctor;
+mod install;
+mod protocol;
+#[cfg(test)]
+mod tests;
+mod tools;
+mod transcript;
+mod wording;
+
+use super::client::{Capabilities, Client, Plugin, Setup};
+use super::registrars::InSettings;
+
+pub static CLIENT: Client = Client {
+    name: "claude",
+    aliases: &["claude-code"],
+    title: "Claude Code",
+    user_folder: install::user_folder,
+    project_folder: ".claude",
+    can: Capabilities { ask: true, rewrite: true, push: true, add_context: true },
+    tools: tools::TOOLS,
+    protocol: protocol::PROTOCOL,
+    setup: Some(Setup {
+        registrar: &InSettings { dialect: &install::DIALECT, diagnose: doctor::diagnose },
+        command_prefix: '/',
+        command_files: |command| vec![(format!("commands/{}.md", command.name), command.source.to_owned())],
+        next_step: None,
+        plugin: Some(Plugin { enabled_in: install::plugin_enabled_in, removal_command: install::PLUGIN_REMOVAL }),
+    }),
+    history: transcript::HISTORY,
+};

@@ -1,0 +1,33 @@
+//! Claude Code's tools.
+
+use checkrein_engine::binary::stop::Task;
+use checkrein_engine::{Action, Replacement};
+
+use crate::clients::tools::ToolKind::{Edit, Plan, Question, Shell, Write};
+use crate::clients::tools::{Decoded, Tool, edit, is_open, plan, replace, shell, write};
+use crate::json::Object;
+
+pub const TOOLS: &[Tool] = &[
+    Tool::hooked("Bash", Shell, |input| shell(input, &[])),
+    Tool::hooked("Monitor", Shell, |input| if input.has("command") { shell(input, &[]) } else { Ok(Action::Other) }),
+    Tool::hooked("Write", Write, |input| write(input, "file_path", "content")),
+    Tool::hooked("Edit", Edit, |input| edit(input, "file_path", "old_string", "new_string")),
+    Tool::hooked("MultiEdit", Edit, |input| edit(input, "file_path", "old_string", "new_string")),
+    Tool::hooked("NotebookEdit", Edit, edit_cell),
+    Tool::hooked("AskUserQuestion", Question, |_| Ok(Action::Other)),
+    Tool::recorded("TodoWrite", Plan, |input| plan(input, "todos", "content")),
+    Tool::recorded("TaskCreate", Plan, |input| Ok(task(input, true))),
+    Tool::recorded("TaskUpdate", Plan, |input| {
+        Ok(task(input, is_open(&input.get("status").string().ok_or("status")?)))
+    }),
+];
+
+fn edit_cell(input: &Object) -> Decoded {
+    let replacement = input.get("new_source").as_text().map(|new| Replacement { old: String::new(), new });
+    replace(input, "notebook_path", vec![replacement])
+}
+
+fn task(input: &Object, is_open: bool) -> Action {
+    let task = Task { id: input.word("taskId").to_owned(), title: input.text("subject").into_owned(), is_open };
+    Action::Plan { tasks: vec![task], is_whole: false }
+}

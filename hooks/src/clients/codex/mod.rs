@@ -1,0 +1,35 @@
+//! Codex CLI.
+
+mod doctor;
+mod install;
+mod protocol;
+mod shell_patch;
+#[cfg(test)]
+mod tests;
+mod tools;
+mod transcript;
+mod wording;
+
+use super::client::{Capabilities, Client, Setup};
+use super::registrars::InSettings;
+
+pub static CLIENT: Client = Client {
+    name: "codex",
+    aliases: &[],
+    title: "Codex CLI",
+    user_folder: install::user_folder,
+    project_folder: ".codex",
+    can: Capabilities { ask: false, rewrite: true, push: true, add_context: true },
+    tools: tools::TOOLS,
+    protocol: protocol::PROTOCOL,
+    setup: Some(Setup {
+        registrar: &InSettings { dialect: &install::DIALECT, diagnose: doctor::diagnose },
+        command_prefix: '$',
+        command_files: install::skill,
+        next_step: Some(
+            "Codex CLI skips a new or changed hook until you trust it: start `codex`, and review it with /hooks.",
+        ),
+        plugin: None,
+    }),
+    history: transcript::HISTORY,
+};

@@ -1,0 +1,39 @@
+//! Codex CLI's tools. A hook is sent every shell tool's calls as `Bash`.
+
+use checkrein_engine::Action;
+
+use crate::clients::tools::ToolKind::{Patch, Plan, Shell};
+use crate::clients::tools::{Decoded, Tool, patch, plan, shell};
+use crate::json::{Json, Object};
+
+pub const TOOLS: &[Tool] = &[
+    Tool::hooked("Bash", Shell, |input| shell(input, &["workdir"])),
+    Tool::hooked("apply_patch", Patch, |input| patch(patch_text(input), "command")),
+    Tool::recorded("exec_command", Shell, exec),
+    Tool::recorded("shell", Shell, exec),
+    Tool::recorded("shell_command", Shell, exec),
+    Tool::recorded("local_shell", Shell, exec),
+    Tool::recorded("container.exec", Shell, exec),
+    Tool::recorded("update_plan", Plan, |input| plan(input, "plan", "step")),
+];
+
+/// In a transcript, the patch may be the whole input.
+fn patch_text<'a>(input: &Object<'a>) -> Json<'a> {
+    if input.whole().is_string() { input.whole() } else { input.any(&["command", "input"]) }
+}
+
+fn exec(input: &Object) -> Decoded {
+    let folder = input.any(&["workdir", "working_directory", "cwd"]).string();
+    let folder = folder.map(|folder| folder.trim_start_matches("file://").to_owned());
+    Ok(Action::Shell { command: command_line(input.any(&["cmd", "command"])), folder })
+}
+
+/// The script in `["bash", "-lc", script]`, or else the words as a shell would need them.
+fn command_line(command: Json) -> String {
+    match &command.texts()[..] {
+        [line] if command.is_string() => line.to_string(),
+        [shell, option, script] if shell.ends_with("sh") && matches!(&**option, "-c" | "-lc") => script.to_string(),
+        [program, patch] if program == "apply_patch" => format!("{program} <<'PATCH'\n{patch}\nPATCH"),
+        words => shell_words::join(words),
+    }
+}

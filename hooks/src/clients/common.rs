@@ -1,0 +1,101 @@
+//! The event fields and reply keys that most clients share. A client's protocol says where it differs.
+
+use std::path::PathBuf;
+
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
+
+use super::client::Protocol;
+use super::event::{Event, EventKind, Origin, Payload, ToolRequest, TurnEnd};
+use super::response::{CallResponse, Objection, Reply};
+use crate::json::Object;
+
+pub const EVENT_KEY: &str = "hook_event_name";
+pub const PRE_TOOL_USE: &str = "PreToolUse";
+
+/// Takes no event until a client lists its own.
+pub const PROTOCOL: Protocol = Protocol {
+    events: &[],
+    event_key: EVENT_KEY,
+    has_sent: |_| false,
+    decode: |_| None,
+    encode_call,
+    encode_answers: |_| Reply::default(),
+    encode_push: |feedback| Reply::default().with("decision", "block").with("reason", feedback),
+    notice_key: "systemMessage",
+    trial_event: |session, tool, input| tool_event(PRE_TOOL_USE, session, tool, input),
+    decision_pointer: "/hookSpecificOutput/permissionDecision",
+    project_variable: None,
+    session_variables: &[],
+    exported_session_variable: None,
+    patch_programs: &[],
+};
+
+/// `turn_end` reads the one event in whose fields the clients differ.
+pub fn decode<'a>(
+    fields: &Object<'a>,
+    events: &[(EventKind, &str)],
+    turn_end: fn(&Object) -> TurnEnd,
+) -> Option<Event<'a>> {
+    let kind = match fields.word(EVENT_KEY) {
+        "" if fields.has("tool_name") => EventKind::ToolCall,
+        name => EventKind::of(name, events)?,
+    };
+    let payload = match kind {
+        EventKind::ToolCall => {
+            Payload::ToolCall(ToolRequest::new(fields.text("tool_name"), fields.get("tool_input").object()))
+        }
+        EventKind::TurnEnd => Payload::TurnEnd(turn_end(fields)),
+        EventKind::Failure => Payload::Failure(fields.whole().decode()),
+    };
+    let session = fields.text("session_id").into_owned();
+    Some(Event {
+        origin: Origin { session, transcript: transcript(fields), folder: fields.get("cwd").string() },
+        payload,
+    })
+}
+
+pub fn transcript(fields: &Object) -> Option<PathBuf> {
+    fields.get("transcript_path").string().map(PathBuf::from)
+}
+
+pub fn turn_end(fields: &Object, turn_key: &str) -> TurnEnd {
+    TurnEnd {
+        final_text: fields.get("last_assistant_message").decode(),
+        is_continuation: fields.get("stop_hook_active").decode(),
+        turn_id: fields.text(turn_key).into_owned(),
+        has_running_task: false,
+        is_planning: fields.word("permission_mode") == "plan",
+    }
+}
+
+pub fn tool_event(name: &str, session: &str, tool: &str, input: Value) -> Value {
+    json!({ "session_id": session, EVENT_KEY: name, "tool_name": tool, "tool_input": input })
+}
+
+fn encode_call(response: &CallResponse) -> Reply {
+    let decision = response.objection.as_ref().map(|objection| match objection {
+        Objection::Ask(_) => "ask",
+        Objection::Deny(_) => "deny",
+    });
+    permission(decision, response.reason(), response.new_input(), &response.context.join("\n"))
+}
+
+/// The nested form of a reply to a call.
+pub fn permission(decision: Option<&str>, reason: Option<&str>, input: Option<&RawValue>, context: &str) -> Reply {
+    if decision.is_none() && input.is_none() && context.is_empty() {
+        return Reply::default();
+    }
+    let output = Reply::default()
+        .with("hookEventName", PRE_TOOL_USE)
+        .with("permissionDecision", decision)
+        .with("permissionDecisionReason", reason)
+        .with("updatedInput", input)
+        .with("additionalContext", context);
+    Reply::default().with_object("hookSpecificOutput", output)
+}
+
+/// The flat form of a denial.
+pub fn denial(reason: &str) -> Reply {
+    Reply::default().with("decision", "deny").with("reason", reason)
+}

@@ -1,0 +1,89 @@
+//! What a client tells the hook, in our own terms.
+
+use std::path::PathBuf;
+
+use crate::json::Object;
+
+/// The session of `doctor`'s trial event, which is kept out of the log.
+pub const TRIAL_SESSION: &str = "checkrein-doctor";
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum EventKind {
+    ToolCall,
+    TurnEnd,
+    Failure,
+}
+
+impl EventKind {
+    /// The kind that `name` has among a client's `events`.
+    pub fn of(name: &str, events: &[(EventKind, &str)]) -> Option<EventKind> {
+        events.iter().find(|(_, known)| *known == name).map(|(kind, _)| *kind)
+    }
+}
+
+pub struct Event<'a> {
+    pub origin: Origin,
+    pub payload: Payload<'a>,
+}
+
+/// Where an event comes from.
+#[derive(Default)]
+pub struct Origin {
+    pub session: String,
+    pub transcript: Option<PathBuf>,
+    /// The session's folder, if that is not the one in which the hook runs.
+    pub folder: Option<String>,
+}
+
+pub enum Payload<'a> {
+    ToolCall(ToolRequest<'a>),
+    TurnEnd(TurnEnd),
+    /// An API error ended the turn. Its `error` names the type. `None` if the event was not valid JSON.
+    Failure(Option<serde_json::Value>),
+}
+
+/// A call that is about to run, before its tool is looked up.
+pub struct ToolRequest<'a> {
+    pub tool: String,
+    pub input: Object<'a>,
+    pub accepts_rewrite: bool,
+    /// Where it runs, if the event says so outside of the input.
+    pub folder: Option<String>,
+}
+
+impl<'a> ToolRequest<'a> {
+    pub fn new(tool: impl Into<String>, input: Object<'a>) -> Self {
+        ToolRequest { tool: tool.into(), input, accepts_rewrite: true, folder: None }
+    }
+}
+
+#[derive(Default)]
+pub struct TurnEnd {
+    /// The agent's last message alone. `None` if the client does not give it, and the transcript must.
+    pub final_text: Option<String>,
+    /// Whether a stop hook has already pushed in this turn. `None` if only the transcript can tell.
+    pub is_continuation: Option<bool>,
+    /// The client's id for the turn, or empty.
+    pub turn_id: String,
+    /// A background task or a timer will start the next turn by itself.
+    pub has_running_task: bool,
+    /// The client lets the agent plan and not act.
+    pub is_planning: bool,
+}
+
+#[derive(serde::Deserialize)]
+pub struct Question {
+    #[serde(rename = "question")]
+    pub text: String,
+    #[serde(default, rename = "multiSelect")]
+    pub allows_several: bool,
+    #[serde(default)]
+    pub options: Vec<Choice>,
+}
+
+#[derive(serde::Deserialize)]
+pub struct Choice {
+    pub label: String,
+    #[serde(default)]
+    pub description: String,
+}

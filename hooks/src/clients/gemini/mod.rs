@@ -1,0 +1,32 @@
+//! Gemini CLI.
+
+mod doctor;
+mod install;
+mod protocol;
+#[cfg(test)]
+mod tests;
+mod tools;
+mod transcript;
+mod wording;
+
+use super::client::{Capabilities, Client, Setup};
+use super::registrars::InSettings;
+
+pub static CLIENT: Client = Client {
+    name: "gemini",
+    aliases: &["gemini-cli"],
+    title: "Gemini CLI",
+    user_folder: install::user_folder,
+    project_folder: ".gemini",
+    can: Capabilities { ask: false, rewrite: true, push: true, add_context: false },
+    tools: tools::TOOLS,
+    protocol: protocol::PROTOCOL,
+    setup: Some(Setup {
+        registrar: &InSettings { dialect: &install::DIALECT, diagnose: doctor::diagnose },
+        command_prefix: '/',
+        command_files: install::command_files,
+        next_step: None,
+        plugin: None,
+    }),
+    history: transcript::HISTORY,
+};

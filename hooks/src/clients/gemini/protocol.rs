@@ -1,0 +1,46 @@
+//! Gemini CLI's hook protocol.
+
+use crate::clients::client::Protocol;
+use crate::clients::common;
+use crate::clients::event::{EventKind, TurnEnd};
+use crate::clients::response::{CallResponse, Reply};
+use crate::json::Object;
+
+const BEFORE_TOOL: &str = "BeforeTool";
+const EVENTS: &[(EventKind, &str)] = &[(EventKind::ToolCall, BEFORE_TOOL), (EventKind::TurnEnd, "AfterAgent")];
+const SESSION_VARIABLE: &str = "GEMINI_SESSION_ID";
+
+pub const PROTOCOL: Protocol = Protocol {
+    events: EVENTS,
+    // Its events' names are its own, and it would run a call that was denied in any other form.
+    has_sent: |fields| EventKind::of(fields.word(common::EVENT_KEY), EVENTS).is_some(),
+    decode: |fields| common::decode(fields, EVENTS, turn_end),
+    encode_call,
+    trial_event: |session, tool, input| common::tool_event(BEFORE_TOOL, session, tool, input),
+    decision_pointer: "/decision",
+    session_variables: &[SESSION_VARIABLE],
+    exported_session_variable: Some(SESSION_VARIABLE),
+    ..common::PROTOCOL
+};
+
+/// `prompt_response` is all that the agent said in the turn, so it serves only where there is no transcript.
+/// `stop_hook_active` is false again after a tool call, so only true can be believed.
+fn turn_end(fields: &Object) -> TurnEnd {
+    let has_transcript = common::transcript(fields).is_some_and(|path| path.exists());
+    TurnEnd {
+        final_text: fields.get("prompt_response").as_text().filter(|_| !has_transcript),
+        is_continuation: fields.get("stop_hook_active").is_true().then_some(true),
+        ..TurnEnd::default()
+    }
+}
+
+fn encode_call(response: &CallResponse) -> Reply {
+    match (response.reason(), response.new_input()) {
+        (Some(reason), _) => common::denial(reason),
+        (None, Some(input)) => Reply::default().with_object(
+            "hookSpecificOutput",
+            Reply::default().with("hookEventName", BEFORE_TOOL).with("tool_input", input),
+        ),
+        (None, None) => Reply::default(),
+    }
+}

@@ -1,0 +1,32 @@
+//! opencode, which calls the hook through a plugin of ours.
+
+mod database;
+mod install;
+mod protocol;
+#[cfg(test)]
+mod tests;
+mod tools;
+mod transcript;
+mod wording;
+
+use super::client::{Capabilities, Client, Setup};
+use super::registrars::AsScript;
+
+pub static CLIENT: Client = Client {
+    name: "opencode",
+    aliases: &[],
+    title: "opencode",
+    user_folder: install::user_folder,
+    project_folder: ".opencode",
+    can: Capabilities { ask: false, rewrite: true, push: true, add_context: true },
+    tools: tools::TOOLS,
+    protocol: protocol::PROTOCOL,
+    setup: Some(Setup {
+        registrar: &AsScript(install::PLUGIN),
+        command_prefix: '/',
+        command_files: install::command_files,
+        next_step: None,
+        plugin: None,
+    }),
+    history: database::HISTORY,
+};

@@ -1,0 +1,88 @@
+//! What our opencode plugin sends: opencode's own objects, with `cwd` added.
+
+use serde_json::{Value, json};
+
+use crate::clients::client::Protocol;
+use crate::clients::common;
+use crate::clients::event::{Event, EventKind, Origin, Payload, ToolRequest, TurnEnd};
+use crate::clients::response::{CallResponse, Reply};
+use crate::json::Object;
+
+const EVENTS: &[(EventKind, &str)] = &[
+    (EventKind::ToolCall, "tool.execute.before"),
+    (EventKind::TurnEnd, "session.idle"),
+    (EventKind::Failure, "session.error"),
+];
+
+pub const PROTOCOL: Protocol = Protocol {
+    events: EVENTS,
+    event_key: "type",
+    has_sent: is_tool_call,
+    decode,
+    encode_call,
+    trial_event: |id, tool, input| json!({ "input": { "tool": tool, "sessionID": id }, "output": { "args": input } }),
+    decision_pointer: "/decision",
+    session_variables: &["OPENCODE_SESSION_ID"],
+    ..common::PROTOCOL
+};
+
+/// It comes without a name.
+fn is_tool_call(fields: &Object) -> bool {
+    fields.has("input") && fields.has("output") && !fields.has(common::EVENT_KEY) && !fields.has("tool_name")
+}
+
+fn decode<'a>(fields: &Object<'a>) -> Option<Event<'a>> {
+    let kind = if is_tool_call(fields) { EventKind::ToolCall } else { EventKind::of(fields.word("type"), EVENTS)? };
+    let about = fields.any(&["input", "properties"]).object();
+    let origin = Origin {
+        session: about.text("sessionID").into_owned(),
+        transcript: common::transcript(fields),
+        folder: fields.get("cwd").string(),
+    };
+    let payload = match kind {
+        EventKind::ToolCall => {
+            Payload::ToolCall(ToolRequest::new(about.text("tool"), fields.get("output").get("args").object()))
+        }
+        EventKind::TurnEnd => Payload::TurnEnd(TurnEnd {
+            final_text: fields.get("last_assistant_message").as_text(),
+            is_planning: fields.word("agent") == "plan",
+            ..TurnEnd::default()
+        }),
+        EventKind::Failure => {
+            let error: Value = about.get("error").decode().unwrap_or_default();
+            Payload::Failure(Some(json!({
+                "session_id": origin.session,
+                "cwd": fields.text("cwd"),
+                "error": error_type(&error)?,
+                "last_assistant_message": error["data"]["message"].as_str().unwrap_or_default(),
+                "error_details": error,
+            })))
+        }
+    };
+    Some(Event { origin, payload })
+}
+
+/// The name that failure records have for the error. `None` if the person aborted the turn, which is no failure.
+fn error_type(error: &Value) -> Option<&'static str> {
+    let message = error["data"]["message"].as_str().unwrap_or_default().to_lowercase();
+    let is_unpaid = ["credit balance", "insufficient balance", "billing"].iter().any(|words| message.contains(words));
+    Some(match (error["name"].as_str().unwrap_or_default(), error["data"]["statusCode"].as_u64()) {
+        ("MessageAbortedError", _) => return None,
+        ("MessageOutputLengthError", _) => "max_output_tokens",
+        ("ContextOverflowError", _) => "invalid_request",
+        (_, status) if is_unpaid || status == Some(402) => "billing_error",
+        ("ProviderAuthError", _) | (_, Some(401 | 403)) => "authentication_failed",
+        (_, Some(404)) => "model_not_found",
+        (_, Some(429)) => "rate_limit",
+        (_, Some(500..)) => "server_error",
+        _ => "unknown",
+    })
+}
+
+fn encode_call(response: &CallResponse) -> Reply {
+    if let Some(reason) = response.reason() {
+        return common::denial(reason);
+    }
+    let command = response.new_command.as_ref().map(|command| &command.text);
+    Reply::default().with("command", command).with("additionalContext", response.context.join("\n"))
+}

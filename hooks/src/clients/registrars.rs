@@ -1,0 +1,60 @@
+//! The two ways in which clients take a hook.
+
+use std::io;
+use std::path::Path;
+
+use checkrein_engine::Host;
+
+use super::client::{Client, Registrar};
+use crate::doctor::check::Findings;
+use crate::doctor::registration::Survey;
+use crate::install::dialect::Dialect;
+use crate::install::plan::Plan;
+use crate::install::script::Script;
+use crate::install::settings::Settings;
+use crate::{doctor, install};
+
+/// Commands in a settings file.
+pub struct InSettings {
+    pub dialect: &'static Dialect,
+    /// Adds the checks that only this client needs.
+    pub diagnose: fn(&Survey, &mut Findings),
+}
+
+impl Registrar for InSettings {
+    fn install(&self, client: &'static Client, folder: &Path, program: &str) -> io::Result<Plan> {
+        install::hooks::install(&Settings::in_folder(client, self.dialect, folder)?, program)
+    }
+
+    fn uninstall(&self, client: &'static Client, folder: &Path) -> io::Result<Plan> {
+        install::hooks::uninstall(&Settings::in_folder(client, self.dialect, folder)?)
+    }
+
+    fn examine(&self, client: &'static Client, host: &dyn Host) -> Findings {
+        let (survey, mut findings) = Survey::take(client, self.dialect, host);
+        (self.diagnose)(&survey, &mut findings);
+        findings
+    }
+
+    fn graphs(&self, client: &'static Client, folder: &Path) -> Vec<String> {
+        let handlers = Settings::in_folder(client, self.dialect, folder).map(|settings| settings.our_handlers());
+        handlers.unwrap_or_default().iter().flat_map(|handler| handler.values("--kg")).collect()
+    }
+}
+
+/// A script of ours that the client loads, and that runs the hook.
+pub struct AsScript(pub Script);
+
+impl Registrar for AsScript {
+    fn install(&self, _: &'static Client, folder: &Path, program: &str) -> io::Result<Plan> {
+        self.0.install(folder, program)
+    }
+
+    fn uninstall(&self, _: &'static Client, folder: &Path) -> io::Result<Plan> {
+        self.0.uninstall(folder)
+    }
+
+    fn examine(&self, client: &'static Client, host: &dyn Host) -> Findings {
+        doctor::script::examine(client, &self.0, host)
+    }
+}

@@ -1,0 +1,87 @@
+//! What the hook makes of each event, and the JSON in which a client is told.
+
+use serde::Serialize;
+use serde_json::value::RawValue;
+
+#[derive(Default)]
+pub enum Response {
+    #[default]
+    NoOpinion,
+    ToolCall(CallResponse),
+    Answers(Answers),
+    TurnEnd(StopResponse),
+}
+
+/// A call is never approved: that stays with the user's own rules.
+#[derive(Default)]
+pub struct CallResponse {
+    pub objection: Option<Objection>,
+    pub new_command: Option<NewCommand>,
+    /// For the model.
+    pub context: Vec<String>,
+}
+
+pub enum Objection {
+    Ask(String),
+    Deny(String),
+}
+
+pub struct NewCommand {
+    pub text: String,
+    /// The tool's whole input, with the new command in it.
+    pub input: Box<RawValue>,
+}
+
+/// Stands in for asking the person.
+pub struct Answers {
+    /// The question tool's whole input, with the answers added.
+    pub input: Box<RawValue>,
+    /// For the model.
+    pub context: &'static str,
+}
+
+pub enum StopResponse {
+    Pass,
+    /// The agent goes on, with this feedback.
+    Push(String),
+}
+
+impl CallResponse {
+    pub fn denial(reason: String) -> Self {
+        CallResponse { objection: Some(Objection::Deny(reason)), ..CallResponse::default() }
+    }
+
+    pub fn reason(&self) -> Option<&str> {
+        let (Objection::Ask(reason) | Objection::Deny(reason)) = self.objection.as_ref()?;
+        Some(reason)
+    }
+
+    pub fn new_input(&self) -> Option<&RawValue> {
+        self.new_command.as_ref().map(|command| &*command.input)
+    }
+}
+
+/// A JSON object in the making. A key with nothing to say is left out: a null beside a denial can cost the denial.
+#[derive(Default)]
+pub struct Reply(Vec<String>);
+
+impl Reply {
+    pub fn with(self, key: &str, value: impl Serialize) -> Self {
+        self.with_json(key, &serde_json::to_string(&value).unwrap_or_default())
+    }
+
+    pub fn with_object(self, key: &str, object: Reply) -> Self {
+        self.with_json(key, &object.into_json())
+    }
+
+    fn with_json(mut self, key: &str, json: &str) -> Self {
+        if !matches!(json, "" | "null" | "\"\"" | "{}") {
+            self.0.push(format!("\"{key}\":{json}"));
+        }
+        self
+    }
+
+    pub fn into_json(self) -> String {
+        format!("{{{}}}", self.0.join(","))
+    }
+}

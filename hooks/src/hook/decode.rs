@@ -1,0 +1,73 @@
+//! Which client sent an event, and what it says. A wrong `--client` hides no call.
+
+use std::borrow::Cow;
+
+use crate::clients::client::Client;
+use crate::clients::event::{Event, EventKind};
+use crate::clients::tools::Tool;
+use crate::clients::{ALL, DEFAULT};
+use crate::json::Object;
+
+/// The sender, and the event if it is one that we take. `named` is the client on the command line.
+pub fn event<'a>(json: &'a str, named: &'static Client) -> Result<(&'static Client, Option<Event<'a>>), String> {
+    if !json.trim_start().starts_with('{') {
+        return Err(format!("the event is not a JSON object ({} bytes)", json.len()));
+    }
+    let fields = Object::parse(json).map_err(|error| format!("the event is not valid JSON: {error}"))?;
+    let sender = sender(&fields, named);
+    // Clients also run hooks that were copied from the default client's settings, and send them its events.
+    Ok((sender, [sender, DEFAULT].iter().find_map(|client| (client.protocol.decode)(&fields))))
+}
+
+fn sender(fields: &Object, named: &'static Client) -> &'static Client {
+    ALL.iter().find(|client| (client.protocol.has_sent)(fields)).unwrap_or(&named)
+}
+
+/// The sender's own tool of that name, or else any client's.
+pub fn tool(name: &str, sender: &Client) -> Option<&'static Tool> {
+    sender.hooked_tools().chain(ALL.iter().flat_map(|client| client.hooked_tools())).find(|tool| tool.name == name)
+}
+
+/// The sender and the kind of an event that could not be read or handled. A bare tool call shows no name.
+pub fn guess(text: &str, named: &'static Client) -> (&'static Client, Option<EventKind>) {
+    for protocol in ALL.iter().map(|client| &client.protocol) {
+        let key = protocol.event_key;
+        let Some(name) = visible(text, key) else { continue };
+        if let Some(kind) = EventKind::of(name, protocol.events) {
+            let name_alone = format!(r#"{{"{key}":"{name}"}}"#);
+            return (sender(&Object::parse(&name_alone).unwrap_or_default(), named), Some(kind));
+        }
+    }
+    let is_other = visible(text, DEFAULT.protocol.event_key).is_some() || text.contains("\"stop_hook_active\"");
+    (named, (!is_other).then_some(EventKind::ToolCall))
+}
+
+/// The word that `key` has as its value, in text that need not be valid JSON.
+fn visible<'t>(text: &'t str, key: &str) -> Option<&'t str> {
+    let quoted = format!("\"{key}\"");
+    text.match_indices(&quoted).find_map(|(at, _)| {
+        let value = text[at + quoted.len()..].trim_start().strip_prefix(':')?.trim_start().strip_prefix('"')?;
+        value.split(|character: char| !character.is_ascii_alphabetic() && character != '.').next()
+    })
+}
+
+/// JavaScript writes half of a surrogate pair as an escape that Rust's strings cannot hold. It
+/// reaches the shell as U+FFFD, so that is what we judge.
+pub fn without_lone_surrogates(json: &str) -> Cow<'_, str> {
+    let unit =
+        |at: usize| json.get(at..at + 6)?.strip_prefix("\\u").and_then(|digits| u16::from_str_radix(digits, 16).ok());
+    let mut repaired = Cow::Borrowed(json);
+    let mut next = 0;
+    for (at, _) in json.match_indices('\\') {
+        if at < next {
+            continue;
+        }
+        next = at + 2;
+        match unit(at) {
+            Some(0xd800..=0xdbff) if matches!(unit(at + 6), Some(0xdc00..=0xdfff)) => next = at + 12,
+            Some(0xd800..=0xdfff) => repaired.to_mut().replace_range(at..at + 6, "\\ufffd"),
+            _ => {}
+        }
+    }
+    repaired
+}

@@ -1,0 +1,115 @@
+//! One command that a client's settings have it run for an event.
+
+use std::path::Path;
+
+use regex::Regex;
+use serde_json::Value;
+
+use super::dialect::Dialect;
+use super::subscriptions::{self, Subscription};
+use crate::clients::client::Client;
+use crate::clients::event::EventKind;
+use crate::sys::dirs;
+
+pub struct Handler {
+    client: &'static Client,
+    dialect: &'static Dialect,
+    pub event: String,
+    pub matcher: Option<String>,
+    /// The command as a shell would be given it, with any `args` joined on.
+    pub command: String,
+    pub fields: Value,
+    /// Its group's index among the event's groups, and its own within the group.
+    pub place: (usize, usize),
+}
+
+/// Without the `;` that may end the last word of one command in it.
+fn words(command: &str) -> Vec<String> {
+    let words = shell_words::split(command).unwrap_or_default();
+    words.iter().map(|word| word.trim_end_matches(';').to_owned()).collect()
+}
+
+impl Handler {
+    pub fn new(
+        client: &'static Client,
+        dialect: &'static Dialect,
+        event: &str,
+        group: &Value,
+        fields: &Value,
+        place: (usize, usize),
+    ) -> Handler {
+        let mut command = fields["command"].as_str().unwrap_or_default().to_owned();
+        if let Some(arguments) = fields["args"].as_array() {
+            command = shell_words::join([&*command].into_iter().chain(arguments.iter().filter_map(Value::as_str)));
+        }
+        let matcher = group["matcher"].as_str().map(str::to_owned);
+        Handler { client, dialect, event: event.to_owned(), matcher, command, fields: fields.clone(), place }
+    }
+
+    /// The word of the command that names checkrein, if it runs the hook.
+    pub fn program(&self) -> Option<String> {
+        let is_ours = |word: &str| {
+            Path::new(word).file_name().is_some_and(|name| name == "checkrein")
+                || dirs::own_path().is_ok_and(|own| own == word)
+        };
+        let words = words(&self.command);
+        words.windows(2).find(|pair| pair[1] == "hook" && is_ours(&pair[0])).map(|pair| pair[0].clone())
+    }
+
+    /// The values that the command gives to a flag of `hook`.
+    pub fn values(&self, flag: &str) -> Vec<String> {
+        let words = words(&self.command.replace(&format!("{flag}="), &format!("{flag} ")));
+        words.windows(2).filter(|pair| pair[0] == flag).map(|pair| pair[1].clone()).collect()
+    }
+
+    fn names_its_client(&self) -> bool {
+        self.values("--client").last().map_or(!self.dialect.needs_client_flag, |name| name == self.client.name)
+    }
+
+    fn receives(&self, tool: &str) -> bool {
+        let matcher = self.matcher.as_deref().unwrap_or_default();
+        // Anything but a list of names is a regular expression.
+        let is_in_list = |mark: char| {
+            mark.is_ascii_alphanumeric()
+                || "_|".contains(mark)
+                || (mark == ' ' && self.dialect.allows_spaces_in_matcher)
+        };
+        match matcher {
+            "" | "*" => true,
+            _ if matcher.chars().all(is_in_list) => matcher.split('|').any(|name| name.trim() == tool),
+            _ => Regex::new(matcher).is_ok_and(|pattern| pattern.is_match(tool)),
+        }
+    }
+
+    /// A handler for a tool event that is no other subscription's was meant as the guard, whatever its matcher says.
+    pub fn serves(&self, wanted: &Subscription) -> bool {
+        let fits = |wanted: &Subscription| {
+            wanted.event == self.event && wanted.tools.first().is_none_or(|tool| self.receives(tool.name))
+        };
+        fits(wanted)
+            || (wanted.is_guard() && wanted.event == self.event && !subscriptions::of(self.client).iter().any(fits))
+    }
+
+    /// Why the client would not heed this handler every time.
+    pub fn flaw(&self, wanted: &Subscription) -> Option<String> {
+        let left_out: Vec<_> = wanted.file_tools().filter(|tool| !self.receives(tool)).collect();
+        let unit = self.dialect.timeout_units_per_second;
+        let least = unit * if wanted.is_guard() { 1 } else { wanted.seconds / 2 };
+        Some(if let Some(tool) = wanted.tools.first().map(|tool| tool.name).filter(|tool| !self.receives(tool)) {
+            format!("its matcher leaves out {tool}")
+        } else if self.dialect.ignores_args && self.fields.get("args").is_some() {
+            format!("{} ignores its `args`", self.client.title)
+        } else if !self.names_its_client() {
+            format!("it lacks `--client {}`, so its replies are in another client's form", self.client.name)
+        } else if self.fields["async"] == true && wanted.kind != EventKind::Failure {
+            "it is async, so its replies are ignored".to_owned()
+        } else if self.fields.get("if").is_some() {
+            "its `if` lets commands past it".to_owned()
+        } else if !left_out.is_empty() {
+            format!("its matcher leaves out {}, so rules about files do not apply there", left_out.join(" and "))
+        } else {
+            let timeout = self.fields["timeout"].as_f64().filter(|timeout| *timeout < f64::from(least))?;
+            format!("its timeout of {timeout} {} is too short", if unit == 1 { "seconds" } else { "milliseconds" })
+        })
+    }
+}

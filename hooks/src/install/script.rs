@@ -1,0 +1,87 @@
+//! A script of ours through which a client calls the hook.
+
+use std::io;
+use std::path::Path;
+
+use super::checksum::{self, FileState};
+use super::plan::{Change, Plan};
+
+const COMMAND_LINE: &str = "const COMMAND = ";
+
+pub struct Script {
+    /// Its path from the client's folder.
+    pub file: &'static str,
+    /// JavaScript, with one line that sets `COMMAND` to the program and its arguments.
+    pub source: &'static str,
+}
+
+pub struct InstalledScript {
+    /// Apart from the line with the command, which the user may change.
+    pub state: FileState,
+    /// The program and its arguments. Empty if that line is missing or is not a list of strings.
+    pub command: Vec<String>,
+}
+
+fn command_line(text: &str) -> &str {
+    text.lines().find(|line| line.starts_with(COMMAND_LINE)).unwrap_or_default()
+}
+
+fn command_in(text: &str) -> Vec<String> {
+    let list = command_line(text).trim_start_matches(COMMAND_LINE).trim_end_matches(';');
+    serde_json::from_str(list).unwrap_or_default()
+}
+
+impl Script {
+    pub fn read(&self, path: &Path) -> io::Result<InstalledScript> {
+        let text = checksum::read(path)?;
+        let command = text.as_deref().map(command_in).unwrap_or_default();
+        let as_stamped = text.map(|text| {
+            if command.is_empty() {
+                String::new()
+            } else {
+                text.replacen(command_line(&text), command_line(self.source), 1)
+            }
+        });
+        Ok(InstalledScript {
+            state: checksum::state(as_stamped.as_deref(), &checksum::stamped(self.source, "//")),
+            command,
+        })
+    }
+
+    fn read_unedited(&self, path: &Path) -> io::Result<InstalledScript> {
+        Some(self.read(path)?).filter(|installed| installed.state != FileState::Foreign).ok_or_else(|| {
+            io::Error::other(format!(
+                "{} was edited, so it was left as it is; delete it or move it away",
+                path.display()
+            ))
+        })
+    }
+
+    pub fn install(&self, folder: &Path, program: &str) -> io::Result<Plan> {
+        let path = &folder.join(self.file);
+        let installed = self.read_unedited(path)?;
+        let mut command = command_in(self.source);
+        command[0] = program.to_owned();
+        let mut added: Vec<_> = installed.command.iter().skip_while(|word| *word != "hook").skip(1).cloned().collect();
+        if let Some(at) = added.iter().position(|word| word == "--client") {
+            added.drain(at..added.len().min(at + 2));
+        }
+        command.extend(added);
+        if installed.state == FileState::Current && installed.command == command {
+            return Ok(Plan::nothing(format!("The hook is already in {}.", path.display())));
+        }
+        let line = format!("{COMMAND_LINE}{};", serde_json::to_string(&command)?);
+        let text = checksum::stamped(self.source, "//").replacen(command_line(self.source), &line, 1);
+        let summary = format!("Registered the hook in {}.", path.display());
+        Ok(Plan { changes: vec![Change::Put { path: path.to_owned(), text }], summary })
+    }
+
+    pub fn uninstall(&self, folder: &Path) -> io::Result<Plan> {
+        let path = &folder.join(self.file);
+        if self.read_unedited(path)?.state == FileState::Missing {
+            return Ok(Plan::nothing(format!("The hook is not in {}.", path.display())));
+        }
+        let changes = vec![Change::Prune { path: path.to_owned(), below: folder.to_owned() }];
+        Ok(Plan { changes, summary: format!("Removed {}.", path.display()) })
+    }
+}

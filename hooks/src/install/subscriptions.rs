@@ -1,0 +1,61 @@
+//! The events and tools for which a client is to call the hook, as they follow from its protocol and its tools.
+
+use serde_json::{Value, json};
+
+use super::dialect::Dialect;
+use crate::clients::client::Client;
+use crate::clients::event::EventKind;
+use crate::clients::tools::{Tool, ToolKind};
+
+pub struct Subscription {
+    pub event: &'static str,
+    pub kind: EventKind,
+    /// The tools whose calls are sent, with the one that matters most first. Empty if the event is not about a tool.
+    pub tools: Vec<&'static Tool>,
+    pub seconds: u32,
+    /// What goes undone without it.
+    pub loss: &'static str,
+}
+
+/// The guard's comes first. It answers at once, while the others may wait for a model, a predictor or a command.
+pub fn of(client: &Client) -> Vec<Subscription> {
+    let tools = |is_wanted: fn(ToolKind) -> bool| client.hooked_tools().filter(|tool| is_wanted(tool.kind)).collect();
+    let mut all = Vec::new();
+    for &(kind, event) in client.protocol.events {
+        let mut add = |tools, seconds, loss| all.push(Subscription { event, kind, tools, seconds, loss });
+        match kind {
+            EventKind::ToolCall => {
+                add(tools(ToolKind::is_guarded), 10, "commands go unchecked");
+                add(tools(|kind| kind == ToolKind::Question), 60, "a loop's predictor answers no question");
+            }
+            EventKind::TurnEnd => add(Vec::new(), 60, "stops, gates and loops go unchecked"),
+            EventKind::Failure => add(Vec::new(), 30, "API failures go unrecorded"),
+        }
+    }
+    all.retain(|subscription| subscription.kind != EventKind::ToolCall || !subscription.tools.is_empty());
+    all
+}
+
+impl Subscription {
+    pub fn is_guard(&self) -> bool {
+        self.tools.iter().any(|tool| tool.kind.is_guarded())
+    }
+
+    pub fn name(&self) -> &'static str {
+        self.tools.first().filter(|_| !self.is_guard()).map_or(self.event, |tool| tool.name)
+    }
+
+    /// The main tool of each kind that changes files.
+    pub fn file_tools(&self) -> impl Iterator<Item = &'static str> {
+        let main_tools = self.tools.chunk_by(|a, b| a.kind == b.kind).map(|same_kind| same_kind[0]);
+        main_tools.filter(|tool| tool.kind.changes_files()).map(|tool| tool.name)
+    }
+
+    /// The group in a settings file that has `command` run for this.
+    pub fn group(&self, dialect: &Dialect, command: &str) -> Value {
+        let matcher = self.tools.iter().map(|tool| tool.name).collect::<Vec<_>>().join("|");
+        let timeout = self.seconds * dialect.timeout_units_per_second;
+        let hooks = json!([{ "type": "command", "command": command, "timeout": timeout }]);
+        if matcher.is_empty() { json!({ "hooks": hooks }) } else { json!({ "matcher": matcher, "hooks": hooks }) }
+    }
+}

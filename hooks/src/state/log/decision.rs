@@ -1,0 +1,31 @@
+//! What a record says was done.
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Decision {
+    Deny,
+    Ask,
+    Warn,
+    Rewrite,
+    Pass,
+    /// The person had given a grant.
+    Allowed,
+    Push,
+    Stop,
+    Failure,
+    Start,
+    Answer,
+    End,
+    Fault,
+}
+
+impl Decision {
+    /// In the order of the variants.
+    pub const NAMES: [&str; 13] = [
+        "deny", "ask", "warn", "rewrite", "pass", "allowed", "push", "stop", "failure", "start", "answer", "end",
+        "fault",
+    ];
+
+    pub fn name(self) -> &'static str {
+        Self::NAMES[self as usize]
+    }
+}
