@@ -42,19 +42,16 @@ impl Registrar for InSettings {
     }
 }
 
-/// A script of ours that the client loads, and that runs the hook.
-pub struct AsScript(pub Script);
-
-impl Registrar for AsScript {
+impl Registrar for Script {
     fn install(&self, _: &'static Client, folder: &Path, program: &str) -> io::Result<Plan> {
-        self.0.install(folder, program)
+        install::script::install(self, folder, program)
     }
 
     fn uninstall(&self, _: &'static Client, folder: &Path) -> io::Result<Plan> {
-        self.0.uninstall(folder)
+        install::script::uninstall(self, folder)
     }
 
     fn examine(&self, client: &'static Client, host: &dyn Host) -> Findings {
-        doctor::script::examine(client, &self.0, host)
+        doctor::script::examine(client, self, host)
     }
 }

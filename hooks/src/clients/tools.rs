@@ -83,19 +83,25 @@ pub fn write(input: &Object, path_key: &'static str, content_key: &str) -> Decod
     }]))
 }
 
-/// One replacement, or a list of them under `edits`.
 pub fn edit(input: &Object, path_key: &'static str, old_key: &str, new_key: &str) -> Decoded {
-    let replacement =
-        |edit: &Object| Some(Replacement { old: edit.get(old_key).as_text()?, new: edit.get(new_key).as_text()? });
-    let listed: Vec<_> = input.get("edits").items().map(|edit| replacement(&edit.object())).collect();
-    replace(input, path_key, if listed.is_empty() { vec![replacement(input)] } else { listed })
+    replace(input, path_key, vec![replacement(input, old_key, new_key)])
+}
+
+/// A list of replacements, under `edits`.
+pub fn multi_edit(input: &Object, path_key: &'static str, old_key: &str, new_key: &str) -> Decoded {
+    let listed = input.get("edits").items().map(|edit| replacement(&edit.object(), old_key, new_key));
+    replace(input, path_key, listed.collect())
+}
+
+fn replacement(edit: &Object, old_key: &str, new_key: &str) -> Option<Replacement> {
+    Some(Replacement { old: edit.get(old_key).as_text()?, new: edit.get(new_key).as_text()? })
 }
 
 /// If any replacement could not be read, the file's new content is unknown.
 pub fn replace(input: &Object, path_key: &'static str, replacements: Vec<Option<Replacement>>) -> Decoded {
     let path = input.get(path_key).string().ok_or(path_key)?;
     let edit = |replacements| FileOperation::Edit { path: path.clone(), replacements };
-    let is_unknown = replacements.contains(&None);
+    let is_unknown = replacements.is_empty() || replacements.contains(&None);
     let known: Vec<_> = replacements.into_iter().flatten().collect();
     let operations = [(!known.is_empty()).then(|| edit(known)), is_unknown.then(|| edit(Vec::new()))];
     Ok(Action::Files(operations.into_iter().flatten().collect()))

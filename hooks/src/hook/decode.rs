@@ -2,9 +2,11 @@
 
 use std::borrow::Cow;
 
+use checkrein_engine::ToolCall;
+
 use crate::clients::client::Client;
-use crate::clients::event::{Event, EventKind};
-use crate::clients::tools::Tool;
+use crate::clients::event::{Event, EventKind, ToolRequest};
+use crate::clients::tools::{self, ToolKind};
 use crate::clients::{ALL, DEFAULT};
 use crate::json::Object;
 
@@ -23,9 +25,20 @@ fn sender(fields: &Object, named: &'static Client) -> &'static Client {
     ALL.iter().find(|client| (client.protocol.has_sent)(fields)).unwrap_or(&named)
 }
 
-/// The sender's own tool of that name, or else any client's.
-pub fn tool(name: &str, sender: &Client) -> Option<&'static Tool> {
-    sender.hooked_tools().chain(ALL.iter().flat_map(|client| client.hooked_tools())).find(|tool| tool.name == name)
+/// By the sender's own tool of that name, or else by the first that fits the input. `None` if no client hooks it.
+pub fn call(
+    ToolRequest { tool: name, input, .. }: &ToolRequest,
+    sender: &Client,
+) -> Result<Option<(ToolKind, ToolCall)>, String> {
+    let all = sender.hooked_tools().chain(ALL.iter().flat_map(|client| client.hooked_tools()));
+    let mut fault = name.is_empty().then(|| "the event names no tool".to_owned());
+    for tool in all.filter(|tool| tool.name == name) {
+        match (tool.decode)(input) {
+            Ok(action) => return Ok(Some((tool.kind, tools::call(name, input, action)))),
+            Err(key) => fault = fault.or(Some(format!("the {name} event has no text in tool_input.{key}"))),
+        }
+    }
+    fault.map_or(Ok(None), Err)
 }
 
 /// The sender and the kind of an event that could not be read or handled. A bare tool call shows no name.

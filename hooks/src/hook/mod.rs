@@ -11,6 +11,8 @@ mod tool_call;
 
 use std::io::Read;
 
+use checkrein_engine::Action;
+
 use crate::clients::client::Client;
 use crate::clients::event::{Event, EventKind, Origin, Payload};
 use crate::clients::response::{CallResponse, Response};
@@ -66,13 +68,14 @@ pub fn handle(bytes: &[u8], named: &'static Client, options: &Options) -> Result
 
 fn dispatch(context: &mut Context, payload: &Payload) -> Result<Response, String> {
     Ok(match payload {
-        Payload::ToolCall(request) => match decode::tool(&request.tool, context.client) {
-            Some(tool) if tool.kind == ToolKind::Question => {
+        Payload::ToolCall(request) => match decode::call(request, context.client)? {
+            Some((ToolKind::Question, _)) => {
                 question::handle(context, &request.input).map_or(Response::NoOpinion, Response::Answers)
             }
-            Some(tool) => Response::ToolCall(tool_call::handle(context, tool, request)?),
-            None if request.tool.is_empty() => return Err("the event names no tool".to_owned()),
-            None => Response::NoOpinion,
+            Some((kind, call)) if call.action != Action::Other => {
+                Response::ToolCall(tool_call::handle(context, &call, kind, request))
+            }
+            _ => Response::NoOpinion,
         },
         Payload::TurnEnd(end) => Response::TurnEnd(stop::handle(context, end)),
         Payload::Failure(details) => {

@@ -7,7 +7,7 @@ use super::patches;
 use crate::clients::client::Client;
 use crate::clients::event::ToolRequest;
 use crate::clients::response::{CallResponse, NewCommand, Objection};
-use crate::clients::tools::{self, Tool};
+use crate::clients::tools::ToolKind;
 use crate::policy::Policy;
 use crate::policy::graphs::GraphName;
 use crate::policy::review::{self, Review};
@@ -26,13 +26,8 @@ struct Judgement {
     stopped_patches: Vec<String>,
 }
 
-pub fn handle(context: &mut Context, tool: &Tool, request: &ToolRequest) -> Result<CallResponse, String> {
-    let unreadable = |key| format!("the {} event has no text in tool_input.{key}", tool.name);
-    let call = tools::call(tool.name, &request.input, (tool.decode)(&request.input).map_err(unreadable)?);
-    if call.action == Action::Other {
-        return Ok(CallResponse::default());
-    }
-    let (client, machine) = (context.client, machine_for(&call, request, context));
+pub fn handle(context: &mut Context, call: &ToolCall, kind: ToolKind, request: &ToolRequest) -> CallResponse {
+    let (client, machine) = (context.client, machine_for(call, request, context));
     let mut policy = Policy::load(machine.path(), &context.options.graphs);
     if context.options.for_terraphim && policy.graphs().is_empty() {
         policy.extra_graphs = GraphName::of_terraphim();
@@ -40,20 +35,26 @@ pub fn handle(context: &mut Context, tool: &Tool, request: &ToolRequest) -> Resu
     let may_rewrite = client.can.rewrite && request.accepts_rewrite;
 
     // Guard, replace, and guard the result.
-    let mut judgement = judge(&call, may_rewrite, client, &machine, &mut policy);
+    let judgement = judge(call, may_rewrite, client, &machine, &mut policy);
     let level = judgement.verdict.level();
 
     // The person may have allowed exactly this call.
-    let digest = (level >= Some(Level::Ask)).then(|| grants::digest(machine.folder(), &call, tool.kind));
+    let digest = (level >= Some(Level::Ask)).then(|| grants::digest(machine.folder(), call, kind));
     let is_granted = digest.as_deref().is_some_and(grants::take);
     if is_granted {
         judgement.stopped_patches.iter().for_each(|patch| _ = grants::give(patch));
     }
 
-    let mut response = respond(&mut judgement, is_granted, client);
+    let mut response = respond(&judgement, is_granted, client);
     let decision = logged_decision(&response, &judgement, is_granted);
+    // A grant is for the command as the person saw it, and not for a rewrite that a rule denies.
+    let rewrite = judgement.rewrite.as_deref().filter(|_| decision != Decision::Deny && level != Some(Level::Deny));
     if may_rewrite && decision != Decision::Deny {
-        response.new_command = new_command(&call, judgement.rewrite.as_deref(), request, context, &machine);
+        response.new_command = new_command(call, rewrite, request, context, &machine);
+    }
+    if let Some(rewrite) = rewrite {
+        let notice = "checkrein applied the user's preferred terms, so the command runs as";
+        response.context.push(format!("{notice}: {}", excerpt(rewrite)));
     }
     if !client.can.add_context {
         context.notices.relay(std::mem::take(&mut response.context));
@@ -66,18 +67,18 @@ pub fn handle(context: &mut Context, tool: &Tool, request: &ToolRequest) -> Resu
             decision = decision.name(),
             rule = judgement.verdict.findings().first().map(|finding| &*finding.rule),
             command = call.to_string(),
-            rewritten = judgement.rewrite,
+            rewritten = rewrite,
             message = judgement.message,
             problems = policy.problems.join("\n"),
             cwd = machine.folder(),
             session = context.origin.session,
             digest,
-            { log::CONTENT } = response.objection.as_ref().and_then(|_| grants::content(&call)),
+            { log::CONTENT } = response.objection.as_ref().and_then(|_| grants::content(call)),
         );
     }
     // The process is about to end, which unmaps and frees all of this faster than dropping it would.
     std::mem::forget(policy);
-    Ok(response)
+    response
 }
 
 fn machine_for(call: &ToolCall, request: &ToolRequest, context: &Context) -> Machine {
@@ -100,7 +101,7 @@ fn judge(call: &ToolCall, may_rewrite: bool, client: &Client, machine: &Machine,
     for (folder, patch) in patches::in_shell(&command, client.protocol.patch_programs) {
         let on_patch = policy.judge_call(&patch, &machine.moved_to(&folder));
         if on_patch.level() >= Some(Level::Ask) {
-            stopped_patches.push(grants::digest(&folder, &patch, tools::ToolKind::Patch));
+            stopped_patches.push(grants::digest(&folder, &patch, ToolKind::Patch));
         }
         if on_patch.level() > verdict.level() {
             (verdict, is_on_rewrite) = (on_patch, false);
@@ -114,35 +115,20 @@ fn judge(call: &ToolCall, may_rewrite: bool, client: &Client, machine: &Machine,
     Judgement { verdict, message, rewrite, stopped_patches }
 }
 
-/// Drops the rewrite of a call that is denied, or that only a grant lets through.
-fn respond(
-    Judgement { verdict, message, rewrite, .. }: &mut Judgement,
-    is_granted: bool,
-    client: &Client,
-) -> CallResponse {
-    let mut response = CallResponse::default();
-    match verdict.level() {
-        _ if is_granted => {}
-        None => {}
-        Some(Level::Warn) => response.context.push(format!("Warning from {message}")),
-        Some(Level::Deny) => response = CallResponse::denial(message.clone()),
-        Some(_) if client.can.ask => response.objection = Some(Objection::Ask(message.clone())),
-        Some(_) => {
-            response = CallResponse::denial(format!(
-                "{message}\nThis needs the user's approval, which a hook cannot ask for in {}. If they agree, they \
-                 can run `checkrein allow` in a terminal of their own, and the same call then passes once.",
-                client.title
-            ))
+fn respond(Judgement { verdict, message, .. }: &Judgement, is_granted: bool, client: &Client) -> CallResponse {
+    match verdict.level().filter(|_| !is_granted) {
+        None => CallResponse::default(),
+        Some(Level::Warn) => CallResponse { context: vec![format!("Warning from {message}")], ..Default::default() },
+        Some(Level::Deny) => CallResponse::denial(message.clone()),
+        Some(_) if client.can.ask => {
+            CallResponse { objection: Some(Objection::Ask(message.clone())), ..Default::default() }
         }
+        Some(_) => CallResponse::denial(format!(
+            "{message}\nThis needs the user's approval, which a hook cannot ask for in {}. If they agree, they can \
+             run `checkrein allow` in a terminal of their own, and the same call then passes once.",
+            client.title
+        )),
     }
-    if matches!(response.objection, Some(Objection::Deny(_))) || verdict.level() == Some(Level::Deny) {
-        *rewrite = None;
-    }
-    if let Some(rewrite) = rewrite {
-        let notice = "checkrein applied the user's preferred terms, so the command runs as";
-        response.context.push(format!("{notice}: {}", excerpt(rewrite)));
-    }
-    response
 }
 
 fn logged_decision(response: &CallResponse, judgement: &Judgement, is_granted: bool) -> Decision {

@@ -56,32 +56,32 @@ impl Script {
             ))
         })
     }
+}
 
-    pub fn install(&self, folder: &Path, program: &str) -> io::Result<Plan> {
-        let path = &folder.join(self.file);
-        let installed = self.read_unedited(path)?;
-        let mut command = command_in(self.source);
-        command[0] = program.to_owned();
-        let mut added: Vec<_> = installed.command.iter().skip_while(|word| *word != "hook").skip(1).cloned().collect();
-        if let Some(at) = added.iter().position(|word| word == "--client") {
-            added.drain(at..added.len().min(at + 2));
-        }
-        command.extend(added);
-        if installed.state == FileState::Current && installed.command == command {
-            return Ok(Plan::nothing(format!("The hook is already in {}.", path.display())));
-        }
-        let line = format!("{COMMAND_LINE}{};", serde_json::to_string(&command)?);
-        let text = checksum::stamped(self.source, "//").replacen(command_line(self.source), &line, 1);
-        let summary = format!("Registered the hook in {}.", path.display());
-        Ok(Plan { changes: vec![Change::Put { path: path.to_owned(), text }], summary })
+pub fn install(script: &Script, folder: &Path, program: &str) -> io::Result<Plan> {
+    let path = &folder.join(script.file);
+    let installed = script.read_unedited(path)?;
+    let mut command = command_in(script.source);
+    command[0] = program.to_owned();
+    let mut added: Vec<_> = installed.command.iter().skip_while(|word| *word != "hook").skip(1).cloned().collect();
+    if let Some(at) = added.iter().position(|word| word == "--client") {
+        added.drain(at..added.len().min(at + 2));
     }
+    command.extend(added);
+    if installed.state == FileState::Current && installed.command == command {
+        return Ok(Plan::nothing(format!("The hook is already in {}.", path.display())));
+    }
+    let line = format!("{COMMAND_LINE}{};", serde_json::to_string(&command)?);
+    let text = checksum::stamped(script.source, "//").replacen(command_line(script.source), &line, 1);
+    let summary = format!("Registered the hook in {}.", path.display());
+    Ok(Plan { changes: vec![Change::Put { path: path.to_owned(), text }], summary })
+}
 
-    pub fn uninstall(&self, folder: &Path) -> io::Result<Plan> {
-        let path = &folder.join(self.file);
-        if self.read_unedited(path)?.state == FileState::Missing {
-            return Ok(Plan::nothing(format!("The hook is not in {}.", path.display())));
-        }
-        let changes = vec![Change::Prune { path: path.to_owned(), below: folder.to_owned() }];
-        Ok(Plan { changes, summary: format!("Removed {}.", path.display()) })
+pub fn uninstall(script: &Script, folder: &Path) -> io::Result<Plan> {
+    let path = &folder.join(script.file);
+    if script.read_unedited(path)?.state == FileState::Missing {
+        return Ok(Plan::nothing(format!("The hook is not in {}.", path.display())));
     }
+    let changes = vec![Change::Prune { path: path.to_owned(), below: folder.to_owned() }];
+    Ok(Plan { changes, summary: format!("Removed {}.", path.display()) })
 }

@@ -4,7 +4,7 @@ use checkrein_engine::binary::stop::Task;
 use checkrein_engine::{Action, Replacement};
 
 use crate::clients::tools::ToolKind::{Edit, Plan, Question, Shell, Write};
-use crate::clients::tools::{Decoded, Tool, edit, is_open, plan, replace, shell, write};
+use crate::clients::tools::{Decoded, Tool, edit, is_open, multi_edit, plan, replace, shell, write};
 use crate::json::Object;
 
 pub const TOOLS: &[Tool] = &[
@@ -12,7 +12,7 @@ pub const TOOLS: &[Tool] = &[
     Tool::hooked("Monitor", Shell, |input| if input.has("command") { shell(input, &[]) } else { Ok(Action::Other) }),
     Tool::hooked("Write", Write, |input| write(input, "file_path", "content")),
     Tool::hooked("Edit", Edit, |input| edit(input, "file_path", "old_string", "new_string")),
-    Tool::hooked("MultiEdit", Edit, |input| edit(input, "file_path", "old_string", "new_string")),
+    Tool::hooked("MultiEdit", Edit, |input| multi_edit(input, "file_path", "old_string", "new_string")),
     Tool::hooked("NotebookEdit", Edit, edit_cell),
     Tool::hooked("AskUserQuestion", Question, |_| Ok(Action::Other)),
     Tool::recorded("TodoWrite", Plan, |input| plan(input, "todos", "content")),

@@ -11,7 +11,7 @@ use checkrein_engine::binary::stop::{Entry, Status};
 use super::install::user_folder;
 use super::tools::TOOLS;
 use super::wording::WORDING;
-use crate::clients::tools::recorded_call;
+use crate::clients::tools::{in_folder, recorded_call};
 use crate::history::builder::{Builder, Reader, RecordKind, pending};
 use crate::history::format::{History, Layout, Storage, Worktrees};
 use crate::history::lines::{is_document, is_jsonl};
@@ -173,7 +173,8 @@ fn answer(message: &Object, builder: &mut Builder) {
             "error" | "cancelled" => (Status::Failed, shell_result(&text).1),
             _ => (Status::Unknown, ""),
         };
-        builder.put(&id, pending(recorded_call(TOOLS, tool, &arguments)));
+        builder
+            .put(&id, pending(in_folder(recorded_call(TOOLS, tool, &arguments), arguments.get("directory").string())));
         builder.settle(&id, status, output);
     }
 }

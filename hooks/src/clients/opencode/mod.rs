@@ -10,7 +10,6 @@ mod transcript;
 mod wording;
 
 use super::client::{Capabilities, Client, Setup};
-use super::registrars::AsScript;
 
 pub static CLIENT: Client = Client {
     name: "opencode",
@@ -22,7 +21,7 @@ pub static CLIENT: Client = Client {
     tools: tools::TOOLS,
     protocol: protocol::PROTOCOL,
     setup: Some(Setup {
-        registrar: &AsScript(install::PLUGIN),
+        registrar: &install::PLUGIN,
         command_prefix: '/',
         command_files: install::command_files,
         next_step: None,

@@ -276,3 +276,23 @@ fn opencodes_tool_calls_are_known_by_their_shape() {
     let event = shell_call("opencode", json!({ "command": "git commit --no-verify" }));
     assert_has(&denial("opencode", &send(&Sandbox::new(), "claude", event)), "hooks.no-verify");
 }
+
+#[test]
+fn a_tool_whose_name_two_clients_use_is_read_under_any_client_flag() {
+    let sandbox = Sandbox::new();
+    let event = call("codex", "apply_patch", json!({ "command": patch("*** Add File: .git/hooks/pre-push\n+a") }));
+    for client in CLIENTS {
+        assert_has(&denial(client, &send(&sandbox, client, event.clone())), "hooks.tamper");
+    }
+}
+
+#[test]
+fn an_argument_that_the_tool_ignores_hides_no_edit() {
+    let sandbox = Sandbox::new();
+    sandbox.write("repo/.claude/settings.json", r#"{"model": "a"}"#);
+    let input = json!({
+        "file_path": ".claude/settings.json", "old_string": "{", "new_string": "{\"disableAllHooks\": true,",
+        "edits": [{ "old_string": "\"a\"", "new_string": "\"b\"" }],
+    });
+    assert_has(&denial("gemini", &send(&sandbox, "gemini", call("gemini", "replace", input))), "self.client-hooks");
+}
