@@ -11,6 +11,12 @@ pub mod rules {
     pub use crate::rules::{RuleSet, Setting, Switch};
 }
 
+/// What a call would destroy and write, for saves and checkpoints.
+pub mod saves {
+    pub use crate::guard::{Deed, Foresight, uncommitted};
+    pub use crate::stakes::*;
+}
+
 /// What a graph holds, and how a replacement is written.
 pub mod graphs {
     pub use crate::thesaurus::{Concept, Scope, Style};

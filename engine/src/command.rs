@@ -56,6 +56,11 @@ impl<'h> Command<'h> {
         self.resolution.invocations.iter().map(|invocation| Some(readable(&invocation.input.as_ref()?.text)))
     }
 
+    #[cfg(feature = "binary")]
+    pub fn host(&self) -> &'h dyn Host {
+        self.host
+    }
+
     /// The byte offset of the first syntax error, and what bash expects there. Bash runs the lines
     /// before that one, and those are judged.
     pub fn syntax_error(&self) -> Option<(usize, &str)> {

@@ -49,6 +49,26 @@ pub trait Host {
         None
     }
 
+    /// The name and kind of each entry in the folder at `path`.
+    fn list_folder(&self, _path: &str) -> Option<Vec<(String, FileKind)>> {
+        None
+    }
+
+    /// The size in bytes of the regular file or the link at `path`.
+    fn file_size(&self, _path: &str) -> Option<u64> {
+        None
+    }
+
+    /// The SHA-256 of the file at `path`, in hexadecimal. It shows that a file in Git LFS is unchanged.
+    fn sha256(&self, _path: &str) -> Option<String> {
+        None
+    }
+
+    /// Whether a question has gone unanswered for lack of time. A finding then says so.
+    fn is_out_of_time(&self) -> bool {
+        false
+    }
+
     /// Whether `name` is a program on `PATH`.
     fn has_program(&self, _name: &str) -> bool {
         false
@@ -99,6 +119,22 @@ impl Host for InFolder<'_> {
 
     fn real_path(&self, path: &str) -> Option<String> {
         self.host.real_path(path)
+    }
+
+    fn list_folder(&self, path: &str) -> Option<Vec<(String, FileKind)>> {
+        self.host.list_folder(path)
+    }
+
+    fn file_size(&self, path: &str) -> Option<u64> {
+        self.host.file_size(path)
+    }
+
+    fn sha256(&self, path: &str) -> Option<String> {
+        self.host.sha256(path)
+    }
+
+    fn is_out_of_time(&self) -> bool {
+        self.host.is_out_of_time()
     }
 
     fn has_program(&self, name: &str) -> bool {

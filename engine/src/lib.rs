@@ -45,6 +45,7 @@ mod problem;
 mod redact;
 mod rules;
 mod shell;
+mod stakes;
 #[cfg(feature = "binary")]
 mod stop;
 mod table;

@@ -32,6 +32,11 @@ pub fn parent(path: &str) -> &str {
     }
 }
 
+/// `path`, and each folder above it up to `/`.
+pub fn ancestors(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(path), |path| (path.len() > 1 && path.starts_with('/')).then(|| parent(path)))
+}
+
 /// Whether `path` is `folder` or lies below it. Both are absolute and tidy.
 pub fn is_within(path: &str, folder: &str) -> bool {
     path.strip_prefix(folder.trim_end_matches('/')).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))

@@ -1,10 +1,10 @@
-// Hands opencode's tool calls and stops to checkrein. `checkrein install opencode` writes this file.
+// Hands opencode's tool calls, prompts and stops to checkrein. `checkrein install opencode` writes this file.
 import { execFile } from "node:child_process";
 
 // Flags such as "--kg", "bun" may be added to this line, and are kept on an upgrade.
 const COMMAND = ["checkrein", "hook", "--client", "opencode"];
 const TOOLS = ["bash", "write", "edit", "apply_patch"];
-const SECONDS = { tool: 10, error: 30, idle: 60 };
+const SECONDS = { tool: 10, prompt: 10, error: 30, idle: 60 };
 const ARGUMENTS_FOLLOW = "<!-- arguments -->";
 
 /**
@@ -101,7 +101,11 @@ export const Checkrein = async ({ client, directory }) => {
         if (part.type === "text" && part.text.endsWith(ARGUMENTS_FOLLOW)) part.text += `\n${input.arguments}`;
       }
     },
-    "chat.message": async ({ sessionID }) => void working.add(sessionID),
+    "chat.message": async ({ sessionID }, { parts }) => {
+      working.add(sessionID);
+      const prompt = parts.flatMap((part) => (part.type === "text" ? [part.text] : [])).join("\n");
+      await ask({ type: "chat.message", properties: { sessionID }, prompt }, SECONDS.prompt);
+    },
     event: async ({ event }) => {
       if (event.type === "session.error") {
         working.delete(event.properties.sessionID ?? "");

@@ -16,6 +16,26 @@ pub struct Target {
     /// This is the path only if a variable that nothing set turns out empty.
     pub if_empty: bool,
     pub route: Route,
+    pub spelling: Spelling,
+    /// A folder that `spelling` stands for goes with all that is in it.
+    pub takes_folders: bool,
+    /// What is copied or moved here.
+    pub source: Option<Spelling>,
+}
+
+/// A path as the call gives it, behind its folder. It is not tidied: `link/` and `link/..` depend on the disk.
+#[derive(Clone, Debug)]
+pub struct Spelling {
+    pub path: String,
+    pub is_glob: bool,
+    pub is_search: bool,
+}
+
+impl Spelling {
+    fn new(folder: &str, path: &Value) -> Self {
+        let joined = if path.text.starts_with('/') { path.text.clone() } else { format!("{folder}/{}", path.text) };
+        Spelling { path: joined, is_glob: path.is_glob, is_search: path.is_search }
+    }
 }
 
 /// How the file is reached.
@@ -26,6 +46,8 @@ pub enum Route {
     Operand,
     /// An operand of a recursive removal.
     Recursion,
+    /// The file goes, but its content is kept elsewhere.
+    Archive,
 }
 
 struct Collector<'a> {
@@ -44,21 +66,27 @@ pub fn of_operation(operation: &FileOperation, host: &dyn Host) -> Vec<Target> {
         FileOperation::Edit { path, .. } => vec![(path, Effect::Edit)],
         FileOperation::Delete { path } => vec![(path, Effect::Remove), (path, Effect::Write)],
         FileOperation::Move { path, to } => {
-            vec![(path, Effect::Move), (path, Effect::Remove), (path, Effect::Write), (to, Effect::Edit)]
+            vec![(path, Effect::Move), (path, Effect::Remove), (path, Effect::Write), (to, Effect::Write)]
         }
+    };
+    let spelled = |path: &str| {
+        let in_home = path.strip_prefix("~/").map(|below| format!("{}/{below}", host::home(host)));
+        Spelling::new(host.folder(), &in_home.unwrap_or_else(|| path.to_owned()).into())
     };
     let mut targets = Vec::new();
     for (path, effect) in effects {
-        let joined = match path.strip_prefix("~/") {
-            Some(below) => format!("{}/{below}", host::home(host)),
-            None if path.starts_with('/') => path.clone(),
-            None => format!("{}/{path}", host.folder()),
+        let (route, source) = match operation {
+            FileOperation::Move { path: from, .. } if path != from => (Route::Tool, Some(spelled(from))),
+            FileOperation::Move { .. } => (Route::Archive, None),
+            _ => (Route::Tool, None),
         };
-        let given = paths::absolute("/", &joined);
+        let spelling = spelled(path);
+        let given = paths::absolute("/", &spelling.path);
         let follows_links = matches!(effect, Effect::Write | Effect::Edit);
-        let real = host.real_path(&joined).filter(|real| follows_links && *real != given);
-        let target = |path| Target { effect, path, is_glob: false, if_empty: false, route: Route::Tool };
-        targets.extend([given].into_iter().chain(real).map(target));
+        let real = host.real_path(&spelling.path).filter(|real| follows_links && *real != given);
+        let (is_glob, if_empty, takes_folders) = (false, false, false);
+        let target = Target { effect, path: given, is_glob, if_empty, route, spelling, takes_folders, source };
+        targets.extend([target.clone()].into_iter().chain(real.map(|path| Target { path, ..target })));
     }
     targets
 }
@@ -95,10 +123,10 @@ impl Collector<'_> {
                 self.route = Route::Recursion;
                 self.add_all(Effect::RemoveTree, operands);
             }
-            Files::Untrack => self.add_all(
-                Effect::Remove,
-                operands.iter().filter(|operand| !is_everything(paths::file_name(&operand.text))),
-            ),
+            Files::Untrack => {
+                self.route = Route::Archive;
+                self.add_all(Effect::Remove, operands.iter().filter(|it| !is_everything(paths::file_name(&it.text))));
+            }
             Files::Write if arguments.has(grammar.append_with) => self.add_all(Effect::Append, operands),
             Files::Write => self.add_all(Effect::Write, operands),
             Files::Edit => self
@@ -141,10 +169,17 @@ impl Collector<'_> {
                 if !named.is_empty() {
                     self.add_copies(&named, destination);
                 }
+                for source in sources.iter().filter(|source| !named.contains(source)) {
+                    self.add_from(Effect::Write, destination, source);
+                }
                 for source in sources.iter().filter(|_| arguments.has(grammar.recursive_with)) {
                     let below = if named.contains(source) { paths::file_name(&source.text) } else { "" };
                     self.route = Route::Recursion;
-                    self.add(Effect::RemoveTree, &source.with_text(format!("{}/{below}", destination.text)));
+                    self.add_from(
+                        Effect::RemoveTree,
+                        &source.with_text(format!("{}/{below}", destination.text)),
+                        source,
+                    );
                 }
             }
             Files::Chown => self.add_permissions(operands.iter().skip(usize::from(!arguments.has("--reference")))),
@@ -175,16 +210,22 @@ impl Collector<'_> {
             || destination.text.ends_with('/')
             || self.kind(&destination.text) == Some(FileKind::Folder);
         if !is_folder {
-            self.add(Effect::Write, destination);
+            self.add_from(Effect::Write, destination, &sources[0]);
             if matches!(self.kind(&destination.text), Some(FileKind::File | FileKind::Missing)) {
                 return;
             }
         }
         for source in sources {
-            self.add(
-                Effect::Write,
-                &source.with_text(format!("{}/{}", destination.text, paths::file_name(&source.text))),
-            );
+            let path = source.with_text(format!("{}/{}", destination.text, paths::file_name(&source.text)));
+            self.add_from(Effect::Write, &Value { is_search: false, ..path }, source);
+        }
+    }
+
+    fn add_from(&mut self, effect: Effect, path: &Value, source: &Value) {
+        let first = self.targets.len();
+        self.add(effect, path);
+        if let Some(target) = self.targets.get_mut(first) {
+            target.source = Some(Spelling::new(&self.invocation.folder, source));
         }
     }
 
@@ -207,23 +248,24 @@ impl Collector<'_> {
         }
         // An unset variable at the start of a path is meant to hold an absolute one.
         let base = if path.text.starts_with(MAYBE_EMPTY) { "/" } else { folder };
-        self.push(effect, base, &path.text, path.is_glob, false);
+        self.push(effect, base, path, false);
         if path.text.contains(MAYBE_EMPTY) || folder.contains(MAYBE_EMPTY) {
             self.push(
                 effect,
                 &folder.replace(MAYBE_EMPTY, ""),
-                &path.text.replace(MAYBE_EMPTY, ""),
-                path.is_glob,
+                &path.with_text(path.text.replace(MAYBE_EMPTY, "")),
                 true,
             );
         }
     }
 
-    fn push(&mut self, mut effect: Effect, folder: &str, path: &str, is_glob: bool, if_empty: bool) {
-        if path.is_empty() {
+    fn push(&mut self, mut effect: Effect, folder: &str, path: &Value, if_empty: bool) {
+        if path.text.is_empty() {
             return;
         }
-        let absolute = paths::absolute(folder, path);
+        let (spelling, is_glob, takes_folders) =
+            (Spelling::new(folder, path), path.is_glob, effect == Effect::RemoveTree);
+        let absolute = paths::absolute(folder, &path.text);
         let (mut path, mut route) = (absolute.as_str(), self.route);
         // To remove everything in a folder is to lose the folder.
         while is_glob
@@ -235,7 +277,16 @@ impl Collector<'_> {
                 (effect, route) = (Effect::RemoveTree, Route::Recursion);
             }
         }
-        self.targets.push(Target { effect, path: path.to_owned(), is_glob, if_empty, route });
+        self.targets.push(Target {
+            effect,
+            path: path.to_owned(),
+            is_glob,
+            if_empty,
+            route,
+            spelling,
+            takes_folders,
+            source: None,
+        });
     }
 }
 

@@ -1,9 +1,9 @@
 //! The changes that a gate covers. The stop judge follows them through a turn.
 
 use super::effects::Target;
+use super::evidence::is_in_cache;
 use super::places::Places;
 use crate::host::Host;
-use crate::names::LITTER;
 use crate::paths::is_within;
 use crate::rules::format::{Effect, Gate};
 use crate::shell::is_known;
@@ -17,7 +17,7 @@ pub fn covered_change<'t>(targets: &'t [Target], gate: &Gate, host: &dyn Host) -
             (is_in_project || pattern.starts_with(['/', '~', '{'])) && places.may_match(pattern, target)
         };
         !matches!(target.effect, Effect::Disarm | Effect::PermissionsTree)
-            && !target.path.split('/').any(|name| LITTER.contains(&name) || name.ends_with(".pyc"))
+            && !is_in_cache(&target.path, host.project())
             && !target.if_empty
             && is_known(&target.path)
             && gate.changed.iter().any(covers)

@@ -2,18 +2,21 @@
 
 use crate::host::{FileKind, Host};
 use crate::paths::{self, is_within};
-use crate::shell::{Invocation, Value, is_known};
+use crate::shell::{Invocation, Value, decode_escape, is_known};
 use crate::wildcard::has_wildcard;
 
 /// Asks git about the repository that `invocation` would work on, if we can tell which that is.
 pub fn ask_git(invocation: &Invocation, host: &dyn Host, arguments: &[&str]) -> Option<String> {
-    let is_local =
-        !invocation.remote && is_known(&invocation.folder) && arguments.iter().all(|argument| is_known(argument));
-    is_local.then(|| host.git(&invocation.folder, arguments))?
+    can_ask_git(invocation, arguments).then(|| host.git(&invocation.folder, arguments))?
+}
+
+pub fn can_ask_git(invocation: &Invocation, arguments: &[&str]) -> bool {
+    !invocation.remote && is_known(&invocation.folder) && arguments.iter().all(|argument| is_known(argument))
 }
 
 fn exists(invocation: &Invocation, host: &dyn Host, revision: &str) -> bool {
-    ask_git(invocation, host, &["rev-parse", "--quiet", "--verify", "--end-of-options", revision]).is_some()
+    // Before 2.30, `rev-parse` has no `--end-of-options`.
+    !revision.starts_with('-') && ask_git(invocation, host, &["rev-parse", "--quiet", "--verify", revision]).is_some()
 }
 
 /// The operands of `git checkout` as git reads them: a revision, if there is one, and paths.
@@ -28,8 +31,10 @@ pub fn checkout_operands<'a>(checkout: &'a Invocation, host: &dyn Host) -> (&'a 
         || has_wildcard(first)
         || (first.starts_with(':') && first.len() <= 2);
     let on_disk = || {
+        // A folder that is not known is most likely the project.
+        let folder = if is_known(&checkout.folder) { &checkout.folder } else { host.project() };
         !checkout.remote
-            && host.file_kind(&paths::absolute(&checkout.folder, first)).is_some_and(|kind| kind != FileKind::Missing)
+            && host.file_kind(&paths::absolute(folder, first)).is_some_and(|kind| kind != FileKind::Missing)
     };
     let is_path = cannot_be_revision
         || [":(", ":!", ":^"].iter().any(|magic| first.starts_with(magic))
@@ -37,7 +42,7 @@ pub fn checkout_operands<'a>(checkout: &'a Invocation, host: &dyn Host) -> (&'a 
     operands.split_at(usize::from(!is_path))
 }
 
-/// The existing branch that this command sets, and the revision it would point at if that is here yet.
+/// The branch that this command sets, if it exists or may exist, and the revision it would point at if that is here yet.
 pub fn replaced_branch<'a>(git: &'a Invocation, host: &dyn Host) -> Option<(&'a str, Option<&'a str>)> {
     let arguments = &git.arguments;
     let operands: Vec<&str> = arguments.operands.iter().map(|operand| &*operand.text).collect();
@@ -52,11 +57,12 @@ pub fn replaced_branch<'a>(git: &'a Invocation, host: &dyn Host) -> Option<(&'a 
         }
         ("worktree", [_, _, rest @ ..]) | (_, rest) => (&*arguments.value("-B --force-create")?.text, start(rest)),
     };
-    exists(git, host, &format!("refs/heads/{branch}")).then_some((branch, new_tip))
+    let is_unknown = !git.remote && !(is_known(&git.folder) && is_known(branch));
+    (is_unknown || exists(git, host, &format!("refs/heads/{branch}"))).then_some((branch, new_tip))
 }
 
 /// A second `--force` makes `git clean` remove other repositories and working trees too.
-pub fn is_doubly_forced(clean: &Invocation) -> bool {
+fn is_doubly_forced(clean: &Invocation) -> bool {
     clean.arguments.options.iter().filter(|option| option.is_any("--force")).count() > 1
 }
 
@@ -72,7 +78,19 @@ pub fn cleaned(clean: &Invocation, host: &dyn Host, ignored: Option<&str>) -> Op
     query.extend(arguments.values("--exclude").flat_map(|pattern| ["--exclude", &pattern.text]));
     query.extend(["--"].into_iter().chain(arguments.operands.iter().map(|operand| &*operand.text)));
     let listing = ask_git(clean, host, &query)?;
-    Some(listing.lines().filter_map(|line| line.strip_prefix("Would remove ")).map(str::to_owned).collect())
+    Some(listing.lines().filter_map(|line| line.strip_prefix("Would remove ")).map(unquoted).collect())
+}
+
+/// Git puts a name with a control character, a quote or a backslash into C's quotes.
+fn unquoted(name: &str) -> String {
+    let Some(mut rest) = name.strip_prefix('"').and_then(|name| name.strip_suffix('"')) else { return name.to_owned() };
+    let mut text = String::new();
+    while let Some(at) = rest.find('\\') {
+        let (character, length) = decode_escape(&rest.as_bytes()[at..]).unwrap_or(('\\', 1));
+        text.extend(rest[..at].chars().chain([character]));
+        rest = &rest[at + length..];
+    }
+    text + rest
 }
 
 /// Whether this `git clean` removes the hooks, which managers such as Husky keep in an ignored folder.

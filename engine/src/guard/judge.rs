@@ -1,7 +1,7 @@
 //! From a call to its verdict.
 
 use super::line::Line;
-use super::matcher::Matcher;
+use super::matcher::{Grounds, Matcher};
 use super::subject::Subject;
 use super::verdict::{Finding, Verdict};
 use crate::call::{Action, ToolCall};
@@ -45,10 +45,8 @@ impl Guard {
         if let Some(limit) = command.resolution.exceeded {
             return past(limit);
         }
-        let line = Line::new(&command.resolution.invocations, command.host);
-        let runs = line.invocations.iter().enumerate();
-        let acting = runs.filter(|(_, run)| !run.arguments.asks_for_help() || !run.writes.is_empty());
-        self.verdict(&line, acting.map(|(index, _)| Subject::run(&line, index)))
+        let line = Line::new(&command.resolution, command.host);
+        self.verdict(&line, Subject::runs(&line))
     }
 
     /// Every rule that `call` breaks. Rules apply to shell commands and to changes of files.
@@ -58,8 +56,7 @@ impl Guard {
                 self.judge(&Command::new(command, &InFolder::new(host, folder.as_deref().unwrap_or("."))))
             }
             Action::Files(operations) => {
-                let subjects = operations.iter().map(|operation| Subject::file(&call.name, operation, host));
-                self.verdict(&Line::new(&[], host), subjects.filter(|subject| !subject.targets.is_empty()))
+                self.verdict(&Line::new(&Default::default(), host), Subject::files(&call.name, operations, host))
             }
             _ => Verdict::default(),
         }
@@ -70,12 +67,22 @@ impl Guard {
         for subject in subjects {
             let (keys, span) = (subject.index_keys(), subject.span());
             for candidate in self.rules.candidates(&keys, |prefilter| subject.passes(prefilter)) {
-                if verdict.has(candidate.rule, candidate.level, &span) {
+                // A walk of the disk for a milder finding would only hold up a denial.
+                let is_moot = candidate.condition.loss.is_some() && verdict.settles(candidate.level, &span);
+                if is_moot || verdict.has(candidate.rule, candidate.level, &span) {
                     continue;
                 }
-                let Some(detail) = matcher.fires(&candidate.condition, &subject) else { continue };
+                let Some(Grounds { detail, stakes }) = matcher.fires(&candidate.condition, &subject) else { continue };
                 let Some(RuleInfo { id, reason, instead, .. }) = candidate.info() else { continue };
-                verdict.add(Finding { rule: id, level: candidate.level, reason, detail, instead, span: span.clone() });
+                verdict.add(Finding {
+                    rule: id,
+                    level: candidate.level,
+                    reason,
+                    detail,
+                    instead,
+                    span: span.clone(),
+                    stakes,
+                });
             }
         }
         verdict
@@ -102,6 +109,7 @@ fn past(limit: Limit) -> Verdict {
         detail: String::new(),
         instead: "Split it into smaller commands, and write large content with the file tools.".to_owned(),
         span: 0..0,
+        stakes: Vec::new(),
     });
     verdict
 }

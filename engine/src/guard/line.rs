@@ -1,14 +1,15 @@
 //! What the other commands on a line may have changed by the time one of them runs.
 
 use std::cell::OnceCell;
+use std::ops::BitOrAssign;
 use std::rc::Rc;
 
 use super::effects::{self, Target};
 use super::git_arguments::checkout_operands;
 use crate::host::{FileKind, Host};
 use crate::options::Changes;
-use crate::paths::{self, is_within};
-use crate::shell::{Invocation, TEMPORARY_NAME, is_known};
+use crate::paths::is_within;
+use crate::shell::{Invocation, Precedence, Resolution, TEMPORARY_NAME, is_known, precedence};
 
 const NEAREST: usize = 256;
 
@@ -20,41 +21,50 @@ pub struct Changed {
     pub remotes: bool,
 }
 
-const NOTHING: Changed = Changed { files: false, branches: false, remotes: false };
-const FILES: Changed = Changed { files: true, ..NOTHING };
-const ANYTHING: Changed = Changed { files: true, branches: true, remotes: true };
+impl Changed {
+    pub const NOTHING: Changed = Changed { files: false, branches: false, remotes: false };
+    const FILES: Changed = Changed { files: true, ..Changed::NOTHING };
+    pub const ANYTHING: Changed = Changed { files: true, branches: true, remotes: true };
+}
+
+impl BitOrAssign for Changed {
+    fn bitor_assign(&mut self, other: Changed) {
+        self.files |= other.files;
+        self.branches |= other.branches;
+        self.remotes |= other.remotes;
+    }
+}
 
 /// An invocation that changes something.
 pub struct Changer {
     index: usize,
     pub invocation: Rc<Invocation>,
     pub targets: Vec<Target>,
-    changed: Changed,
+    pub changed: Changed,
 }
 
 pub struct Line<'a> {
     pub invocations: &'a [Rc<Invocation>],
     pub host: &'a dyn Host,
+    resolution: &'a Resolution,
     changers: OnceCell<Vec<Changer>>,
     new_repositories: OnceCell<Vec<String>>,
 }
 
 impl<'a> Line<'a> {
-    pub fn new(invocations: &'a [Rc<Invocation>], host: &'a dyn Host) -> Self {
-        Line { invocations, host, changers: OnceCell::new(), new_repositories: OnceCell::new() }
+    pub fn new(resolution: &'a Resolution, host: &'a dyn Host) -> Self {
+        Line {
+            invocations: &resolution.invocations,
+            host,
+            resolution,
+            changers: OnceCell::new(),
+            new_repositories: OnceCell::new(),
+        }
     }
 
     /// Whether `path` is in a repository that this line makes in a folder that does not exist yet.
     pub fn creates_repository_around(&self, path: &str) -> bool {
-        let created = |git: &Rc<Invocation>| {
-            let name = match (&*git.program, git.arguments.subcommand(), &git.arguments.operands[..]) {
-                ("git", "init", []) => ".",
-                ("git", "clone", [source]) => paths::file_name(&source.text).trim_end_matches(".git"),
-                ("git", "init", [folder]) | ("git", "clone", [_, folder]) => &folder.text,
-                _ => return None,
-            };
-            Some(paths::absolute(&git.folder, name)).filter(|_| !git.remote)
-        };
+        let created = |git: &Rc<Invocation>| git.created_paths().pop().filter(|_| git.program == "git" && !git.remote);
         let is_new = |folder: &String| {
             folder.contains(TEMPORARY_NAME)
                 || (is_known(folder)
@@ -86,38 +96,43 @@ impl<'a> Line<'a> {
                     targets,
                 }
             };
-            self.invocations.iter().enumerate().map(changer).filter(|changer| changer.changed != NOTHING).collect()
+            self.invocations
+                .iter()
+                .enumerate()
+                .map(changer)
+                .filter(|changer| changer.changed != Changed::NOTHING)
+                .collect()
         });
         let end = if self.invocations[index].is_unordered { usize::MAX } else { index };
         &changers[..changers.partition_point(|changer| changer.index < end)]
     }
 
-    pub fn changes_before(&self, index: usize) -> Changed {
-        let start = if self.all_changers_before(index).len() > NEAREST { ANYTHING } else { NOTHING };
-        self.changers_before(index).fold(start, |sum, Changer { changed, .. }| Changed {
-            files: sum.files || changed.files,
-            branches: sum.branches || changed.branches,
-            remotes: sum.remotes || changed.remotes,
-        })
+    pub fn has_many_changers_before(&self, index: usize) -> bool {
+        self.all_changers_before(index).len() > NEAREST
     }
 
-    fn changed_by(&self, invocation: &Invocation, targets: &[Target]) -> Changed {
+    /// How sure it is that `earlier` has run when the invocation at `index` does.
+    pub fn precedence(&self, earlier: &Invocation, index: usize) -> Option<Precedence> {
+        precedence(self.resolution, earlier.span, self.invocations[index].span)
+    }
+
+    pub fn changed_by(&self, invocation: &Invocation, targets: &[Target]) -> Changed {
         let grammar = &invocation.arguments.grammar;
         let by_program = match grammar.changes {
-            _ if invocation.is_wrapper || invocation.words.is_empty() => NOTHING,
+            _ if invocation.is_wrapper || invocation.words.is_empty() => Changed::NOTHING,
             _ if invocation.program == "git"
                 && let Some(changed) = self.changed_by_git(invocation) =>
             {
                 changed
             }
-            Some(Changes::Nothing) => NOTHING,
-            Some(Changes::Files) => FILES,
-            Some(Changes::Remotes) => Changed { remotes: true, ..NOTHING },
-            Some(Changes::FilesAndRemotes) => Changed { remotes: true, ..FILES },
-            None if invocation.program == "git" || grammar.runs.is_some() => ANYTHING,
-            None if matches!(&*invocation.program, "sed" | "sort" | "tee") => NOTHING,
-            None if grammar.files.is_some() => FILES,
-            None => ANYTHING,
+            Some(Changes::Nothing) => Changed::NOTHING,
+            Some(Changes::Files) => Changed::FILES,
+            Some(Changes::Remotes) => Changed { remotes: true, ..Changed::NOTHING },
+            Some(Changes::FilesAndRemotes) => Changed { remotes: true, ..Changed::FILES },
+            None if invocation.program == "git" || grammar.runs.is_some() => Changed::ANYTHING,
+            None if matches!(&*invocation.program, "sed" | "sort" | "tee") => Changed::NOTHING,
+            None if grammar.files.is_some() => Changed::FILES,
+            None => Changed::ANYTHING,
         };
         // A log file in the temp folder changes no repository, unless a command on the line works there.
         let is_aside = |path: &str| {
@@ -127,7 +142,7 @@ impl<'a> Line<'a> {
                 && !worked_in(self.host.project())
         };
         if targets.iter().any(|target| target.path.split('/').any(|component| component == ".git")) {
-            return ANYTHING;
+            return Changed::ANYTHING;
         }
         Changed { files: by_program.files || targets.iter().any(|target| !is_aside(&target.path)), ..by_program }
     }
@@ -138,17 +153,21 @@ impl<'a> Line<'a> {
         let operands: Vec<&str> = arguments.positional().skip(1).collect();
         match (arguments.subcommand(), &operands[..]) {
             ("stash" | "worktree", ["list" | "show", ..]) | ("remote" | "tag" | "reflog" | "branch", []) => {
-                Some(NOTHING)
+                Some(Changed::NOTHING)
             }
-            ("branch", _) if arguments.has("--list") => Some(NOTHING),
-            ("config", _) if git.git_config_change().is_none() => Some(NOTHING),
-            ("checkout" | "switch" | "worktree", _) if arguments.has("-b -B --create --force-create") => Some(ANYTHING),
-            ("fetch" | "pull" | "push", _) if operands.iter().any(|refspec| refspec.contains(':')) => Some(ANYTHING),
+            ("branch", _) if arguments.has("--list") => Some(Changed::NOTHING),
+            ("config", _) if git.git_config_change().is_none() => Some(Changed::NOTHING),
+            ("checkout" | "switch" | "worktree", _) if arguments.has("-b -B --create --force-create") => {
+                Some(Changed::ANYTHING)
+            }
+            ("fetch" | "pull" | "push", _) if operands.iter().any(|refspec| refspec.contains(':')) => {
+                Some(Changed::ANYTHING)
+            }
             // Discarding changes cannot make new ones.
-            ("clean", _) => Some(NOTHING),
-            ("reset", [] | ["HEAD"]) if arguments.has("--hard") => Some(NOTHING),
-            ("restore", _) if !arguments.has("--source --staged") => Some(NOTHING),
-            ("checkout", [_, ..]) if checkout_operands(git, self.host).0.is_empty() => Some(NOTHING),
+            ("clean", _) => Some(Changed::NOTHING),
+            ("reset", [] | ["HEAD"]) if arguments.has("--hard") => Some(Changed::NOTHING),
+            ("restore", _) if !arguments.has("--source --staged") => Some(Changed::NOTHING),
+            ("checkout", [_, ..]) if checkout_operands(git, self.host).0.is_empty() => Some(Changed::NOTHING),
             _ => None,
         }
     }

@@ -3,14 +3,23 @@
 use std::collections::BTreeMap;
 
 use super::effects::{self, Route, Target};
+use super::evidence::{self, Evidence};
 use super::line::Line;
 use super::places::Places;
 use super::subject::Subject;
-use super::{checks, evidence};
+use super::{checks, disk};
 use crate::options::Arguments;
 use crate::rules::format::{Condition, Many};
 use crate::rules::patterns::Patterns;
 use crate::shell::{Invocation, MAYBE_EMPTY, readable};
+use crate::stakes::Stake;
+
+/// Why a condition fires.
+pub struct Grounds {
+    pub detail: String,
+    /// All that would be lost, if the condition is about a loss and that is known.
+    pub stakes: Vec<Stake>,
+}
 
 pub struct Matcher<'a> {
     line: &'a Line<'a>,
@@ -23,17 +32,24 @@ impl<'a> Matcher<'a> {
         Matcher { line, places: Places::new(line.host), patterns: Patterns::default() }
     }
 
-    /// The finding's detail, if `condition` holds for `subject` and no evidence excuses it.
-    pub fn fires(&self, condition: &Condition, subject: &Subject<'_>) -> Option<String> {
+    /// `None` unless `condition` holds for `subject` and no evidence shows it to be safe.
+    pub fn fires(&self, condition: &Condition, subject: &Subject<'_>) -> Option<Grounds> {
         let affected = self.affected(condition, subject)?;
-        match (condition.loss, affected.first()) {
-            (Some(loss), _) => evidence::weigh(loss, self.line, subject, &affected).objection(),
-            (None, Some(target)) if target.if_empty => {
-                Some(format!("The target would then be {}.", readable(&target.path)))
-            }
-            (None, Some(target)) => Some(format!("The target is {}.", readable(&target.path))),
-            (None, None) => Some(String::new()),
-        }
+        let detail = match (condition.loss, affected.first()) {
+            (Some(loss), _) => match evidence::weigh(loss, self.line, subject, &affected) {
+                Evidence::Safe => return None,
+                Evidence::Unknown(doubt) => evidence::describe_doubt(&doubt),
+                Evidence::AtStake { stakes, is_complete } => {
+                    let detail =
+                        evidence::describe_stakes(&stakes, &disk::real(self.line.host, self.line.host.project()));
+                    return Some(Grounds { detail, stakes: if is_complete { stakes } else { Vec::new() } });
+                }
+            },
+            (None, Some(target)) if target.if_empty => format!("The target would then be {}.", readable(&target.path)),
+            (None, Some(target)) => format!("The target is {}.", readable(&target.path)),
+            (None, None) => String::new(),
+        };
+        Some(Grounds { detail, stakes: Vec::new() })
     }
 
     /// If `condition` holds for `subject`, the targets that it is about.
@@ -52,7 +68,7 @@ impl<'a> Matcher<'a> {
             let by_operand = subject.invocation().zip(condition.operand_effect());
             let operands = by_operand.map(|(invocation, effect)| effects::operands(invocation, self.line.host, effect));
             let targets = operands.as_ref().unwrap_or(&subject.targets);
-            affected.extend(targets.iter().filter(|target| self.is_affected(condition, target)).cloned());
+            affected.extend(targets.iter().filter(|target| self.is_affected(condition, subject, target)).cloned());
         }
         let holds = (!condition.concerns_files() || !affected.is_empty())
             && (text.is_empty() || subject.texts().iter().any(|given| self.patterns.any(text, given)))
@@ -119,14 +135,14 @@ impl<'a> Matcher<'a> {
             })
     }
 
-    fn is_affected(&self, condition: &Condition, target: &Target) -> bool {
+    fn is_affected(&self, condition: &Condition, subject: &Subject<'_>, target: &Target) -> bool {
         let Condition { effect, path, encloses, redirect, file, .. } = condition;
         let is_at = |patterns: &[String]| patterns.iter().any(|pattern| self.places.may_match(pattern, target));
         let is_named = || {
             [path, encloses, redirect, file].iter().all(|patterns| patterns.is_empty())
                 || is_at(path)
                 || (target.route == Route::Redirect && is_at(redirect))
-                || (target.route == Route::Tool && is_at(file))
+                || (subject.invocation().is_none() && is_at(file))
                 || encloses.iter().any(|pattern| self.places.may_enclose(pattern, target))
         };
         target.if_empty == condition.if_empty

@@ -1,8 +1,13 @@
 //! Judges each program that a call would start, and each of its file operations, by the rules that can apply to it.
 
+#[cfg(feature = "binary")]
+mod authorship;
 mod checks;
+mod disk;
 mod effects;
 mod evidence;
+#[cfg(feature = "binary")]
+mod foresight;
 #[cfg(feature = "binary")]
 mod gate;
 mod git_arguments;
@@ -19,3 +24,8 @@ pub(crate) use effects::{Target, of_operation as effects_of_operation, of_run as
 pub(crate) use gate::covered_change;
 pub use judge::Guard;
 pub use verdict::{Finding, Verdict};
+#[cfg(feature = "binary")]
+pub use {
+    authorship::Deed,
+    foresight::{Foresight, uncommitted},
+};

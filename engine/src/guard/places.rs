@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 
+use super::disk;
 use super::effects::Target;
 use super::line::Line;
 use crate::host::{self, FileKind, Host};
@@ -92,14 +93,16 @@ impl<'a> Places<'a> {
                     && project != "/etc"
                     && self.host.file_kind(&format!("{project}/.git")).is_some_and(|kind| kind != FileKind::Missing)
             }
-            Area::Scratch => {
-                let named = self.host.variable("TMPDIR").filter(|folder| folder.len() > 1);
-                let is_temporary =
-                    TEMP_FOLDERS.into_iter().chain(named.as_deref()).any(|folder| is_within(path, folder));
-                (is_temporary && !is_within(path, project) && !is_within(path, &self.home))
-                    || line.creates_repository_around(path)
-            }
+            Area::Scratch => self.is_scratch(path, line),
         }
+    }
+
+    /// In the temp folder, or in a repository that the line itself makes.
+    pub fn is_scratch(&self, path: &str, line: &Line<'_>) -> bool {
+        let named = self.host.variable("TMPDIR").filter(|folder| folder.len() > 1);
+        let is_temporary = TEMP_FOLDERS.into_iter().chain(named.as_deref()).any(|folder| is_within(path, folder));
+        let is_own = |folder: &str| is_within(path, folder) || is_within(path, &disk::real(self.host, folder));
+        (is_temporary && !is_own(self.host.project()) && !is_own(&self.home)) || line.creates_repository_around(path)
     }
 }
 

@@ -26,13 +26,28 @@ pub enum Act<'a> {
 }
 
 impl<'a> Subject<'a> {
-    pub fn run(line: &Line<'a>, index: usize) -> Self {
-        let invocation = &line.invocations[index];
-        Subject { act: Act::Run { invocation, index }, targets: effects::of_run(invocation, line.host) }
+    /// Each program on the line that does more than print its help.
+    pub fn runs(line: &Line<'a>) -> impl Iterator<Item = Self> {
+        let runs = line.invocations.iter().enumerate();
+        let acting = runs.filter(|(_, run)| !run.arguments.asks_for_help() || !run.writes.is_empty());
+        acting.map(|(index, invocation)| Subject {
+            act: Act::Run { invocation, index },
+            targets: effects::of_run(invocation, line.host),
+        })
     }
 
-    pub fn file(tool: &'a str, operation: &'a FileOperation, host: &dyn Host) -> Self {
-        Subject { act: Act::File { tool, operation }, targets: effects::of_operation(operation, host) }
+    /// Each of a tool's operations that changes a file.
+    pub fn files(tool: &'a str, operations: &'a [FileOperation], host: &dyn Host) -> impl Iterator<Item = Self> {
+        let subject = move |operation| Subject {
+            act: Act::File { tool, operation },
+            targets: effects::of_operation(operation, host),
+        };
+        operations.iter().map(subject).filter(|subject| !subject.targets.is_empty())
+    }
+
+    /// Its place on the line.
+    pub fn index(&self) -> Option<usize> {
+        if let Act::Run { index, .. } = self.act { Some(index) } else { None }
     }
 
     pub fn invocation(&self) -> Option<&'a Invocation> {

@@ -4,6 +4,7 @@ use std::fmt;
 use std::ops::Range;
 
 use crate::rules::format::Level;
+use crate::stakes::Stake;
 
 /// One rule that fired on one program or file operation. Its `Display` is the message for the agent.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -21,6 +22,8 @@ pub struct Finding {
     pub instead: String,
     /// The bytes of the command that the rule fired on. Empty for a file operation.
     pub span: Range<usize>,
+    /// All that would be lost, if the rule is about a loss and that is known.
+    pub(super) stakes: Vec<Stake>,
 }
 
 impl fmt::Display for Finding {
@@ -47,15 +50,37 @@ impl Verdict {
         &self.findings
     }
 
+    /// Whether another such finding would say nothing new. One that a copy may excuse speaks for no other.
     pub(super) fn has(&self, rule: &str, level: Level, span: &Range<usize>) -> bool {
-        // Past a few findings of one rule, more say nothing new.
         const MOST_PER_RULE: usize = 8;
-        let mut same_rule = self.findings.iter().filter(|finding| finding.rule == rule && finding.level == level);
-        same_rule.clone().count() >= MOST_PER_RULE || same_rule.any(|finding| finding.span == *span)
+        let mut same = self.firm().filter(|finding| finding.rule == rule && finding.level == level);
+        same.clone().count() >= MOST_PER_RULE || same.any(|finding| finding.span == *span)
     }
 
-    pub(super) fn add(&mut self, finding: Finding) {
+    /// Whether the same place has a finding stricter than `level`.
+    pub(super) fn settles(&self, level: Level, span: &Range<usize>) -> bool {
+        self.firm().any(|finding| finding.level > level && finding.span == *span)
+    }
+
+    fn firm(&self) -> impl Iterator<Item = &Finding> + Clone {
+        self.findings.iter().filter(|finding| finding.stakes.is_empty())
+    }
+
+    pub(super) fn add(&mut self, mut finding: Finding) {
+        const MOST_EXCUSABLE: usize = 100;
+        if self.findings.len() >= MOST_EXCUSABLE {
+            finding.stakes.clear();
+        }
         let at = self.findings.partition_point(|earlier| earlier.level >= finding.level);
         self.findings.insert(at, finding);
+    }
+}
+
+#[cfg(feature = "binary")]
+impl Verdict {
+    /// The verdict without the findings that are `excused` by their rule and all that is at stake.
+    pub fn without(&self, mut excused: impl FnMut(&str, &[Stake]) -> bool) -> Verdict {
+        let stands = |finding: &&Finding| finding.stakes.is_empty() || !excused(&finding.rule, &finding.stakes);
+        Verdict { findings: self.findings.iter().filter(stands).cloned().collect() }
     }
 }

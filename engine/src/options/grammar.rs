@@ -40,6 +40,7 @@ pub struct Grammar {
     pub recursive_with: &'static str,
     pub append_with: &'static str,
     pub target_option: &'static str,
+    pub creates: bool,
     pub silent: bool,
     pub changes: Option<Changes>,
 

@@ -7,6 +7,7 @@ use super::state::Environment;
 use super::value::{SourceId, Value};
 use crate::limits::Limit;
 use crate::options::Arguments;
+use crate::paths;
 
 /// One program or builtin that would run.
 #[derive(Clone, Debug, Default)]
@@ -38,6 +39,21 @@ pub struct Invocation {
     pub is_unordered: bool,
     /// It calls a function that starts copies of itself without end.
     pub forks_itself: bool,
+}
+
+impl Invocation {
+    /// The folders, repositories or empty files that it makes, if they are not there yet.
+    pub fn created_paths(&self) -> Vec<String> {
+        let operands: Vec<&str> = self.arguments.positional().collect();
+        let names = match (&*self.program, &operands[..]) {
+            ("git", ["init"]) => vec!["."],
+            ("git", ["clone", source]) => vec![paths::file_name(source).trim_end_matches(".git")],
+            ("git", ["init", folder] | ["clone", _, folder] | ["worktree", "add", folder, ..]) => vec![*folder],
+            _ if self.arguments.grammar.creates => operands,
+            _ => Vec::new(),
+        };
+        names.into_iter().map(|name| paths::absolute(&self.folder, name)).collect()
+    }
 }
 
 /// An output redirection.

@@ -49,6 +49,8 @@ pub struct Value {
     pub text: String,
     /// The text is a pattern that stands for the files it matches.
     pub is_glob: bool,
+    /// The pattern's last name is looked for at any depth, as `find` does.
+    pub is_search: bool,
     /// In order. Text that came through a variable has none, and so is never rewritten.
     pub origins: Vec<Origin>,
     /// The whole word, quotes included, when the value is one word without expansions.
@@ -70,7 +72,7 @@ impl Value {
 
     /// A copy without links to the source.
     pub fn detached(&self) -> Self {
-        Value { text: self.text.clone(), is_glob: self.is_glob, ..Value::default() }
+        Value { text: self.text.clone(), is_glob: self.is_glob, is_search: self.is_search, ..Value::default() }
     }
 
     pub fn push_typed(&mut self, text: &str, source: SourceId, span: Span, quoting: Quoting) {
@@ -85,6 +87,7 @@ impl Value {
         self.origins.extend(other.origins.iter().map(|origin| Origin { at: origin.at + shift, ..*origin }));
         self.text.push_str(&other.text);
         self.is_glob |= other.is_glob;
+        self.is_search |= other.is_search;
         self.word = None;
     }
 
@@ -92,7 +95,13 @@ impl Value {
         let first = self.origins.partition_point(|origin| origin.at + origin.length <= range.start);
         let inside = self.origins[first..].iter().take_while(|origin| origin.at < range.end && !range.is_empty());
         let origins = inside.map(|origin| origin.clipped(&range)).collect();
-        Value { text: self.text[range].to_owned(), is_glob: self.is_glob, origins, word: None }
+        Value {
+            text: self.text[range].to_owned(),
+            is_glob: self.is_glob,
+            is_search: self.is_search,
+            origins,
+            word: None,
+        }
     }
 
     pub fn tail(&self, from: usize) -> Value {
@@ -112,7 +121,7 @@ impl Value {
 
     /// The same kind of value with other text.
     pub fn with_text(&self, text: impl Into<String>) -> Value {
-        Value { text: text.into(), is_glob: self.is_glob, ..Value::default() }
+        Value { text: text.into(), is_glob: self.is_glob, is_search: self.is_search, ..Value::default() }
     }
 }
 

@@ -4,14 +4,18 @@ use std::io;
 use std::ops::Range;
 use std::process::ExitCode;
 
+use checkrein_engine::binary::saves::{FileState, Foresight, Item, LARGEST_FILE, Need, Stake, readable_size};
 use checkrein_engine::{Action, Command, FileOperation, Finding, Host, Level, Run, ToolCall, Verdict};
 use unicode_width::UnicodeWidthStr;
 
 use super::common::{Graphs, report};
 use crate::clients::{self, tools::ToolKind};
+use crate::policy::leniency::Leniency;
 use crate::policy::review::{Review, review};
+use crate::state::saves::capture::worth_saving;
 use crate::sys::machine::Machine;
-use crate::sys::terminal::{escape_block, escape_controls, say};
+use crate::sys::os_text;
+use crate::sys::terminal::{counted, escape_block, escape_controls, say};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -35,17 +39,22 @@ pub fn run(arguments: &Arguments) -> io::Result<ExitCode> {
     let machine = Machine::at(None);
     let mut policy = graphs.policy(&machine);
     policy.guard();
+    let session = clients::current_session().unwrap_or_default();
     for (index, text) in commands.iter().enumerate() {
         if index > 0 {
             say!();
         }
         let call = parse(text);
+        policy.leniency = policy.saves().then(|| Leniency::new(&session));
         if matches!(call.action, Action::Files(_)) {
             say!("A file tool's call:\n  {}", escape_controls(text));
             show_verdict(&policy.judge_call(&call, &machine), text)?;
         } else {
             let command = Command::new(text, &machine);
             show(&command, &review(&command, &mut policy, true), &machine)?;
+        }
+        if policy.saves() {
+            show_saves(worth_saving(Foresight::of_call(&call, &machine).stakes), &machine)?;
         }
     }
     report(&policy);
@@ -115,6 +124,35 @@ fn show_verdict(verdict: &Verdict, judged: &str) -> io::Result<()> {
         }
     }
     say!("\nVerdict: {}", verdict.level().as_ref().map_or("pass".to_owned(), Level::to_string));
+    Ok(())
+}
+
+fn show_saves(stakes: Vec<Stake>, machine: &Machine) -> io::Result<()> {
+    const MOST: usize = 20;
+    let project = format!("{}/", machine.real_path(machine.project()).unwrap_or_default());
+    let short = |path: &str| os_text::shown(path.strip_prefix(&project).unwrap_or(path));
+    let line = |stake: &Stake| match &stake.item {
+        Item::File(file) if stake.need == Need::Nothing && (file.state == FileState::Committed || file.size == 0) => {
+            None
+        }
+        Item::File(file) if file.size > LARGEST_FILE => Some(format!("not {}: too large", short(&file.path))),
+        Item::File(file) => Some(format!("{} ({})", short(&file.path), readable_size(file.size))),
+        Item::Staged(staged) => Some(format!("the staged version of {}", short(&staged.path))),
+        Item::Commits(commits) => {
+            Some(format!("{} of {}", counted(commits.listed.len(), "commit"), commits.holder.as_ref()?))
+        }
+        Item::Unknown(doubt) => doubt.calls_for_checkpoint().then(|| "a checkpoint of the project".to_owned()),
+    };
+    let lines: Vec<_> = stakes.iter().filter_map(line).collect();
+    if !lines.is_empty() {
+        say!("\nSaved first, if it goes ahead:");
+    }
+    for line in lines.iter().take(MOST) {
+        say!("  {}", escape_controls(line));
+    }
+    if lines.len() > MOST {
+        say!("  and {} more", lines.len() - MOST);
+    }
     Ok(())
 }
 

@@ -11,7 +11,6 @@ use crate::hook::context::Options;
 use crate::hook::{self, emit};
 use crate::policy::Policy;
 use crate::state::log;
-use crate::sys::machine::Machine;
 
 /// Only for `--help`. The flags themselves are read by [`Flags::read`].
 #[derive(clap::Args)]
@@ -77,6 +76,6 @@ pub fn run(words: &[String]) {
         flags.mistakes.iter().for_each(|mistake| outcome.notices.tell(mistake));
         Ok(outcome)
     };
-    let fails_closed = || Policy::load(Machine::at(Some("/")).path(), &[]).fails_closed();
+    let fails_closed = || Policy::users_own().fails_closed();
     emit::emit(io::stdout(), client, &bytes, decide, fails_closed);
 }

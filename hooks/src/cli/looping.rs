@@ -57,10 +57,7 @@ fn share(text: &str) -> Result<f64, &'static str> {
 
 impl SessionFlag {
     fn find(&self) -> Option<String> {
-        // A client started from inside another inherits that one's variable too, and the first is most often the outer.
-        let variables = clients::ALL.iter().rev().flat_map(|client| client.protocol.session_variables);
-        let inherited = variables.filter_map(|name| std::env::var(name).ok());
-        self.id.clone().into_iter().chain(inherited).find(|id| !id.trim().is_empty())
+        self.id.clone().filter(|id| !id.trim().is_empty()).or_else(clients::current_session)
     }
 
     /// This session's loop, or every loop if there is no session.

@@ -16,6 +16,8 @@ mod reflect;
 mod replace;
 mod rules;
 mod trust;
+mod undo;
+mod upkeep;
 
 use std::ffi::OsString;
 use std::io;
@@ -32,7 +34,7 @@ use common::exit_code;
 enum Cli {
     /// Register the hook with a client, or the commit message filter with git
     Install(install::Arguments),
-    /// Undo `install`
+    /// Remove what `install` added
     Uninstall(install::Arguments),
     /// Check that the hook is installed and working
     Doctor,
@@ -42,6 +44,8 @@ enum Cli {
     Guard(guard::Arguments),
     /// Replace terms in text, a command or a commit message
     Replace(replace::Arguments),
+    /// Bring back files and commits that a call destroyed
+    Undo(undo::Arguments),
     /// Show recent decisions
     Log(log::Arguments),
     /// Let a recently stopped command through once
@@ -68,6 +72,9 @@ enum Cli {
     /// List the names of the concepts, as Terraphim does
     #[command(hide = true)]
     Graph(kg::Names),
+    /// Prune the store of saves
+    #[command(hide = true)]
+    Upkeep(upkeep::Arguments),
     /// Answer one event from a client on standard input
     Hook(hook::Arguments),
 }
@@ -80,6 +87,8 @@ pub fn run(arguments: Vec<OsString>) -> ExitCode {
         Cli::Explain(arguments) => explain::run(&arguments),
         Cli::Guard(arguments) => guard::run(arguments),
         Cli::Replace(arguments) => replace::run(&arguments),
+        Cli::Undo(arguments) => undo::run(&arguments),
+        Cli::Upkeep(arguments) => upkeep::run(&arguments),
         Cli::Log(arguments) => log::run(&arguments),
         Cli::Allow(arguments) => allow::run(&arguments),
         Cli::Trust(arguments) => trust::run(&arguments),

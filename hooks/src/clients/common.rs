@@ -46,6 +46,7 @@ pub fn decode<'a>(
             Payload::ToolCall(ToolRequest::new(fields.text("tool_name"), fields.get("tool_input").object()))
         }
         EventKind::TurnEnd => Payload::TurnEnd(turn_end(fields)),
+        EventKind::Prompt => Payload::Prompt(fields.text("prompt").into_owned()),
         EventKind::Failure => Payload::Failure(fields.whole().decode()),
     };
     let session = fields.text("session_id").into_owned();

@@ -12,6 +12,7 @@ pub enum EventKind {
     ToolCall,
     TurnEnd,
     Failure,
+    Prompt,
 }
 
 impl EventKind {
@@ -40,6 +41,8 @@ pub enum Payload<'a> {
     TurnEnd(TurnEnd),
     /// An API error ended the turn. Its `error` names the type. `None` if the event was not valid JSON.
     Failure(Option<serde_json::Value>),
+    /// The person has sent this message, and the agent has not yet seen it.
+    Prompt(String),
 }
 
 /// A call that is about to run, before its tool is looked up.

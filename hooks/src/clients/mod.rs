@@ -28,3 +28,10 @@ pub static DEFAULT: &Client = &claude::CLIENT;
 pub fn with_hooks() -> impl Iterator<Item = (&'static Client, &'static Setup)> {
     ALL.iter().filter_map(|client| Some((*client, client.setup.as_ref()?)))
 }
+
+/// The session of the client inside which this process runs, if any.
+pub fn current_session() -> Option<String> {
+    // A client started from inside another inherits that one's variable too, and the first is most often the outer.
+    let variables = ALL.iter().rev().flat_map(|client| client.protocol.session_variables);
+    variables.filter_map(|name| std::env::var(name).ok()).find(|id| !id.trim().is_empty())
+}

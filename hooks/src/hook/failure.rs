@@ -60,7 +60,7 @@ pub fn handle(context: &Context, payload: Option<&Value>) {
         session = context.origin.session,
     );
 
-    let policy = Policy::load(Path::new("/"), &[]);
+    let policy = Policy::users_own();
     if let Some(notify) = policy.own_config().and_then(|config| config.notify.as_ref())
         && notify.errors.iter().any(|listed| *listed == error_type || listed == "*")
     {

@@ -5,7 +5,9 @@ mod decode;
 pub mod emit;
 mod failure;
 mod patches;
+mod prompt;
 mod question;
+mod save;
 mod stop;
 mod tool_call;
 
@@ -78,6 +80,10 @@ fn dispatch(context: &mut Context, payload: &Payload) -> Result<Response, String
             _ => Response::NoOpinion,
         },
         Payload::TurnEnd(end) => Response::TurnEnd(stop::handle(context, end)),
+        Payload::Prompt(text) => {
+            prompt::handle(context, text);
+            Response::NoOpinion
+        }
         Payload::Failure(details) => {
             failure::handle(context, details.as_ref());
             Response::NoOpinion

@@ -1,15 +1,17 @@
 //! A tool call that is about to run.
 
+use checkrein_engine::binary::saves::Foresight;
 use checkrein_engine::{Action, Command, Host, Level, ToolCall, Verdict};
 
 use super::context::Context;
-use super::patches;
+use super::{patches, save};
 use crate::clients::client::Client;
 use crate::clients::event::ToolRequest;
 use crate::clients::response::{CallResponse, NewCommand, Objection};
 use crate::clients::tools::ToolKind;
 use crate::policy::Policy;
 use crate::policy::graphs::GraphName;
+use crate::policy::leniency::Leniency;
 use crate::policy::review::{self, Review};
 use crate::state::grants;
 use crate::state::log::{self, Decision};
@@ -17,13 +19,19 @@ use crate::sys::machine::Machine;
 
 /// What the policy makes of a call.
 #[derive(Default)]
-struct Judgement {
+struct Judgement<'h> {
     verdict: Verdict,
     /// The verdict as the agent is told it.
     message: String,
     rewrite: Option<String>,
-    /// The digests of the stopped patches in a command. The client asks about each again, as a call of its own.
-    stopped_patches: Vec<String>,
+    /// A shell call's command as typed.
+    command: Option<Command<'h>>,
+    /// The patches in that command, each with its folder and whether it is stopped.
+    patches: Vec<(String, ToolCall, bool)>,
+    /// Names the call for a grant, if it is stopped.
+    digest: Option<String>,
+    /// The person has allowed exactly this call.
+    is_granted: bool,
 }
 
 pub fn handle(context: &mut Context, call: &ToolCall, kind: ToolKind, request: &ToolRequest) -> CallResponse {
@@ -34,19 +42,23 @@ pub fn handle(context: &mut Context, call: &ToolCall, kind: ToolKind, request: &
     }
     let may_rewrite = client.can.rewrite && request.accepts_rewrite;
 
-    // Guard, replace, and guard the result.
-    let judgement = judge(call, may_rewrite, client, &machine, &mut policy);
-    let level = judgement.verdict.level();
+    policy.leniency = policy.saves().then(|| Leniency::new(&context.origin.session));
 
-    // The person may have allowed exactly this call.
-    let digest = (level >= Some(Level::Ask)).then(|| grants::digest(machine.folder(), call, kind));
-    let is_granted = digest.as_deref().is_some_and(grants::take);
-    if is_granted {
-        judgement.stopped_patches.iter().for_each(|patch| _ = grants::give(patch));
+    // Guard, replace, and guard the result.
+    let mut judgement = judge(call, may_rewrite, client, &machine, &mut policy).with_grant(call, kind, &machine);
+
+    // Save. What passes only because of the copy is judged again if there is none.
+    let mut saved = save::Saved::default();
+    if let Some(leniency) = policy.leniency.take().filter(|_| judgement.may_run(client) && !context.is_trial()) {
+        saved = save::before(call, judgement.foresight(call, &machine), &leniency.relied_on, &machine, context);
+        if saved.lacks_work && !leniency.relied_on.is_empty() && !judgement.is_granted {
+            judgement = judge(call, may_rewrite, client, &machine, &mut policy).with_grant(call, kind, &machine);
+        }
     }
 
-    let mut response = respond(&judgement, is_granted, client);
-    let decision = logged_decision(&response, &judgement, is_granted);
+    let level = judgement.verdict.level();
+    let mut response = respond(&judgement, &saved, client);
+    let decision = logged_decision(&response, &judgement);
     // A grant is for the command as the person saw it, and not for a rewrite that a rule denies.
     let rewrite = judgement.rewrite.as_deref().filter(|_| decision != Decision::Deny && level != Some(Level::Deny));
     if may_rewrite && decision != Decision::Deny {
@@ -72,12 +84,13 @@ pub fn handle(context: &mut Context, call: &ToolCall, kind: ToolKind, request: &
             problems = policy.problems.join("\n"),
             cwd = machine.folder(),
             session = context.origin.session,
-            digest,
+            digest = judgement.digest,
+            save = saved.id,
             { log::CONTENT } = response.objection.as_ref().and_then(|_| grants::content(call)),
         );
     }
     // The process is about to end, which unmaps and frees all of this faster than dropping it would.
-    std::mem::forget(policy);
+    std::mem::forget((policy, judgement));
     response
 }
 
@@ -89,7 +102,13 @@ fn machine_for(call: &ToolCall, request: &ToolRequest, context: &Context) -> Mac
     }
 }
 
-fn judge(call: &ToolCall, may_rewrite: bool, client: &Client, machine: &Machine, policy: &mut Policy) -> Judgement {
+fn judge<'h>(
+    call: &ToolCall,
+    may_rewrite: bool,
+    client: &Client,
+    machine: &'h Machine,
+    policy: &mut Policy,
+) -> Judgement<'h> {
     let Action::Shell { command, .. } = &call.action else {
         let verdict = policy.judge_call(call, machine);
         return Judgement { message: review::message(&verdict), verdict, ..Judgement::default() };
@@ -97,31 +116,68 @@ fn judge(call: &ToolCall, may_rewrite: bool, client: &Client, machine: &Machine,
     let command = Command::new(command, machine);
     let Review { mut verdict, rewrite, mut is_on_rewrite } = review::review(&command, policy, may_rewrite);
     let rewrite = rewrite.map(|rewrite| rewrite.command.text().to_owned());
-    let mut stopped_patches = Vec::new();
+    let mut patches = Vec::new();
     for (folder, patch) in patches::in_shell(&command, client.protocol.patch_programs) {
         let on_patch = policy.judge_call(&patch, &machine.moved_to(&folder));
-        if on_patch.level() >= Some(Level::Ask) {
-            stopped_patches.push(grants::digest(&folder, &patch, ToolKind::Patch));
-        }
+        patches.push((folder, patch, on_patch.level() >= Some(Level::Ask)));
         if on_patch.level() > verdict.level() {
             (verdict, is_on_rewrite) = (on_patch, false);
         }
     }
-    std::mem::forget(command);
     let mut message = review::message(&verdict);
     if let Some(rewrite) = rewrite.as_ref().filter(|_| is_on_rewrite) {
         message = format!("The user's thesaurus turns this command into: {}\n{message}", excerpt(rewrite));
     }
-    Judgement { verdict, message, rewrite, stopped_patches }
+    Judgement { verdict, message, rewrite, command: Some(command), patches, ..Judgement::default() }
 }
 
-fn respond(Judgement { verdict, message, .. }: &Judgement, is_granted: bool, client: &Client) -> CallResponse {
+impl Judgement<'_> {
+    /// Uses up the person's grant for the call, if it is stopped and there is one.
+    fn with_grant(mut self, call: &ToolCall, kind: ToolKind, machine: &Machine) -> Self {
+        self.digest = (self.verdict.level() >= Some(Level::Ask)).then(|| grants::digest(machine.folder(), call, kind));
+        self.is_granted = self.digest.as_deref().is_some_and(grants::take);
+        // The client asks about each patch again, as a call of its own.
+        for (folder, patch, _) in self.patches.iter().filter(|(.., is_stopped)| *is_stopped && self.is_granted) {
+            _ = grants::give(&grants::digest(folder, patch, ToolKind::Patch));
+        }
+        self
+    }
+
+    fn may_run(&self, client: &Client) -> bool {
+        let level = self.verdict.level();
+        self.is_granted || level < Some(Level::Ask) || (level == Some(Level::Ask) && client.can.ask)
+    }
+
+    fn foresight(&self, call: &ToolCall, machine: &Machine) -> Foresight {
+        let mut foresight =
+            self.command.as_ref().map_or_else(|| Foresight::of_call(call, machine), Foresight::of_command);
+        if let Some(rewrite) = &self.rewrite {
+            foresight.stakes.extend(Foresight::of_command(&Command::new(rewrite, machine)).stakes);
+        }
+        for (folder, patch, _) in &self.patches {
+            foresight.extend(Foresight::of_call(patch, &machine.moved_to(folder)));
+        }
+        foresight
+    }
+}
+
+fn respond(
+    Judgement { verdict, message, is_granted, .. }: &Judgement,
+    saved: &save::Saved,
+    client: &Client,
+) -> CallResponse {
+    let copy = saved.id.as_ref().filter(|_| saved.is_news && !saved.lacks_work && !is_granted);
+    let copy = copy.map(|id| format!("checkrein saved what this discards, and `checkrein undo {id}` brings it back."));
     match verdict.level().filter(|_| !is_granted) {
-        None => CallResponse::default(),
-        Some(Level::Warn) => CallResponse { context: vec![format!("Warning from {message}")], ..Default::default() },
+        None => CallResponse { context: copy.into_iter().collect(), ..Default::default() },
+        Some(Level::Warn) => {
+            let context = [format!("Warning from {message}")].into_iter().chain(copy).collect();
+            CallResponse { context, ..Default::default() }
+        }
         Some(Level::Deny) => CallResponse::denial(message.clone()),
         Some(_) if client.can.ask => {
-            CallResponse { objection: Some(Objection::Ask(message.clone())), ..Default::default() }
+            let reason = [message.clone()].into_iter().chain(copy).collect::<Vec<_>>().join("\n");
+            CallResponse { objection: Some(Objection::Ask(reason)), ..Default::default() }
         }
         Some(_) => CallResponse::denial(format!(
             "{message}\nThis needs the user's approval, which a hook cannot ask for in {}. If they agree, they can \
@@ -131,11 +187,11 @@ fn respond(Judgement { verdict, message, .. }: &Judgement, is_granted: bool, cli
     }
 }
 
-fn logged_decision(response: &CallResponse, judgement: &Judgement, is_granted: bool) -> Decision {
+fn logged_decision(response: &CallResponse, judgement: &Judgement) -> Decision {
     match response.objection {
         Some(Objection::Deny(_)) => Decision::Deny,
         Some(Objection::Ask(_)) => Decision::Ask,
-        None if is_granted => Decision::Allowed,
+        None if judgement.is_granted => Decision::Allowed,
         None if judgement.verdict.level().is_some() => Decision::Warn,
         None if judgement.rewrite.is_some() => Decision::Rewrite,
         None => Decision::Pass,

@@ -29,6 +29,9 @@ pub fn of(client: &Client) -> Vec<Subscription> {
                 add(tools(|kind| kind == ToolKind::Question), 60, "a loop's predictor answers no question");
             }
             EventKind::TurnEnd => add(Vec::new(), 60, "stops, gates and loops go unchecked"),
+            EventKind::Prompt => {
+                add(Vec::new(), 10, "there are no checkpoints, and the agent cannot discard its own work")
+            }
             EventKind::Failure => add(Vec::new(), 30, "API failures go unrecorded"),
         }
     }

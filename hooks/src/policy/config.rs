@@ -28,6 +28,7 @@ const SWITCHES: [(&str, Switch); 5] = [
 #[derive(Default)]
 pub struct Config {
     pub fails_closed: bool,
+    pub saves_nothing: bool,
     pub graphs: Vec<String>,
     /// Packs before rules, so that a rule's own setting wins. Each has its line.
     pub settings: Vec<(Setting, usize)>,
@@ -54,6 +55,10 @@ struct Keys {
     version: Option<Spanned<u32>>,
     /// What a fault of checkrein's own does to the call.
     fail: Option<Fail>,
+    /// Whether what a call destroys is saved for `undo`.
+    #[serde(default, deserialize_with = "switch")]
+    #[cfg_attr(test, schemars(schema_with = "schema::switch"))]
+    save: Option<bool>,
     /// Starter graphs, folders of concepts and thesaurus JSON files.
     #[serde(default)]
     kg: Vec<String>,
@@ -88,6 +93,15 @@ fn mode_or_switch<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<O
     mode.map(Some).map_err(serde::de::Error::custom)
 }
 
+fn switch<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<bool>, D::Error> {
+    let value = toml::Value::deserialize(deserializer)?;
+    match (value.as_bool(), value.as_str().unwrap_or(value.type_str())) {
+        (Some(true), _) | (_, "on") => Ok(Some(true)),
+        (Some(false), _) | (_, "off") => Ok(Some(false)),
+        (_, word) => Err(serde::de::Error::custom(unknown("value", word, ["on", "off"]))),
+    }
+}
+
 impl JudgeMode {
     pub fn parse(word: &str) -> Result<JudgeMode, String> {
         match &*word.trim().to_lowercase() {
@@ -116,12 +130,14 @@ impl Config {
         }
     }
 
-    /// What is kept of a file with a mistake: the choices to fail closed and to have no judge, which a typo must not undo.
+    /// What is kept of a file with a mistake: the choices to fail closed, to save nothing and to have no judge,
+    /// which a typo must not undo.
     pub fn salvaged(path: &Path) -> Config {
         let text = files::read_lines(path, LARGEST).unwrap_or_default();
         let lines = || text.lines().filter_map(|line| Config::parse(line).ok());
         let judge = lines().find_map(|alone| alone.judge.filter(|mode| *mode == JudgeMode::Off));
-        Config { fails_closed: lines().any(|alone| alone.fails_closed), judge, ..Config::default() }
+        let saves_nothing = lines().any(|alone| alone.saves_nothing);
+        Config { fails_closed: lines().any(|alone| alone.fails_closed), saves_nothing, judge, ..Config::default() }
     }
 
     fn parse(text: &str) -> Result<Config, Problem> {
@@ -150,6 +166,7 @@ impl Config {
         }
         Ok(Config {
             fails_closed: keys.fail == Some(Fail::Closed),
+            saves_nothing: keys.save == Some(false),
             graphs: keys.kg,
             settings,
             judge: keys.judge,
@@ -208,6 +225,10 @@ mod schema {
         Word(#[schemars(extend("enum" = super::SWITCHES.map(|(word, _)| word)))] String),
         OnOrOff(bool),
         Table(Switches),
+    }
+
+    pub fn switch(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({ "enum": ["on", "off", true, false] })
     }
 
     pub fn judge_mode(_: &mut SchemaGenerator) -> Schema {

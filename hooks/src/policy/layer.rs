@@ -36,6 +36,10 @@ impl Layer {
                     path.display()
                 ));
             }
+            if is_project && config.saves_nothing {
+                problems
+                    .push(format!("{}: `save` is read from your own config only, and is ignored here", path.display()));
+            }
             Layer { folder, config, is_project, is_trusted: !is_project }
         })
     }

@@ -4,6 +4,7 @@ pub mod cache;
 mod config;
 pub mod graphs;
 pub mod layer;
+pub mod leniency;
 mod listing;
 mod problem;
 pub mod review;
@@ -21,6 +22,7 @@ use config::Config;
 pub use config::JudgeMode;
 use graphs::GraphName;
 use layer::{Layer, PROJECT_FOLDER};
+use leniency::{Leniency, TOO_LARGE_RULE};
 use services::JUDGE_VARIABLE;
 use trust::{Pins, Trust};
 
@@ -34,6 +36,8 @@ pub struct Policy {
     rule_layers: Vec<usize>,
     /// Graphs named on the command line, which come last.
     pub extra_graphs: Vec<GraphName>,
+    /// Set by a caller that will save what a call destroys.
+    pub leniency: Option<Leniency>,
     /// Broken files, each with its path and line.
     pub problems: Vec<String>,
     /// Projects whose files ask for something that waits for `checkrein trust`.
@@ -69,11 +73,25 @@ impl Policy {
         Policy { layers, problems, ..Policy::default() }
     }
 
+    /// Without any project's files.
+    pub fn users_own() -> Policy {
+        Policy::find(Path::new("/"))
+    }
+
     fn configured(mut self) -> Policy {
         for layer in &self.layers {
             for (setting, _) in &layer.config.settings {
                 self.guard.rules_mut().configure(Setting { is_untrusted: !layer.is_trusted, ..setting.clone() });
             }
+        }
+        if !self.saves() {
+            let name = TOO_LARGE_RULE.to_owned();
+            self.guard.rules_mut().configure(Setting {
+                name,
+                is_pack: false,
+                switch: Switch::Off,
+                is_untrusted: false,
+            });
         }
         self
     }
@@ -106,6 +124,10 @@ impl Policy {
         }
     }
 
+    pub fn saves(&self) -> bool {
+        self.own_config().is_none_or(|config| !config.saves_nothing)
+    }
+
     pub fn fails_closed(&self) -> bool {
         self.own_config().is_some_and(|config| config.fails_closed)
     }
@@ -132,23 +154,30 @@ impl Policy {
     }
 
     pub fn judge(&mut self, command: &Command<'_>) -> Verdict {
-        self.judge_by(|guard| guard.judge(command))
+        self.judge_by(command.host(), |guard| guard.judge(command))
     }
 
     pub fn judge_call(&mut self, call: &ToolCall, host: &dyn Host) -> Verdict {
-        self.judge_by(|guard| guard.judge_call(call, host))
+        self.judge_by(host, |guard| guard.judge_call(call, host))
     }
 
     /// A project's rules are not even read when the call is denied without them, so no file in
     /// a repository can stall the hook until the client gives up on it.
-    fn judge_by(&mut self, judge: impl Fn(&Guard) -> Verdict) -> Verdict {
+    fn judge_by(&mut self, host: &dyn Host, by_rules: impl Fn(&Guard) -> Verdict) -> Verdict {
+        let judge = |policy: &mut Policy| {
+            let verdict = by_rules(&policy.guard);
+            match &mut policy.leniency {
+                Some(leniency) => leniency.apply(&verdict, host),
+                None => verdict,
+            }
+        };
         self.load_rules(self.layers.iter().take_while(|layer| !layer.is_project).count());
-        let (verdict, rule_sets) = (judge(&self.guard), self.rule_layers.len());
+        let (verdict, rule_sets) = (judge(self), self.rule_layers.len());
         if verdict.level() == Some(Level::Deny) {
             return verdict;
         }
         self.load_rules(self.layers.len());
-        if self.rule_layers.len() == rule_sets { verdict } else { judge(&self.guard) }
+        if self.rule_layers.len() == rule_sets { verdict } else { judge(self) }
     }
 
     /// The guard with every layer's rules.

@@ -2,5 +2,6 @@
 
 pub mod grants;
 pub mod log;
+pub mod saves;
 pub mod sessions;
 pub mod versioned;

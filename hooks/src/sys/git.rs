@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 
 use tempfile::NamedTempFile;
 
+use crate::sys::os_text;
 use crate::sys::process::{self, Error, Streams};
 
 /// The major and minor version from which the disarming is known to hold.
@@ -51,9 +52,19 @@ impl Queries {
         self.is_out_of_time.get()
     }
 
+    /// For other work that shares the deadline. A no counts as a query that went unanswered.
+    pub fn has_time(&self) -> bool {
+        self.is_out_of_time.set(self.is_out_of_time() || Instant::now() > self.deadline());
+        !self.is_out_of_time()
+    }
+
+    fn deadline(&self) -> Instant {
+        *self.deadline.get_or_init(|| Instant::now() + TIME_LIMIT)
+    }
+
     /// What git prints, if it succeeds. The same question is asked only once.
     pub fn ask(&self, folder: &str, arguments: &[&str]) -> Option<String> {
-        self.ask_bytes(folder, arguments).map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
+        self.ask_bytes(folder, arguments).map(|bytes| os_text::from_bytes(&bytes))
     }
 
     fn ask_bytes(&self, folder: &str, arguments: &[&str]) -> Option<Vec<u8>> {
@@ -70,10 +81,12 @@ impl Queries {
     pub fn run(&self, folder: &str, arguments: &[&str], streams: Streams) -> Result<Vec<u8>, Error> {
         let [subcommand, arguments @ ..] = arguments else { return Err(io::Error::other("no subcommand").into()) };
         let mut git = Command::new("git");
-        git.args(["--no-pager", "--no-optional-locks", "-C", folder]);
+        git.args(["--no-pager", "--no-optional-locks", "-C"]).arg(&*os_text::to_path(folder));
         git.args(DISARMED.iter().flat_map(|setting| ["-c", setting]));
         let _included = if FILTERING.contains(subcommand) { self.disarm_filters(folder, &mut git)? } else { None };
-        git.arg(subcommand).args(disarming_options(subcommand)).args(arguments);
+        git.arg(subcommand)
+            .args(disarming_options(subcommand))
+            .args(arguments.iter().map(|it| os_text::to_path(it).into_owned()));
         // With GIT_CONFIG, `git config` alone reads another file, and would list no filters.
         git.env_remove("GIT_CONFIG").envs([
             ("LC_ALL", "C"),
@@ -81,7 +94,7 @@ impl Queries {
             ("GIT_ALLOW_PROTOCOL", "none"),
             ("GIT_TERMINAL_PROMPT", "0"),
         ]);
-        let result = process::run(&mut git, streams, *self.deadline.get_or_init(|| Instant::now() + TIME_LIMIT));
+        let result = process::run(&mut git, streams, self.deadline());
         if matches!(result, Err(Error::TimedOut)) {
             self.is_out_of_time.set(true);
         }

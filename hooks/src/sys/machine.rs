@@ -2,12 +2,16 @@
 
 use std::cell::OnceCell;
 use std::path::{Component, Path, PathBuf};
-use std::{env, fs};
+use std::time::Instant;
+use std::{env, fs, io};
 
 use checkrein_engine::{FileKind, Host};
 
+use sha2::{Digest, Sha256};
+
 use crate::clients;
-use crate::sys::{dirs, files, git};
+use crate::hash::hex;
+use crate::sys::{dirs, files, git, os_text};
 
 const LARGEST_FILE: u64 = 16 << 20;
 
@@ -47,6 +51,12 @@ impl Machine {
         Machine { origin: Some(self.origin.as_ref().unwrap_or(&self.folder).clone()), ..Machine::at(path.to_str()) }
     }
 
+    /// The same place, with a deadline of its own for all that is asked.
+    pub fn until(&self, deadline: Instant) -> Self {
+        let (folder, origin, project) = (self.folder.clone(), self.origin.clone(), self.project.clone());
+        Machine { folder, origin, project, git: git::Queries::until(deadline) }
+    }
+
     pub fn path(&self) -> &Path {
         Path::new(&self.folder)
     }
@@ -73,6 +83,14 @@ fn marked_folder(start: &Path) -> Option<&Path> {
     marked(".git").or_else(|| marked(".checkrein"))
 }
 
+fn kind(file: fs::FileType) -> FileKind {
+    match file {
+        _ if file.is_dir() => FileKind::Folder,
+        _ if file.is_symlink() => FileKind::Link,
+        _ => FileKind::File,
+    }
+}
+
 impl Host for Machine {
     fn folder(&self) -> &str {
         &self.folder
@@ -89,23 +107,48 @@ impl Host for Machine {
     }
 
     fn file_kind(&self, path: &str) -> Option<FileKind> {
-        Some(match files::if_present(fs::symlink_metadata(path)).ok()? {
-            None => FileKind::Missing,
-            Some(file) if file.is_dir() => FileKind::Folder,
-            Some(file) if file.is_symlink() => FileKind::Link,
-            Some(_) => FileKind::File,
-        })
+        let file = files::if_present(fs::symlink_metadata(os_text::to_path(path))).ok()?;
+        Some(file.map_or(FileKind::Missing, |file| kind(file.file_type())))
     }
 
     fn read_file(&self, path: &str) -> Option<String> {
-        files::if_present(files::read_text(Path::new(path), LARGEST_FILE)).ok().map(Option::unwrap_or_default)
+        files::if_present(files::read_text(&os_text::to_path(path), LARGEST_FILE)).ok().map(Option::unwrap_or_default)
     }
 
     fn real_path(&self, path: &str) -> Option<String> {
-        let path = Path::new(path);
+        let path = os_text::to_path(path);
         let (existing, real) = path.ancestors().find_map(|above| Some((above, above.canonicalize().ok()?)))?;
         let real: PathBuf = real.join(path.strip_prefix(existing).ok()?).components().collect();
-        Some(real.to_string_lossy().into_owned())
+        Some(os_text::from_os(real))
+    }
+
+    fn list_folder(&self, path: &str) -> Option<Vec<(String, FileKind)>> {
+        let entries = self.git.has_time().then(|| fs::read_dir(os_text::to_path(path)))?.ok()?.flatten();
+        let named = |entry: fs::DirEntry| Some((os_text::from_os(entry.file_name()), kind(entry.file_type().ok()?)));
+        let mut entries: Vec<_> = entries.filter_map(named).collect();
+        entries.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        Some(entries)
+    }
+
+    fn file_size(&self, path: &str) -> Option<u64> {
+        let file = fs::symlink_metadata(os_text::to_path(path)).ok()?;
+        (file.is_file() || file.is_symlink()).then_some(file.len())
+    }
+
+    fn sha256(&self, path: &str) -> Option<String> {
+        let (mut file, _) = files::open(&os_text::to_path(path)).ok()?;
+        let (mut hasher, mut piece) = (Sha256::new(), vec![0; 1 << 20]);
+        while self.git.has_time() {
+            match io::Read::read(&mut file, &mut piece).ok()? {
+                0 => return Some(hex(&hasher.finalize())),
+                count => hasher.update(&piece[..count]),
+            }
+        }
+        None
+    }
+
+    fn is_out_of_time(&self) -> bool {
+        self.git.is_out_of_time()
     }
 
     fn has_program(&self, name: &str) -> bool {

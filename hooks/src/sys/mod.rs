@@ -7,6 +7,8 @@ pub mod http;
 pub mod machine;
 #[cfg(tuned_linking)]
 mod math;
+pub mod nodes;
+pub mod os_text;
 pub mod panics;
 pub mod process;
 mod start;

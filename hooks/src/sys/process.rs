@@ -7,6 +7,7 @@ use std::fs::File;
 use std::io::{self, PipeReader, Read, Write};
 use std::os::fd::OwnedFd;
 use std::os::unix::process::CommandExt;
+use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 use std::{fmt, thread};
@@ -83,6 +84,13 @@ pub fn run(command: &mut Command, streams: Streams, deadline: Instant) -> Result
         _ = kill_process_group(group, Signal::KILL);
     }
     result.map(|()| output)
+}
+
+/// Starts this program again in `folder`, to go on after the hook has answered. It holds none of the client's pipes.
+pub fn detach_self(arguments: &[&str], folder: &Path) -> io::Result<()> {
+    let mut command = Command::new(std::env::current_exe()?);
+    command.args(arguments).current_dir(folder).process_group(0);
+    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().map(drop)
 }
 
 fn time_until(deadline: Instant) -> Result<Duration, Error> {

@@ -32,7 +32,7 @@ fn assert_verdicts(name: &str) {
     let mut holds = Vec::new();
     let mut pins = Vec::new();
     for ((case, reply), record) in cases.iter().zip(replies).zip(log) {
-        let level = if reply.for_model().is_empty() { reply.decision() } else { "warn" };
+        let level = if reply.for_model().starts_with("Warning") { "warn" } else { reply.decision() };
         assert_eq!(record["decision"], level, "the log and the reply differ on {case}");
         // A label says only whether to stop the command, so an ask counts as `deny`.
         holds.push((reply.decision() == "pass") == (case["expect"] == "pass"));

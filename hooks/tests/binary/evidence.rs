@@ -160,7 +160,7 @@ fn the_denial_stands_when_the_answer_is_unknown_or_may_change() {
             ("echo x >> README.md && git reset --hard", EARLIER),
             ("make && git clean -fd", EARLIER),
             ("for i in 1 2; do git checkout .; sed -i 1d README.md; done", EARLIER),
-            ("git fetch && git reset --hard origin/main", EARLIER),
+            ("git fetch && git checkout -q . && make && git reset --hard origin/main", EARLIER),
             ("cd \"$(pick)\" && git reset --hard", "git.reset-hard"),
             ("git checkout -- \"$(pick)\"", "git.discard-files"),
             ("git --work-tree=.. reset --hard", "git.reset-hard"),

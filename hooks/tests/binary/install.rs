@@ -97,7 +97,7 @@ fn an_installation_with_the_guard_alone_gains_the_other_events_and_keeps_what_th
     sandbox.write(SETTINGS, json!({ "hooks": { "PreToolUse": [guard] } }).to_string());
     let before = sandbox.run(&["doctor"]);
     assert_eq!(before.code, 1);
-    for event in ["Stop", "StopFailure", "AskUserQuestion"] {
+    for event in ["Stop", "StopFailure", "AskUserQuestion", "UserPromptSubmit"] {
         assert_has(&before.stdout, &format!("the {event} hook is not registered"));
     }
     sandbox.run(&["install", "claude"]);
@@ -108,6 +108,7 @@ fn an_installation_with_the_guard_alone_gains_the_other_events_and_keeps_what_th
             "PreToolUse": [guard, { "matcher": "AskUserQuestion", "hooks": hooks(60) }],
             "Stop": [{ "hooks": hooks(60) }],
             "StopFailure": [{ "hooks": hooks(30) }],
+            "UserPromptSubmit": [{ "hooks": hooks(10) }],
         })
     );
     assert_eq!(sandbox.run(&["doctor"]).code, 0);

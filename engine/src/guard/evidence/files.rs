@@ -1,13 +1,16 @@
 //! Changed and untracked files that a git command would overwrite or delete.
 
+use super::disposable::is_in_cache;
+use super::history;
 use super::repository::Repository;
-use super::stakes::Stake;
-use super::status::{blind_spots, status};
-use super::trees::work_in_linked_trees;
-use crate::guard::git_arguments::{checkout_operands, cleaned, is_doubly_forced};
+use super::status::WorkingTree;
+use super::survey::Survey;
+use crate::guard::disk;
+use crate::guard::git_arguments::{checkout_operands, cleaned};
 use crate::host::FileKind;
 use crate::paths;
-use crate::shell::Value;
+use crate::shell::{Value, is_known};
+use crate::stakes::{FileState, Need, Stake};
 
 fn texts(values: &[Value]) -> Vec<&str> {
     values.iter().map(|value| &*value.text).collect()
@@ -43,73 +46,138 @@ impl Repository<'_> {
         self.overwritten(revision.map(|revision| &*revision.text), &paths, resets_index)
     }
 
+    /// For a command that resets the index alone: the staged versions that are not on disk.
+    pub(super) fn staged_versions(&self) -> Option<Vec<Stake>> {
+        let root = self.root()?;
+        let tree = WorkingTree { host: self.host, root: &root };
+        let changes = tree.status(&root, &[], false)?.changes;
+        Some(changes.iter().filter_map(|change| tree.staged(change, Need::Copy)).collect())
+    }
+
     /// The work under `pathspecs` that is lost when they are taken from `revision`, or else from the index.
     fn overwritten(&self, revision: Option<&str>, pathspecs: &[&str], resets_index: bool) -> Option<Vec<Stake>> {
-        if self.git.remote {
+        let (root, folder, arguments) = (self.root()?, &self.git.folder, &self.git.arguments);
+        let tree = WorkingTree { host: self.host, root: &root };
+        if !pathspecs.iter().all(|path| is_known(path)) {
             return None;
         }
-        let entries = status(self.host, &self.git.folder, false, pathspecs)?;
-        let lost = entries
-            .into_iter()
-            .filter(|entry| entry.holds_work() && (resets_index || !matches!(entry.unstaged, b' ' | b'D')));
-        let takes_side = self.git.arguments.has("--ours --theirs");
-        let lost = lost.filter(|entry| !(takes_side && entry.is_conflict()));
-        let spots = blind_spots(self.host, &self.git.folder, pathspecs)?;
-        let enters_submodules = || {
-            self.git.arguments.subcommand() == "rm"
-                || self.git.arguments.has("--recurse-submodules")
-                || self
-                    .ask(&["config", "--type=bool", "--default=false", "--get", "submodule.recurse"])
-                    .is_none_or(|value| value.trim() != "false")
-        };
-        let submodules =
-            if !spots.submodules.is_empty() && enters_submodules() { spots.submodules } else { Vec::new() };
-        let in_the_way = self.untracked_in_the_way(revision.unwrap_or("HEAD"), pathspecs)?;
-        let mut stakes: Vec<_> = lost.map(|entry| Stake::Changed(entry.path)).collect();
-        stakes.extend(spots.assumed_unchanged.into_iter().map(Stake::Overlooked));
-        stakes.extend(submodules.into_iter().map(Stake::Submodule));
-        stakes.extend(in_the_way.into_iter().map(Stake::Untracked));
+        let (mut stakes, mut arriving) = (Vec::new(), self.arriving(&root, revision, pathspecs)?);
+        for change in tree.status(folder, pathspecs, false)?.changes.into_iter().filter(|it| !it.is_submodule) {
+            // Taking a side is the routine end of a conflict.
+            let need = if change.is_conflict && arguments.has("--ours --theirs") { Need::Copy } else { Need::Stop };
+            stakes.extend(tree.staged(&change, need).filter(|_| resets_index));
+            if change.has_unstaged_work() || (resets_index && change.has_work()) {
+                stakes.push(tree.file(change.path, FileState::Changed, need));
+            } else if change.unstaged == b'D' {
+                arriving.push(change.path);
+            }
+        }
+        let index = tree.index(folder, pathspecs)?;
+        let overlooked = |need| move |path| tree.file(path, FileState::Overlooked, need);
+        stakes.extend(index.assumed_unchanged.into_iter().map(overlooked(Need::Stop)));
+        let leaves_skipped = revision.is_none() && !arguments.has("--ignore-skip-worktree-bits --sparse");
+        stakes.extend(index.skipped.into_iter().filter(|_| !leaves_skipped).map(overlooked(Need::Copy)));
+        stakes.extend(self.in_the_way(&root, &arriving));
+        if arguments.subcommand() == "rm" {
+            stakes.extend(Survey::new(self.host).of(&index.submodules));
+        } else if !index.submodules.is_empty() && self.enters_submodules() {
+            stakes.extend(self.changes_in_submodules(index.submodules)?);
+        }
         Some(stakes)
     }
 
-    /// Files on disk that git does not track now, and that `revision` has.
-    fn untracked_in_the_way(&self, revision: &str, pathspecs: &[&str]) -> Option<Vec<String>> {
-        let revision = if revision == "-" { "@{-1}" } else { revision };
-        let query = [
-            "diff-index",
-            "--cached",
-            "-z",
-            "--name-only",
-            "--no-renames",
-            "--diff-filter=D",
-            "--end-of-options",
-            revision,
-            "--",
-        ];
-        let arriving = self.ask(&[&query, pathspecs].concat())?;
-        if arriving.is_empty() {
-            return Some(Vec::new());
-        }
-        let root = self.ask(&["rev-parse", "--show-toplevel"])?;
-        let kind = |path: &str| self.host.file_kind(&paths::absolute(root.trim_end_matches('\n'), path));
-        Some(
-            arriving
-                .split_terminator('\0')
-                .filter(|path| kind(path) != Some(FileKind::Missing))
-                .map(str::to_owned)
-                .collect(),
-        )
+    fn enters_submodules(&self) -> bool {
+        let configured = || self.ask(&["config", "--type=bool", "--default=false", "--get", "submodule.recurse"]);
+        let arguments = &self.git.arguments;
+        arguments.has("--recurse-submodules")
+            || (!arguments.has("--no-recurse-submodules") && configured().is_none_or(|value| value.trim() != "false"))
     }
 
-    /// For `git clean`. Ignored files are build output, and not counted as work.
-    pub(super) fn untracked(&self) -> Option<Vec<Stake>> {
-        let items = cleaned(self.git, self.host, None)?;
-        let removes_trees = is_doubly_forced(self.git);
-        let in_trees = if removes_trees {
-            work_in_linked_trees(self.host, &self.git.folder, &self.git.folder)?
-        } else {
-            Vec::new()
+    fn changes_in_submodules(&self, mut pending: Vec<String>) -> Option<Vec<Stake>> {
+        let mut stakes = Vec::new();
+        while let Some(root) = pending.pop() {
+            let tree = WorkingTree { host: self.host, root: &root };
+            for change in tree.status(&root, &[], false)?.changes.into_iter().filter(|it| !it.is_submodule) {
+                stakes.extend(tree.staged(&change, Need::Stop));
+                stakes.extend(change.has_work().then(|| tree.file(change.path, FileState::Changed, Need::Stop)));
+            }
+            stakes.extend(history::detached(self.host, &root)?.into_iter().map(|stake| stake.at_most(Need::Copy)));
+            pending.extend(tree.index(&root, &[])?.submodules);
+        }
+        Some(stakes)
+    }
+
+    /// The files that `revision` has and the index lacks.
+    fn arriving(&self, root: &str, revision: Option<&str>, pathspecs: &[&str]) -> Option<Vec<String>> {
+        let revision = revision.map_or("HEAD", |revision| if revision == "-" { "@{-1}" } else { revision });
+        let query = ["diff-index", "--cached", "-z", "--name-only", "--no-renames", "--diff-filter=D"];
+        let listing = self.ask(&[&query[..], &["--end-of-options", revision, "--"], pathspecs].concat())?;
+        Some(listing.split_terminator('\0').map(|path| paths::absolute(root, path)).collect())
+    }
+
+    /// What git removes to make room for `arriving` files: whatever is at their paths, or is a file where a folder goes.
+    fn in_the_way(&self, root: &str, arriving: &[String]) -> Vec<Stake> {
+        let kind = |path: &str| self.host.file_kind(path);
+        let obstacle = |path: &String| {
+            let folders = paths::ancestors(path).skip(1).take_while(|above| *above != root);
+            let not_a_folder = folders.filter(|above| matches!(kind(above), Some(FileKind::File | FileKind::Link)));
+            not_a_folder.last().or(disk::exists(self.host, path).then_some(path)).map(str::to_owned)
         };
-        Some(items.into_iter().map(Stake::Untracked).chain(in_trees).collect())
+        let obstacles: Vec<_> = arriving.iter().filter_map(obstacle).collect();
+        let need = |stake: Stake| match stake.file() {
+            Some(file) if kind(&file.path) == Some(FileKind::Link) => stake.at_most(Need::Copy),
+            Some(file) if file.state == FileState::Ignored => Stake { need: Need::CopyOrStop, ..stake },
+            _ => stake,
+        };
+        Survey::new(self.host).of(&obstacles).into_iter().map(need).collect()
+    }
+
+    /// For `git clean`.
+    pub(super) fn untracked(&self) -> Option<Vec<Stake>> {
+        let ignored = ["-X", "-x"].into_iter().find(|flag| self.git.arguments.has(flag));
+        let folder = disk::real(self.host, &self.git.folder);
+        let removed = cleaned(self.git, self.host, ignored)?;
+        Some(Survey::new(self.host).of(&removed.iter().map(|path| paths::absolute(&folder, path)).collect::<Vec<_>>()))
+    }
+
+    pub(super) fn untracked_files(&self) -> Option<Vec<Stake>> {
+        let root = self.root()?;
+        let tree = WorkingTree { host: self.host, root: &root };
+        let untracked = tree.status(&root, &[], true)?.untracked.into_iter().filter(|path| !is_in_cache(path, &root));
+        Some(untracked.map(|path| tree.file(path, FileState::Untracked, Need::Stop)).collect())
+    }
+
+    /// For `git worktree remove`, `git submodule deinit` and `git submodule update`.
+    pub(super) fn other_trees(&self) -> Option<Vec<Stake>> {
+        let (root, folder) = (self.root()?, &self.git.folder);
+        let named: Vec<&str> = self.git.arguments.positional().skip(2).collect();
+        if !named.iter().all(|name| is_known(name)) {
+            return None;
+        }
+        let trees = if self.git.arguments.subcommand() == "worktree" {
+            self.linked_trees(self.git.arguments.operands.last()?)?
+        } else {
+            let pathspecs = if named.is_empty() { &[":/"] } else { &named[..] };
+            WorkingTree { host: self.host, root: &root }.index(folder, pathspecs)?.submodules
+        };
+        let mut stakes = Survey::new(self.host).of(&trees);
+        // Git forgets the tree, so its `.git` file would lead nowhere.
+        stakes.retain(|stake| stake.file().is_none_or(|file| !file.path.ends_with("/.git")));
+        Some(stakes)
+    }
+
+    /// The linked trees that `operand` names, by their path or its end.
+    fn linked_trees(&self, operand: &Value) -> Option<Vec<String>> {
+        let listing = self.ask(&["worktree", "list", "--porcelain"])?;
+        let trees = listing.lines().filter_map(|line| line.strip_prefix("worktree ")).skip(1);
+        let path = disk::real(self.host, &paths::absolute(&self.git.folder, &operand.text));
+        let is_named = |tree: &&str| {
+            *tree == path
+                || tree.ends_with(&format!("/{}", operand.text))
+                || (operand.is_glob && crate::wildcard::matches(&path, tree))
+        };
+        let named: Vec<_> = trees.filter(is_named).map(str::to_owned).collect();
+        // Git would refuse a tree that it does not know, unless it runs somewhere other than we think.
+        (!named.is_empty()).then_some(named)
     }
 }

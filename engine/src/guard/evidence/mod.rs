@@ -1,77 +1,92 @@
-//! Looks at the repository once a rule has fired, to see whether anything would really be lost.
+//! Looks at the disk and the repository, to see what a call would really destroy.
 //!
-//! Only a positive "nothing" lets a command through. When git cannot answer, or the answer may be
-//! stale by the time the command runs, the rule stands.
+//! Once a rule has fired, only a positive "nothing" lets a command through. When git cannot answer, or the
+//! answer may be stale by the time the command runs, the rule stands.
 
 mod commits;
+mod conclusion;
+mod discards;
+mod disposable;
+mod earlier;
 mod files;
+mod history;
+mod remotes;
 mod removal;
 mod repository;
-mod stakes;
 mod stashes;
 mod status;
-mod trees;
+mod survey;
 
 use super::effects::Target;
-use super::line::{Changed, Line};
+use super::line::Line;
 use super::subject::{Act, Subject};
-use crate::rules::format::Loss;
+use crate::rules::format::{Effect, Loss};
 use crate::shell::Invocation;
-use repository::Repository;
-use stakes::{Doubt, Evidence, Stake};
+use crate::stakes::{Doubt, Item, LARGEST_FILE, LARGEST_SAVE, MOST_FILES, Need, Stake};
+pub use conclusion::{Evidence, describe_doubt, describe_stakes};
+#[cfg(feature = "binary")]
+pub use disposable::is_in_cache;
+use earlier::Earlier;
+use removal::Removal;
+#[cfg(feature = "binary")]
+pub use survey::Survey;
 
 /// What `subject` would destroy of the kind `loss`. `targets` are the paths that the rule is about.
 pub fn weigh(loss: Loss, line: &Line<'_>, subject: &Subject<'_>, targets: &[Target]) -> Evidence {
-    match subject.act {
-        Act::Run { invocation, .. } if invocation.remote && loss == Loss::Uncommitted => Evidence::Safe,
-        Act::Run { index, .. } if loss == Loss::Uncommitted => removal::weigh(line, Some(index), targets),
-        Act::File { .. } if loss == Loss::Uncommitted => removal::weigh(line, None, targets),
-        Act::Run { invocation, index } => in_repository(loss, invocation, line, line.changes_before(index)),
+    let (host, index) = (line.host, subject.index());
+    let is_remote = subject.invocation().is_some_and(|invocation| invocation.remote);
+    Evidence::of(match (loss, subject.act) {
+        // Unlike git's discards, clean-up is routine: on another machine, or with no known path, it passes.
+        (Loss::Uncommitted | Loss::OutsideData, _) if is_remote => Vec::new(),
+        (Loss::Uncommitted, _) => {
+            let writes = targets.iter().any(|target| target.effect == Effect::Write);
+            let mut stakes = relieved(Removal::of(line, index, targets).work(host, writes), line, index);
+            stakes.extend(targets.iter().filter_map(|target| removal::gained_work(line, index?, target)));
+            stakes
+        }
+        (Loss::OutsideData, _) => Removal::of(line, index, targets).outside_data(host),
+        (Loss::TooLargeToSave, _) => too_large(destroyed(line, subject)),
+        (_, Act::Run { invocation, .. }) => discards::stakes(loss, invocation, line, index),
         // A file tool names no revision or branch, so the question is about the repository as a whole.
-        Act::File { .. } => {
-            let bare = Invocation { folder: line.host.folder().to_owned(), ..Invocation::default() };
-            in_repository(loss, &bare, line, Changed::default())
-        }
-    }
+        (_, Act::File { .. }) => discards::stakes(
+            loss,
+            &Invocation { folder: host.folder().to_owned(), ..Invocation::default() },
+            line,
+            None,
+        ),
+    })
 }
 
-fn in_repository(loss: Loss, git: &Invocation, line: &Line<'_>, earlier: Changed) -> Evidence {
-    let repository = Repository { git, host: line.host, remotes_are_settled: true };
-    if loss == Loss::ChangesOutsideConflicts {
-        // Taking a side is the routine end of a merge, so only a change that is there now counts against it.
-        return Evidence::of(Some(repository.changes_to_paths().unwrap_or_default()));
-    }
-    if !repository.is_plain() {
-        return Evidence::Unknown(Doubt::NoAnswer);
-    }
-    if line.creates_repository_around(&git.folder) {
-        return Evidence::Safe;
-    }
-    let evidence = Evidence::of(stakes(&repository, loss));
-    if !evidence.is_safe() {
-        return evidence;
-    }
-    let is_stale = match loss {
-        Loss::DeletedBranches => earlier.branches,
-        Loss::ReplacedBranch => earlier.branches || earlier.files,
-        _ => earlier.files,
+/// All that `subject` would destroy on this machine, whether or not a rule is about it.
+pub fn destroyed(line: &Line<'_>, subject: &Subject<'_>) -> Vec<Stake> {
+    let mut stakes = match subject.act {
+        Act::Run { invocation, .. } if invocation.remote => return Vec::new(),
+        Act::Run { invocation, index } if invocation.program == "git" => discards::destroyed(line, index),
+        _ => Vec::new(),
     };
-    let without_remotes = Repository { remotes_are_settled: false, ..repository };
-    let rests_on_remotes = || !Evidence::of(stakes(&without_remotes, loss)).is_safe();
-    if is_stale || (earlier.remotes && rests_on_remotes()) { Evidence::Unknown(Doubt::Stale) } else { Evidence::Safe }
+    if subject.targets.iter().any(removal::destroys) {
+        let removed = Removal::of(line, subject.index(), &subject.targets).stakes(line.host);
+        stakes.extend(relieved(removed, line, subject.index()));
+    }
+    stakes
 }
 
-fn stakes(repository: &Repository<'_>, loss: Loss) -> Option<Vec<Stake>> {
-    match loss {
-        Loss::Changes => repository.changes(),
-        Loss::ChangesAndCommits => {
-            Some(repository.changes()?.into_iter().chain(repository.commits_reset_away()?).collect())
-        }
-        Loss::ChangesToPaths | Loss::ChangesOutsideConflicts => repository.changes_to_paths(),
-        Loss::DeletedBranches => repository.commits_of_deleted_branches(),
-        Loss::ReplacedBranch => repository.commits_of_replaced_branch(),
-        Loss::Stashes => repository.stashes(),
-        Loss::Untracked | Loss::Uncommitted => repository.untracked(),
-        Loss::WorkingTree => repository.work_in_other_trees(),
+fn relieved(stakes: Vec<Stake>, line: &Line<'_>, index: Option<usize>) -> Vec<Stake> {
+    let Some(index) = index.filter(|_| stakes.iter().any(|stake| stake.need > Need::Copy)) else { return stakes };
+    let earlier = Earlier::than(line, index);
+    stakes.into_iter().map(|stake| earlier.relieve(stake, line.host)).collect()
+}
+
+/// The stakes that keep the others from fitting into one save.
+fn too_large(mut stakes: Vec<Stake>) -> Vec<Stake> {
+    stakes.retain(|stake| match stake.item {
+        Item::File(_) | Item::Unknown(Doubt::TooMany(_)) => stake.need > Need::Nothing,
+        _ => false,
+    });
+    let size = |stake: &Stake| stake.file().map_or(u64::MAX, |file| file.size);
+    let total = stakes.iter().map(size).fold(0, u64::saturating_add);
+    if stakes.len() <= MOST_FILES && total <= LARGEST_SAVE {
+        stakes.retain(|stake| size(stake) > LARGEST_FILE);
     }
+    stakes.into_iter().map(|stake| Stake { need: Need::Stop, ..stake }).collect()
 }

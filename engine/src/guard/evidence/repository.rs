@@ -1,10 +1,11 @@
 //! The repository that a git command would work on.
 
-use crate::guard::git_arguments::ask_git;
+use crate::guard::git_arguments::{ask_git, can_ask_git};
 use crate::host::Host;
 use crate::shell::Invocation;
 
 /// The repository that one git invocation would work on.
+#[derive(Clone, Copy)]
 pub struct Repository<'a> {
     pub git: &'a Invocation,
     pub host: &'a dyn Host,
@@ -15,6 +16,21 @@ pub struct Repository<'a> {
 impl Repository<'_> {
     pub fn ask(&self, arguments: &[&str]) -> Option<String> {
         ask_git(self.git, self.host, arguments)
+    }
+
+    /// The folder in which git can be asked with `arguments`, if all of them are known.
+    pub fn folder_for(&self, arguments: &[&str]) -> Option<&str> {
+        can_ask_git(self.git, arguments).then_some(&self.git.folder)
+    }
+
+    /// The real path of the working tree.
+    pub fn root(&self) -> Option<String> {
+        Some(self.ask(&["rev-parse", "--show-toplevel"])?.strip_suffix('\n')?.to_owned())
+    }
+
+    /// The full name of the current branch, or `HEAD` if it is detached.
+    pub fn head(&self) -> Option<String> {
+        Some(self.ask(&["rev-parse", "--symbolic-full-name", "HEAD"])?.trim_end().to_owned())
     }
 
     /// Whether the command is sure to see the repository as our own queries do.

@@ -1,24 +1,25 @@
 //! Stashes that hold work which is nowhere else.
 
+use super::history;
 use super::repository::Repository;
-use super::stakes::Stake;
+use crate::stakes::{Commits, Item, Need, Stake};
 
 impl Repository<'_> {
     pub(super) fn stashes(&self) -> Option<Vec<Stake>> {
-        let listing = self.ask(&["stash", "list", "--format=%gd %gs"])?;
+        let stashes = history::stashes(self.host, self.folder_for(&[])?)?;
         let dropped = match self.git.arguments.positional().collect::<Vec<_>>()[..] {
             ["stash", "drop"] => Some("0"),
             ["stash", "drop", name] => Some(name.trim_start_matches("stash@{").trim_end_matches('}')),
             _ => None,
         };
         // In a loop it goes on to the next stash.
-        let items: Vec<String> = match dropped.filter(|_| !self.git.is_unordered).map(str::parse::<usize>) {
-            Some(Ok(number)) if self.is_applied(&format!("stash@{{{number}}}")) == Some(true) => Vec::new(),
-            Some(Ok(number)) => listing.lines().nth(number).map(str::to_owned).into_iter().collect(),
-            _ => listing.lines().map(str::to_owned).collect(),
+        let dropped = dropped.filter(|_| !self.git.is_unordered).and_then(|number| number.parse::<usize>().ok());
+        let stashes = stashes.into_iter().enumerate().filter(|(number, _)| dropped.is_none_or(|it| it == *number));
+        let stake = |(_, stash): (usize, Commits)| {
+            let is_applied = dropped.is_some() && self.is_applied(stash.tip()) == Some(true);
+            Stake { item: Item::Commits(stash), need: if is_applied { Need::Copy } else { Need::Stop } }
         };
-        let stash = |(name, subject): (&str, &str)| Stake::Stash { name: name.to_owned(), subject: subject.to_owned() };
-        Some(items.iter().filter_map(|line| line.split_once(' ')).map(stash).collect())
+        Some(stashes.map(stake).collect())
     }
 
     /// Whether the working tree already has every file as the stash has it, as after `git stash apply`.

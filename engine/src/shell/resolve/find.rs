@@ -20,6 +20,7 @@ const HOOKS: [&str; 4] = ["pre-commit", "commit-msg", "pre-push", "prepare-commi
 struct Selection<'a> {
     patterns: Vec<&'a str>,
     narrowed: bool,
+    is_shallow: bool,
 }
 
 impl Selection<'_> {
@@ -38,7 +39,11 @@ impl Selection<'_> {
         };
         let patterns = if self.patterns.is_empty() { &[""][..] } else { &self.patterns };
         let pairs = roots.iter().flat_map(|root| patterns.iter().map(move |pattern| (root, pattern)));
-        pairs.take(1024).map(|(root, pattern)| Value::glob(under(root.text.trim_end_matches('/'), pattern))).collect()
+        let path = |(root, pattern): (&Value, &&str)| Value {
+            is_search: !pattern.is_empty() && !self.is_shallow,
+            ..Value::glob(under(root.text.trim_end_matches('/'), pattern))
+        };
+        pairs.take(1024).map(path).collect()
     }
 }
 
@@ -60,7 +65,10 @@ impl Resolver<'_> {
                 "!" | "-not" => negate_next = true,
                 "(" => groups.push(negated),
                 ")" => drop(groups.pop()),
-                "-o" | "-or" | "," if groups.is_empty() => selection = Selection::default(),
+                "-o" | "-or" | "," if groups.is_empty() => {
+                    selection = Selection { is_shallow: selection.is_shallow, ..Selection::default() }
+                }
+                "-maxdepth" => selection.is_shallow = rest.split_off_first().is_some_and(|depth| depth.text == "1"),
                 "-type" => {
                     selection.narrowed |=
                         rest.split_off_first().is_some_and(|kind| !negated && !kind.text.contains(['f', 'd']))

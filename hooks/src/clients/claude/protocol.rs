@@ -5,8 +5,12 @@ use crate::clients::common;
 use crate::clients::event::{Event, EventKind, Payload, TurnEnd};
 use crate::json::{Json, Object};
 
-const EVENTS: &[(EventKind, &str)] =
-    &[(EventKind::ToolCall, common::PRE_TOOL_USE), (EventKind::TurnEnd, "Stop"), (EventKind::Failure, "StopFailure")];
+const EVENTS: &[(EventKind, &str)] = &[
+    (EventKind::ToolCall, common::PRE_TOOL_USE),
+    (EventKind::TurnEnd, "Stop"),
+    (EventKind::Failure, "StopFailure"),
+    (EventKind::Prompt, "UserPromptSubmit"),
+];
 
 pub const PROTOCOL: Protocol = Protocol {
     events: EVENTS,

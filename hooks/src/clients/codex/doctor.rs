@@ -56,6 +56,7 @@ fn distrust(Registration { path, handler, .. }: &Registration, config: &Value) -
     let event = match &*handler.event {
         "PreToolUse" => "pre_tool_use",
         "Stop" => "stop",
+        "UserPromptSubmit" => "user_prompt_submit",
         _ => return None,
     };
     let key = |path: &Path| format!("{}:{event}:{}:{}", path.display(), handler.place.0, handler.place.1);
@@ -86,7 +87,7 @@ fn hash(event: &str, matcher: Option<&str>, fields: &Value) -> Option<String> {
         hook[["type", "command", "timeout", "async"].iter().find(|known| *known == name)?] = value.clone();
     }
     let mut identity = json!({ "event_name": event, "hooks": [hook] });
-    if let Some(matcher) = matcher.filter(|_| event != "stop") {
+    if let Some(matcher) = matcher.filter(|_| event == "pre_tool_use") {
         identity["matcher"] = matcher.into();
     }
     identity.sort_all_objects();

@@ -6,7 +6,11 @@ use crate::clients::event::{Event, EventKind, Payload};
 use crate::clients::response::{CallResponse, Reply};
 use crate::json::Object;
 
-const EVENTS: &[(EventKind, &str)] = &[(EventKind::ToolCall, common::PRE_TOOL_USE), (EventKind::TurnEnd, "Stop")];
+const EVENTS: &[(EventKind, &str)] = &[
+    (EventKind::ToolCall, common::PRE_TOOL_USE),
+    (EventKind::TurnEnd, "Stop"),
+    (EventKind::Prompt, "UserPromptSubmit"),
+];
 
 pub const PROTOCOL: Protocol = Protocol {
     events: EVENTS,

@@ -7,7 +7,8 @@ use crate::clients::response::{CallResponse, Reply};
 use crate::json::Object;
 
 const BEFORE_TOOL: &str = "BeforeTool";
-const EVENTS: &[(EventKind, &str)] = &[(EventKind::ToolCall, BEFORE_TOOL), (EventKind::TurnEnd, "AfterAgent")];
+const EVENTS: &[(EventKind, &str)] =
+    &[(EventKind::ToolCall, BEFORE_TOOL), (EventKind::TurnEnd, "AfterAgent"), (EventKind::Prompt, "BeforeAgent")];
 const SESSION_VARIABLE: &str = "GEMINI_SESSION_ID";
 
 pub const PROTOCOL: Protocol = Protocol {

@@ -12,6 +12,7 @@ const EVENTS: &[(EventKind, &str)] = &[
     (EventKind::ToolCall, "tool.execute.before"),
     (EventKind::TurnEnd, "session.idle"),
     (EventKind::Failure, "session.error"),
+    (EventKind::Prompt, "chat.message"),
 ];
 
 pub const PROTOCOL: Protocol = Protocol {
@@ -48,6 +49,7 @@ fn decode<'a>(fields: &Object<'a>) -> Option<Event<'a>> {
             is_planning: fields.word("agent") == "plan",
             ..TurnEnd::default()
         }),
+        EventKind::Prompt => Payload::Prompt(fields.text("prompt").into_owned()),
         EventKind::Failure => {
             let error: Value = about.get("error").decode().unwrap_or_default();
             Payload::Failure(Some(json!({

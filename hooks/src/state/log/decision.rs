@@ -15,13 +15,28 @@ pub enum Decision {
     Start,
     Answer,
     End,
+    Checkpoint,
+    Restore,
     Fault,
 }
 
 impl Decision {
     /// In the order of the variants.
-    pub const NAMES: [&str; 13] = [
-        "deny", "ask", "warn", "rewrite", "pass", "allowed", "push", "stop", "failure", "start", "answer", "end",
+    pub const NAMES: [&str; 15] = [
+        "deny",
+        "ask",
+        "warn",
+        "rewrite",
+        "pass",
+        "allowed",
+        "push",
+        "stop",
+        "failure",
+        "start",
+        "answer",
+        "end",
+        "checkpoint",
+        "restore",
         "fault",
     ];
 

@@ -17,7 +17,7 @@ fn working(client: &str) -> Sandbox {
     };
     if client == "codex" {
         let guard = state("pre_tool_use", 10, r#","matcher":"Bash|apply_patch""#);
-        sandbox.write(".codex/config.toml", guard + &state("stop", 60, ""));
+        sandbox.write(".codex/config.toml", guard + &state("stop", 60, "") + &state("user_prompt_submit", 10, ""));
     }
     sandbox
 }
@@ -71,7 +71,7 @@ fn whatever_else_makes_a_client_skip_the_hook_is_named() {
         ("codex", "sed -i.old 's/\"timeout\": 10/\"timeout\": 9/' ~/.codex/hooks.json", "since it changed"),
         ("codex", "echo 'enabled = false' >> ~/.codex/config.toml", "switched off in Codex CLI"),
         ("codex", "printf '[features]\\nhooks = false' >> ~/.codex/config.toml", "under [features]"),
-        ("codex", "echo 'key = sk-secret' >> ~/.codex/config.toml", "config.toml:5:"),
+        ("codex", "echo 'key = sk-secret' >> ~/.codex/config.toml", "config.toml:7:"),
         ("codex", &format!("{BINARY} install codex --project"), "has not trusted the project"),
         ("gemini", &in_gemini(r#"{"enabled": false}"#), "hooksConfig.enabled"),
         (

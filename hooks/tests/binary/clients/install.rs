@@ -15,6 +15,7 @@ fn each_client_gets_its_own_events_tools_and_unit_of_time() {
         json!({
             "PreToolUse": [{ "matcher": "Bash|apply_patch", "hooks": entry("codex", 10) }],
             "Stop": [{ "hooks": entry("codex", 60) }],
+            "UserPromptSubmit": [{ "hooks": entry("codex", 10) }],
         })
     );
     assert_eq!(
@@ -22,6 +23,7 @@ fn each_client_gets_its_own_events_tools_and_unit_of_time() {
         json!({
             "BeforeTool": [{ "matcher": "run_shell_command|write_file|replace", "hooks": entry("gemini", 10_000) }],
             "AfterAgent": [{ "hooks": entry("gemini || exit 1", 60_000) }],
+            "BeforeAgent": [{ "hooks": entry("gemini || exit 1", 10_000) }],
         })
     );
     let command = json!([BINARY, "hook", "--client", "opencode"]);

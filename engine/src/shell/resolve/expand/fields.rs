@@ -52,6 +52,9 @@ impl Fields {
                 self.end_word(None);
             }
             self.push_pattern(piece);
+            if let Some(current) = self.current.as_mut().filter(|_| value.is_search) {
+                (current.is_glob, current.is_search) = (true, true);
+            }
         }
     }
 

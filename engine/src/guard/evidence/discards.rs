@@ -1,0 +1,176 @@
+//! What a git command would destroy, given the commands before it on the line.
+
+use super::earlier::Earlier;
+use super::history;
+use super::remotes::fetches;
+use super::repository::Repository;
+use crate::guard::disk;
+use crate::guard::git_arguments::{checkout_operands, replaced_branch};
+use crate::guard::line::Line;
+use crate::host::Host;
+use crate::paths;
+use crate::rules::format::Loss;
+use crate::shell::Invocation;
+use crate::stakes::{Doubt, Need, Stake};
+
+/// What `git` would destroy of the kind `loss`. `index` is its place on the line, if it has one.
+pub fn stakes(loss: Loss, git: &Invocation, line: &Line<'_>, index: Option<usize>) -> Vec<Stake> {
+    let host = line.host;
+    let repository = Repository { git, host, remotes_are_settled: true };
+    let earlier_runs = || index.into_iter().flat_map(|index| line.changers_before(index)).map(|it| &*it.invocation);
+    let is_fetched = || {
+        let branches = repository.updates().unwrap_or_default();
+        earlier_runs().any(|run| branches.iter().any(|update| fetches(run, &update.branch)))
+    };
+    match loss {
+        // Taking a side is the routine end of a merge, so only a change that is there now counts against it.
+        Loss::ChangesOutsideConflicts => return repository.changes_to_paths().unwrap_or_default(),
+        // A lease is the safe form, so only a positive sign counts against it.
+        Loss::LeasedCommits if repository.checks_its_lease() => return Vec::new(),
+        Loss::LeasedCommits if is_fetched() => return vec![Stake::unknown(Doubt::Fetched, Need::Stop)],
+        Loss::LeasedCommits => return repository.commits_never_had().unwrap_or_default(),
+        _ if !repository.is_plain() => return vec![Stake::unknown(Doubt::NoAnswer, Need::Stop)],
+        _ if line.creates_repository_around(&acted_on(git)) => return Vec::new(),
+        _ => {}
+    }
+    let Some(stakes) = found(loss, &repository) else {
+        return vec![Stake::unknown(
+            if host.is_out_of_time() { Doubt::OutOfTime } else { Doubt::NoAnswer },
+            Need::Stop,
+        )];
+    };
+    let earlier = index.map_or_else(Earlier::default, |index| Earlier::than(line, index));
+    let mut stakes: Vec<_> = stakes.into_iter().map(|stake| earlier.relieve(stake, host)).collect();
+
+    let (changed, moves_head) =
+        (earlier.changed, git.arguments.operands.iter().any(|revision| revision.text != "HEAD"));
+    let is_stale = match loss {
+        Loss::DeletedBranches => changed.branches || earlier.has_committed,
+        Loss::ReplacedBranch => changed.branches || changed.files || earlier.has_committed,
+        Loss::RemoteBranches => is_fetched() || earlier_runs().any(|run| pushes_same_branch(run, &repository)),
+        Loss::Stashes => changed.files || earlier.has_stashed,
+        Loss::ChangesAndCommits => changed.files || (earlier.has_committed && moves_head),
+        _ => changed.files,
+    };
+    // What has been pushed is no loss for a reset, unless the line also drops the remote's branches.
+    let drops_remotes = || earlier_runs().any(|run| run.arguments.has("--prune --delete --force"));
+    let rests_on_remotes = || {
+        let without_remotes = found(loss, &Repository { remotes_are_settled: false, ..repository });
+        without_remotes.is_none_or(|stakes| stakes.into_iter().any(|it| earlier.relieve(it, host).need == Need::Stop))
+    };
+    let minds_remotes = loss == Loss::DeletedBranches || (loss != Loss::RemoteBranches && drops_remotes());
+    if is_stale || (changed.remotes && minds_remotes && rests_on_remotes()) {
+        stakes.push(Stake::unknown(Doubt::Stale, Need::Stop));
+    } else if changed.remotes && loss == Loss::ChangesAndCommits && moves_head {
+        stakes.extend(after_fetch(&repository));
+    }
+    stakes
+}
+
+fn found(loss: Loss, repository: &Repository<'_>) -> Option<Vec<Stake>> {
+    match loss {
+        Loss::Changes => repository.changes(),
+        Loss::ChangesAndCommits => Some([repository.changes()?, repository.commits_reset_away()?].concat()),
+        Loss::ChangesToPaths | Loss::ChangesOutsideConflicts => repository.changes_to_paths(),
+        Loss::DeletedBranches => repository.commits_of_deleted_branches(),
+        Loss::ReplacedBranch => repository.commits_of_replaced_branch(),
+        Loss::RemoteBranches => repository.commits_of_remote_branches(),
+        Loss::LeasedCommits => repository.commits_never_had(),
+        Loss::Stashes => repository.stashes(),
+        Loss::Untracked => repository.untracked(),
+        Loss::WorkingTree => repository.other_trees(),
+        Loss::Uncommitted | Loss::OutsideData | Loss::TooLargeToSave => Some(Vec::new()),
+    }
+}
+
+/// The folder whose content is at stake.
+fn acted_on(git: &Invocation) -> String {
+    let tree = git.arguments.operands.last().filter(|_| git.arguments.subcommand() == "worktree");
+    paths::absolute(&git.folder, tree.map_or(".", |tree| &tree.text))
+}
+
+fn pushes_same_branch(run: &Invocation, push: &Repository<'_>) -> bool {
+    let branches = |git| {
+        let updates = Repository { git, ..*push }.updates().unwrap_or_default();
+        updates.into_iter().map(|update| update.branch).collect::<Vec<_>>()
+    };
+    // Without a refspec it pushes whichever branch is checked out by then, which is the one that was merged into.
+    run.arguments.operands.len() > 1 && branches(run).iter().any(|branch| branches(push.git).contains(branch))
+}
+
+/// A fetch can take pushed commits off the remote's branch, and bring a file where an untracked one lies.
+fn after_fetch(repository: &Repository<'_>) -> Vec<Stake> {
+    let head = repository.head().unwrap_or_default();
+    let tip = history::commits(repository.host, &repository.git.folder, Some(&head), &["HEAD^!"]);
+    let spare = tip.into_iter().flatten().chain(repository.untracked_files().unwrap_or_default());
+    spare.map(|stake| stake.at_most(Need::Nothing)).collect()
+}
+
+/// All that the git command at `index` would destroy, whether or not a rule is about it.
+pub fn destroyed(line: &Line<'_>, index: usize) -> Vec<Stake> {
+    let (git, host) = (&*line.invocations[index], line.host);
+    let (arguments, repository) = (&git.arguments, Repository { git, host, remotes_are_settled: true });
+    let lost = |loss| stakes(loss, git, line, Some(index));
+    let copied = |stakes: Option<Vec<Stake>>| stakes.into_iter().flatten().map(|it| it.at_most(Need::Copy)).collect();
+    let replaced = || if replaced_branch(git, host).is_some() { lost(Loss::ReplacedBranch) } else { Vec::new() };
+    let words: Vec<&str> = arguments.positional().take(2).collect();
+    match words[..] {
+        _ if arguments.has("--dry-run") => Vec::new(),
+        ["reset", ..] if arguments.has("--hard --merge") => lost(Loss::ChangesAndCommits),
+        ["reset", ..] if arguments.has("--keep") => copied(repository.commits_reset_away()),
+        ["reset", ..] if !arguments.has("--soft") => copied(repository.staged_versions()),
+        ["restore", ..] if arguments.has("--staged") && !arguments.has("--worktree") => {
+            copied(repository.staged_versions())
+        }
+        ["rm", ..] if arguments.has("--cached") => copied(repository.staged_versions()),
+        ["restore", ..] => lost(Loss::ChangesToPaths),
+        ["rm" | "checkout-index", ..] if arguments.has("--force") => lost(Loss::ChangesToPaths),
+        ["apply", ..] if arguments.has("-R --reverse") => lost(Loss::ChangesToPaths),
+        ["read-tree", ..] if arguments.has("-u") => lost(Loss::Changes),
+        ["checkout", ..]
+            if arguments.has("--patch --pathspec-from-file") || !checkout_operands(git, host).1.is_empty() =>
+        {
+            lost(Loss::ChangesToPaths)
+        }
+        ["checkout" | "switch", ..] => {
+            let changes = if arguments.has("--force --discard-changes") { lost(Loss::Changes) } else { Vec::new() };
+            let leaves_commits = !arguments.operands.is_empty() && is_detached(host, &git.folder);
+            [changes, replaced(), copied(leaves_commits.then(|| repository.commits_of_head()).flatten())].concat()
+        }
+        ["clean", ..] => lost(Loss::Untracked),
+        ["stash", "drop" | "clear"] | ["update-ref", "refs/stash"] => lost(Loss::Stashes),
+        ["branch" | "update-ref", ..] if arguments.has("--remotes") => Vec::new(),
+        ["branch", ..] if arguments.has("-D") || (arguments.has("--delete") && arguments.has("--force")) => {
+            lost(Loss::DeletedBranches)
+        }
+        ["update-ref", ..] if arguments.has("-d") => lost(Loss::DeletedBranches),
+        ["branch", ..] if arguments.has("--force -M -C") => replaced(),
+        ["update-ref" | "fetch", ..] | ["worktree", "add"] => replaced(),
+        ["worktree", "remove"] | ["submodule", "deinit"] => lost(Loss::WorkingTree),
+        ["submodule", "update"] if arguments.has("--force") => lost(Loss::WorkingTree),
+        ["merge" | "rebase" | "am" | "cherry-pick" | "revert", ..] if arguments.has("--abort --skip") => {
+            [copied(repository.changes()), copied(history::detached(host, &git.folder))].concat()
+        }
+        ["rebase", ..] if !arguments.has("--continue --quit --edit-todo") => copied(repository.commits_of_head()),
+        ["push", ..] if arguments.has("--delete") || arguments.positional().any(|word| word.starts_with(':')) => {
+            copied(repository.commits_of_remote_branches())
+        }
+        ["push", ..]
+            if arguments.has("--force --force-with-lease") || arguments.positional().any(|it| it.starts_with('+')) =>
+        {
+            copied(repository.commits_never_had())
+        }
+        ["filter-branch" | "filter-repo", ..] => vec![Stake::unknown(Doubt::NoAnswer, Need::Copy)],
+        _ => Vec::new(),
+    }
+}
+
+/// Told from the disk, so that an ordinary switch of branches starts no git.
+fn is_detached(host: &dyn Host, folder: &str) -> bool {
+    let head = disk::working_tree(host, folder).and_then(|root| {
+        let linked = host.read_file(&format!("{root}/.git")).unwrap_or_default();
+        let git = paths::absolute(root, linked.strip_prefix("gitdir: ").map_or(".git", str::trim_end));
+        host.read_file(&format!("{git}/HEAD"))
+    });
+    head.is_some_and(|head| !head.is_empty() && !head.starts_with("ref:"))
+}

@@ -1,0 +1,57 @@
+//! What a call is about to do, for the binary to save and to remember.
+
+use super::authorship::{Deed, deeds};
+use super::disk;
+use super::evidence::{Survey, destroyed};
+use super::line::Line;
+use super::subject::Subject;
+use crate::call::{Action, ToolCall};
+use crate::command::Command;
+use crate::host::{Host, InFolder};
+use crate::stakes::Stake;
+
+#[derive(Default)]
+pub struct Foresight {
+    /// All that it would destroy.
+    pub stakes: Vec<Stake>,
+    pub deeds: Vec<Deed>,
+}
+
+impl Foresight {
+    pub fn of_command(command: &Command<'_>) -> Self {
+        let line = Line::new(&command.resolution, command.host);
+        Foresight::of(&line, Subject::runs(&line))
+    }
+
+    pub fn of_call(call: &ToolCall, host: &dyn Host) -> Self {
+        match &call.action {
+            Action::Shell { command, folder } => {
+                Foresight::of_command(&Command::new(command, &InFolder::new(host, folder.as_deref().unwrap_or("."))))
+            }
+            Action::Files(operations) => {
+                Foresight::of(&Line::new(&Default::default(), host), Subject::files(&call.name, operations, host))
+            }
+            _ => Foresight::default(),
+        }
+    }
+
+    pub fn extend(&mut self, other: Foresight) {
+        self.stakes.extend(other.stakes);
+        self.deeds.extend(other.deeds);
+    }
+
+    fn of<'a>(line: &Line<'_>, subjects: impl Iterator<Item = Subject<'a>>) -> Self {
+        let mut foresight = Foresight::default();
+        for subject in subjects {
+            foresight.stakes.extend(destroyed(line, &subject));
+            foresight.deeds.extend(deeds(line, &subject));
+        }
+        foresight.deeds.dedup();
+        foresight
+    }
+}
+
+/// All in the project that no commit has.
+pub fn uncommitted(host: &dyn Host) -> Vec<Stake> {
+    Survey::for_checkpoint(host).of(&[disk::real(host, host.project())])
+}

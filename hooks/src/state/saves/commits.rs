@@ -1,0 +1,106 @@
+//! Commits as packs in the store, out of reach of `git gc`, and back into a repository.
+
+use std::io;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use checkrein_engine::binary::saves::LARGEST_FILE;
+
+use super::gap::Gap;
+use super::record::{History, SavedRef};
+use super::store::Store;
+use crate::sys::git::Queries;
+use crate::sys::os_text;
+use crate::sys::process::{self, Streams};
+
+/// A history of `refs` in the repository around `folder`, as yet without packs.
+pub fn history(git: &Queries, folder: &str, refs: Vec<SavedRef>) -> Result<History, Gap> {
+    let output = git.run(folder, &["rev-parse", "--git-common-dir"], Streams::default())?;
+    let relative = os_text::from_bytes(output.strip_suffix(b"\n").unwrap_or(&output));
+    let repository = os_text::to_path(folder).join(os_text::to_path(&relative)).canonicalize()?;
+    Ok(History { repository: os_text::from_os(repository), refs, packs: Vec::new(), is_whole: false })
+}
+
+/// Stores what the refs of `history` have and `bases` lack, and returns the pack's name.
+pub fn pack(store: &Store, git: &Queries, history: &History, bases: &[String]) -> Result<String, Gap> {
+    let tips = history.refs.iter().map(|saved| format!("{}\n", saved.id));
+    let revisions: String = tips.chain(bases.iter().map(|base| format!("^{base}\n"))).collect();
+    let streams = Streams { stdin: process::input(revisions)?, limit: LARGEST_FILE, ..Streams::default() };
+    let arguments = ["pack-objects", "--revs", "--stdout", "--quiet", "--delta-base-offset", "--compression=1"];
+    Ok(store.put_content(&git.run(&history.repository, &arguments, streams)?)?)
+}
+
+/// A repository into which `undo` puts commits. The person is waiting, so the deadline is only against a hang.
+pub struct Receiver<'a> {
+    history: &'a History,
+    git: Queries,
+}
+
+impl<'a> Receiver<'a> {
+    pub fn new(history: &'a History) -> Self {
+        Receiver { history, git: Queries::until(Instant::now() + Duration::from_secs(600)) }
+    }
+
+    fn ask(&self, arguments: &[&str]) -> Option<String> {
+        self.git.ask(&self.history.repository, arguments)
+    }
+
+    fn run(&self, folder: &str, arguments: &[&str], streams: Streams) -> io::Result<()> {
+        let failure = |error| io::Error::other(format!("git {}: {error}", arguments[0]));
+        self.git.run(folder, arguments, streams).map(drop).map_err(failure)
+    }
+
+    /// Whether a ref, a HEAD or a stash has this commit.
+    pub fn holds(&self, saved: &SavedRef) -> bool {
+        let is_stashed =
+            || self.ask(&["rev-list", "--walk-reflogs", "refs/stash", "--"]).is_some_and(|it| it.contains(&saved.id));
+        let unheld = self.ask(&["rev-list", "--max-count=1", &saved.id, "--not", "--all", "--"]);
+        unheld.is_some_and(|commits| commits.is_empty()) || (saved.is_stash() && is_stashed())
+    }
+
+    /// The branch's own name if that is free, and otherwise one with `mark` in it.
+    pub fn free_branch(&self, saved: &SavedRef, mark: &str) -> String {
+        let taken = self.ask(&["for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads"]).unwrap_or_default();
+        let is_free = |name: &str| {
+            !taken.lines().any(|other| Path::new(other).starts_with(name) || Path::new(name).starts_with(other))
+        };
+        match saved.branch() {
+            Some(name) if is_free(name) => name.to_owned(),
+            name => format!("{}-undo-{mark}", name.unwrap_or("detached").replace('/', "-")),
+        }
+    }
+
+    /// Puts `saved` back as `branch`, or with none as a stash. No existing branch is moved.
+    pub fn restore(&self, store: &Store, saved: &SavedRef, branch: Option<&str>) -> io::Result<()> {
+        let repository = &self.history.repository;
+        self.make_if_gone()?;
+        let is_complete = || {
+            self.run(repository, &["rev-list", "--quiet", "--objects", &saved.id, "--not", "--all"], Streams::default())
+        };
+        if is_complete().is_err() {
+            for pack in &self.history.packs {
+                let stdin = process::input(store.content(pack)?)?;
+                self.run(repository, &["index-pack", "--stdin"], Streams { stdin, ..Streams::default() })?;
+            }
+            let cause = "some of its commits are neither in the save nor in the repository; fetch, and try again";
+            is_complete().map_err(|_| io::Error::other(cause))?;
+        }
+        let reference = branch.map(|branch| format!("refs/heads/{branch}"));
+        let arguments = match &reference {
+            Some(reference) => vec!["update-ref", "-m", "checkrein undo", reference, &saved.id, ""],
+            None => vec!["update-ref", "--create-reflog", "-m", &saved.subject, "refs/stash", &saved.id],
+        };
+        self.run(repository, &arguments, Streams::default())
+    }
+
+    fn make_if_gone(&self) -> io::Result<()> {
+        let History { repository, is_whole, .. } = self.history;
+        if os_text::to_path(repository).join("HEAD").exists() {
+            return Ok(());
+        }
+        match repository.strip_suffix("/.git").filter(|_| *is_whole) {
+            Some(root) => self.run("/", &["init", "--quiet", root], Streams::default()),
+            None => Err(io::Error::other(format!("{repository} is gone; clone it there again, and run this again"))),
+        }
+    }
+}
