@@ -35,12 +35,18 @@ pub fn condition(condition: &Condition) -> Result<(), Fault> {
     }
     for (key, settings) in [("env", &condition.env), ("git_config", &condition.git_config)] {
         let values = settings.values().flat_map(|values| values.iter());
+        if !settings.is_empty() && values.clone().next().is_none() {
+            return Err((key, format!("`{key}` has an empty list of values; \"*\" stands for any")));
+        }
         each(key, settings.keys().chain(values), |pattern| check_pattern(pattern))?;
     }
     each("git_config", condition.git_config.keys(), |name| check_git_key(name))?;
     each("sets_git_config", condition.sets_git_config.iter(), |name| check_pattern(name).and(check_git_key(name)))?;
     each("program", program.iter(), |name| check_program(name))?;
     let words = subcommand.iter().flat_map(|words| words.split_whitespace());
+    if !subcommand.is_empty() && words.clone().next().is_none() {
+        return Err(("subcommand", "`subcommand` is blank; leave it out to match any".to_owned()));
+    }
     each("subcommand", words, |word| check_pattern(word).and(check_subcommand(word)))?;
     for (key, flags) in [("flags", flags), ("all_flags", all_flags), ("unless_flags", unless_flags)] {
         each(key, flags.iter(), |flag| check_flag(flag, condition, key != "unless_flags"))?;
