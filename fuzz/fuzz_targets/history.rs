@@ -20,6 +20,7 @@ mod binary {
         pub mod dirs;
         pub mod files;
         pub mod git;
+        pub mod os_text;
         pub mod process;
         pub mod text;
     }
