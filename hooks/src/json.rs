@@ -203,7 +203,7 @@ fn unescape(string: &str) -> String {
 }
 
 /// The strict check is several times faster than the lossy one, and nearly always passes.
-pub fn utf8(bytes: &[u8]) -> Cow<'_, str> {
+fn utf8(bytes: &[u8]) -> Cow<'_, str> {
     str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
 }
 

@@ -37,7 +37,7 @@ pub fn decode<'a>(
     events: &[(EventKind, &str)],
     turn_end: fn(&Object) -> TurnEnd,
 ) -> Option<Event<'a>> {
-    let kind = match fields.word(EVENT_KEY) {
+    let kind = match &*fields.text(EVENT_KEY) {
         "" if fields.has("tool_name") => EventKind::ToolCall,
         name => EventKind::of(name, events)?,
     };

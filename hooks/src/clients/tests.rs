@@ -1,7 +1,11 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use checkrein_engine::{Action, FileOperation};
+
 use super::ALL;
+use super::tools::recorded_call;
+use crate::json::Object;
 
 fn sources(folder: &Path) -> Vec<(PathBuf, String)> {
     let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
@@ -13,17 +17,54 @@ fn sources(folder: &Path) -> Vec<(PathBuf, String)> {
     paths.flat_map(read).collect()
 }
 
-/// A short name counts only as a word of its own, since "api" and "compile" hold two.
+/// Names that code and comments also use in their ordinary sense.
+const ORDINARY_WORDS: [&str; 1] = ["cursor"];
+
 fn names(line: &str, name: &str) -> bool {
-    let line = line.to_lowercase();
-    if name.len() > 3 { line.contains(name) } else { line.split(|it: char| !it.is_alphabetic()).any(|it| it == name) }
+    let has_word = |text: &str, word: &str| text.split(|it: char| !it.is_alphabetic()).any(|it| it == word);
+    if ORDINARY_WORDS.contains(&name) {
+        let capitals = name.to_uppercase();
+        // As a value, a folder, a module or a variable of the environment, or as a proper name in a comment or a text.
+        let spellings = [
+            format!("\"{name}\""),
+            format!("\".{name}"),
+            format!("/.{name}"),
+            format!("{name}::"),
+            format!("\"{capitals}_"),
+        ];
+        let mut prose = line.split('"').skip(1).step_by(2).chain(line.split_once("//").map(|(_, comment)| comment));
+        let title = [&capitals[..1], &name[1..]].concat();
+        spellings.iter().any(|spelling| line.contains(spelling)) || prose.any(|text| has_word(text, &title))
+    } else if name.len() <= 3 {
+        // "api" and "compile" hold two such names.
+        has_word(&line.to_lowercase(), name)
+    } else {
+        line.to_lowercase().contains(name)
+    }
+}
+
+fn all_sources() -> Vec<(PathBuf, String)> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap();
+    let mut all = ["hooks/src", "engine/src", "fuzz/fuzz_targets"].map(|folder| sources(&root.join(folder))).concat();
+    all.retain(|(path, _)| !path.ends_with(file!()));
+    all
+}
+
+#[test]
+fn an_ordinary_word_counts_only_where_it_is_a_name() {
+    for line in ["name == \"cursor\"", "join(\".cursor\")", "cursor::CLIENT", "var(\"CURSOR_HOME\")", "// For Cursor."]
+    {
+        assert!(names(line, "cursor"), "{line}");
+    }
+    for line in ["let cursor = io::Cursor::new(\"a\");", "self.cursor += 1; // Moves the cursor.", "HIDE_CURSOR"] {
+        assert!(!names(line, "cursor"), "{line}");
+    }
 }
 
 #[test]
 fn a_client_is_named_only_in_its_folder_and_the_registry() {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap();
-    let registry = root.join("hooks/src/clients/mod.rs");
-    let all = ["hooks/src", "engine/src", "fuzz/fuzz_targets"].map(|folder| sources(&root.join(folder))).concat();
+    let registry = Path::new(env!("CARGO_MANIFEST_DIR")).join("src/clients/mod.rs");
+    let all = all_sources();
     let mut strays = Vec::new();
     for client in ALL {
         let declaration = format!("name: \"{}\",", client.name);
@@ -35,6 +76,35 @@ fn a_client_is_named_only_in_its_folder_and_the_registry() {
         }
     }
     assert!(strays.is_empty(), "{}", strays.join("\n"));
+}
+
+#[test]
+fn reads_fetches_and_mcp_calls_are_decoded_and_not_hooked() {
+    let read = Action::Files(vec![FileOperation::Read { path: "a".into() }]);
+    let fetch = Action::Fetch { url: "https://a.example".into() };
+    let mcp = Action::Mcp { server: "notes".into(), tool: "add_note".into() };
+    for (client, name, input, action) in [
+        ("claude", "Read", r#"{"file_path":"a"}"#, &read),
+        ("claude", "Read", r#"{"file_path":1}"#, &Action::Other),
+        ("claude", "WebFetch", r#"{"url":"https://a.example"}"#, &fetch),
+        ("claude", "mcp__notes__add_note", "{}", &mcp),
+        ("claude", "mcp__notes", "{}", &Action::Other),
+        ("codex", "view_image", r#"{"path":"a"}"#, &read),
+        ("codex", "mcp__notes__add_note", "{}", &mcp),
+        ("gemini", "read_file", r#"{"file_path":"a"}"#, &read),
+        ("gemini", "read_file", r#"{"absolute_path":"a"}"#, &read),
+        ("gemini", "web_fetch", r#"{"prompt":"Sum up https://a.example for me"}"#, &fetch),
+        ("gemini", "mcp_notes_add_note", "{}", &mcp),
+        ("opencode", "read", r#"{"filePath":"a"}"#, &read),
+        ("opencode", "webfetch", r#"{"url":"https://a.example"}"#, &fetch),
+        ("opencode", "notes_add_note", "{}", &Action::Other),
+        ("pi", "read", r#"{"path":"a"}"#, &read),
+        ("pi", "mcp__notes__add_note", "{}", &mcp),
+    ] {
+        let (client, input) = (ALL.iter().find(|it| it.name == client).unwrap(), Object::parse(input).unwrap());
+        assert_eq!(&recorded_call(client.tools, name, &input).action, action, "{name}");
+        assert!(client.hooked_tools().all(|tool| tool.action(name, &input).is_none()), "{name}");
+    }
 }
 
 /// For a file in `assets` that follows from the registry. `UPDATE_ASSETS=1 cargo test` writes it anew.

@@ -11,6 +11,10 @@ pub enum ToolKind {
     Write,
     Edit,
     Patch,
+    Read,
+    Fetch,
+    /// Every tool of every MCP server, named by a prefix, the server, this separator and the tool.
+    Mcp(&'static str),
     /// Puts questions to the person.
     Question,
     /// Keeps the agent's task list.
@@ -34,7 +38,7 @@ pub type Decoded = Result<Action, &'static str>;
 pub struct Tool {
     pub name: &'static str,
     pub kind: ToolKind,
-    pub decode: fn(&Object) -> Decoded,
+    decode: fn(&Object) -> Decoded,
     pub is_hooked: bool,
 }
 
@@ -48,17 +52,28 @@ impl Tool {
     pub const fn recorded(name: &'static str, kind: ToolKind, decode: fn(&Object) -> Decoded) -> Tool {
         Tool { name, kind, decode, is_hooked: false }
     }
+
+    pub const fn mcp(prefix: &'static str, separator: &'static str) -> Tool {
+        Tool::recorded(prefix, ToolKind::Mcp(separator), |_| Ok(Action::Other))
+    }
+
+    /// What a call of `name` would do, if that is this tool.
+    pub fn action(&self, name: &str, input: &Object) -> Option<Decoded> {
+        let ToolKind::Mcp(separator) = self.kind else { return (name == self.name).then(|| (self.decode)(input)) };
+        let (server, tool) = name.strip_prefix(self.name)?.split_once(separator)?;
+        Some(Ok(Action::Mcp { server: server.to_owned(), tool: tool.to_owned() }))
+    }
 }
 
 pub fn call(name: &str, input: &Object, action: Action) -> ToolCall {
     let mut call = ToolCall::new(name, action);
-    input.whole().raw().clone_into(&mut call.input);
+    call.input = input.whole().raw().to_owned();
     call
 }
 
 /// A call in a transcript, where one that cannot be read is like any unknown tool's.
 pub fn recorded_call(table: &[Tool], name: &str, input: &Object) -> ToolCall {
-    let action = table.iter().find(|tool| tool.name == name).and_then(|tool| (tool.decode)(input).ok());
+    let action = table.iter().find_map(|tool| tool.action(name, input)?.ok());
     call(name, input, action.unwrap_or(Action::Other))
 }
 
@@ -75,36 +90,42 @@ pub fn shell(input: &Object, folder_keys: &[&str]) -> Decoded {
     Ok(Action::Shell { command, folder: input.any(folder_keys).string() })
 }
 
-pub fn write(input: &Object, path_key: &'static str, content_key: &str) -> Decoded {
-    let path = input.get(path_key).string().ok_or(path_key)?;
-    Ok(Action::Files(vec![match input.get(content_key).as_text() {
-        Some(content) => FileOperation::Write { path, content },
-        None => FileOperation::Edit { path, replacements: Vec::new() },
-    }]))
+pub fn read(input: &Object, path_key: &'static str) -> Decoded {
+    Ok(Action::Files(vec![FileOperation::Read { path: input.get(path_key).string().ok_or(path_key)? }]))
 }
 
+pub fn fetch(input: &Object) -> Decoded {
+    Ok(Action::Fetch { url: input.get("url").string().ok_or("url")? })
+}
+
+pub fn write(input: &Object, path_key: &'static str, content_key: &str) -> Decoded {
+    let content = input.get(content_key);
+    let path = input.get(path_key).string().ok_or(path_key)?;
+    Ok(change(FileOperation::Write { path, content: content.text().into_owned() }, content.is_string()))
+}
+
+/// One replacement, whose keys stand beside the path.
 pub fn edit(input: &Object, path_key: &'static str, old_key: &str, new_key: &str) -> Decoded {
-    replace(input, path_key, vec![replacement(input, old_key, new_key)])
+    replace(input.get(path_key).string().ok_or(path_key)?, std::slice::from_ref(input), old_key, new_key)
 }
 
 /// A list of replacements, under `edits`.
 pub fn multi_edit(input: &Object, path_key: &'static str, old_key: &str, new_key: &str) -> Decoded {
-    let listed = input.get("edits").items().map(|edit| replacement(&edit.object(), old_key, new_key));
-    replace(input, path_key, listed.collect())
+    let edits: Vec<_> = input.get("edits").items().map(Json::object).collect();
+    replace(input.get(path_key).string().ok_or(path_key)?, &edits, old_key, new_key)
 }
 
-fn replacement(edit: &Object, old_key: &str, new_key: &str) -> Option<Replacement> {
-    Some(Replacement { old: edit.get(old_key).as_text()?, new: edit.get(new_key).as_text()? })
+fn replace(path: String, edits: &[Object], old_key: &str, new_key: &str) -> Decoded {
+    let is_whole = edits.iter().all(|edit| edit.get(old_key).is_string() && edit.get(new_key).is_string());
+    let replacement = |edit: &Object| Replacement { old: edit.text(old_key).into(), new: edit.text(new_key).into() };
+    Ok(change(FileOperation::Edit { path, replacements: edits.iter().map(replacement).collect() }, is_whole))
 }
 
-/// If any replacement could not be read, the file's new content is unknown.
-pub fn replace(input: &Object, path_key: &'static str, replacements: Vec<Option<Replacement>>) -> Decoded {
-    let path = input.get(path_key).string().ok_or(path_key)?;
-    let edit = |replacements| FileOperation::Edit { path: path.clone(), replacements };
-    let is_unknown = replacements.is_empty() || replacements.contains(&None);
-    let known: Vec<_> = replacements.into_iter().flatten().collect();
-    let operations = [(!known.is_empty()).then(|| edit(known)), is_unknown.then(|| edit(Vec::new()))];
-    Ok(Action::Files(operations.into_iter().flatten().collect()))
+/// Rules meet as much of a change as could be read. If that is not the whole, an unknown change follows it.
+fn change(known: FileOperation, is_whole: bool) -> Action {
+    let unknown = |path: &str| FileOperation::Edit { path: path.to_owned(), replacements: Vec::new() };
+    let rest = known.paths().next().filter(|_| !is_whole).map(unknown);
+    Action::Files([known].into_iter().chain(rest).collect())
 }
 
 pub fn patch(text: Json, key: &'static str) -> Decoded {

@@ -8,7 +8,8 @@ use checkrein_engine::{Action, ToolCall};
 use super::listener::{Listener, Scope, SessionInfo, Stamp, StampedTurn};
 use super::tally::Tally;
 use super::typed::{self, wording::Wording};
-use crate::json::{self, Json, Object};
+use crate::json::{Json, Object};
+use crate::sys::text;
 
 const OUTPUT_KEPT: usize = 4096;
 
@@ -64,9 +65,9 @@ impl<'a> Builder<'a> {
     }
 
     pub fn read(&mut self, reader: &mut dyn Reader, line: &[u8]) {
-        let line = json::utf8(line);
+        let line = text::lossy(line);
         // A crash can leave zeros where the next record then follows.
-        let line = line.trim_start_matches(['\u{feff}', '\0']).trim_ascii();
+        let line = line.trim_start_matches('\0').trim_ascii();
         match Object::parse(line) {
             Ok(record) => self.read_record(reader, &record),
             Err(_) => self.tally.torn_lines += usize::from(!line.is_empty()),

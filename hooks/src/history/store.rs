@@ -9,8 +9,8 @@ use super::lines::Lines;
 use super::listener::{Listener, Scope, SessionInfo};
 use super::tally::{Tally, not_understood};
 use crate::clients::{self, client::Client};
-use crate::json::{self, Object};
-use crate::sys::{dirs, files};
+use crate::json::Object;
+use crate::sys::{dirs, files, text};
 
 /// Ends of the names of files that stay in a store after its sessions have gone.
 const SIDE_FILES: [&str; 7] = [".md", ".txt", ".log", ".lock", ".wakatime", "-index.json", "-pointer.json"];
@@ -116,8 +116,8 @@ impl Source {
         let writer = || {
             let mut lines = Lines::open(path)?;
             while let Some(line) = lines.next()? {
-                let text = json::utf8(line);
-                let record = Object::parse(text.trim_start_matches('\u{feff}')).unwrap_or_default();
+                let text = text::lossy(line);
+                let record = Object::parse(&text).unwrap_or_default();
                 let has_written = |client: &&&Client| match &client.history.storage {
                     Storage::Files(layout) => (layout.is_own)(&record),
                     Storage::Database(database) => line.starts_with(database.magic),

@@ -23,6 +23,9 @@ pub fn outline(entries: &[Entry]) -> Vec<String> {
         let action = match &record.call.action {
             Action::Shell { command, folder: None } => format!("$ {command}"),
             Action::Shell { command, folder: Some(folder) } => format!("{folder}$ {command}"),
+            Action::Files(all) if let [FileOperation::Read { path }] = &all[..] => format!("<{path}"),
+            Action::Fetch { url } => format!("<{url}"),
+            Action::Mcp { server, tool } => format!("{server}/{tool}"),
             Action::Files(all) => {
                 all.iter().flat_map(FileOperation::paths).map(|path| format!("~{path}")).collect::<Vec<_>>().join(" ")
             }

@@ -32,9 +32,9 @@ pub fn call(
 ) -> Result<Option<(ToolKind, ToolCall)>, String> {
     let all = sender.hooked_tools().chain(ALL.iter().flat_map(|client| client.hooked_tools()));
     let mut fault = name.is_empty().then(|| "the event names no tool".to_owned());
-    for tool in all.filter(|tool| tool.name == name) {
-        match (tool.decode)(input) {
-            Ok(action) => return Ok(Some((tool.kind, tools::call(name, input, action)))),
+    for (kind, decoded) in all.filter_map(|tool| Some((tool.kind, tool.action(name, input)?))) {
+        match decoded {
+            Ok(action) => return Ok(Some((kind, tools::call(name, input, action)))),
             Err(key) => fault = fault.or(Some(format!("the {name} event has no text in tool_input.{key}"))),
         }
     }

@@ -8,7 +8,7 @@ use crate::clients::event::EventKind;
 use crate::clients::response::{CallResponse, Reply, Response, StopResponse};
 use crate::notices::Notices;
 use crate::state::log;
-use crate::sys::panics;
+use crate::sys::{panics, text};
 
 pub struct Outcome {
     /// The one that really sent the event.
@@ -45,7 +45,7 @@ pub fn emit(
 ) {
     let outcome = panics::caught(decide).flatten().unwrap_or_else(|fault| {
         _ = panics::caught(|| log::fault("hook", &fault));
-        let (client, kind) = decode::guess(&String::from_utf8_lossy(event), named);
+        let (client, kind) = decode::guess(&text::lossy(event), named);
         if kind != Some(EventKind::ToolCall) || !panics::caught(fails_closed).unwrap_or(false) {
             return Outcome::new(client, Response::NoOpinion);
         }

@@ -21,6 +21,7 @@ use crate::clients::response::{CallResponse, Response};
 use crate::clients::tools::ToolKind;
 use crate::notices::Notices;
 use crate::state::log::Decision;
+use crate::sys::text;
 use context::{Context, Options};
 use emit::Outcome;
 
@@ -34,8 +35,8 @@ pub fn read(input: impl Read, bytes: &mut Vec<u8>) -> Result<(), String> {
 
 /// `named` is the client on the command line. The error is a fault, which the emitter answers.
 pub fn handle(bytes: &[u8], named: &'static Client, options: &Options) -> Result<Outcome, String> {
-    let text = String::from_utf8_lossy(bytes);
-    let json = decode::without_lone_surrogates(text.trim_start_matches('\u{feff}'));
+    let text = text::lossy(bytes);
+    let json = decode::without_lone_surrogates(&text);
     let is_too_large = bytes.len() as u64 > LARGEST_EVENT;
     let past_limit = || format!("past the event size limit of {} MiB", LARGEST_EVENT >> 20);
     let decoded =

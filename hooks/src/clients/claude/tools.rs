@@ -1,10 +1,10 @@
 //! Claude Code's tools.
 
 use checkrein_engine::binary::stop::Task;
-use checkrein_engine::{Action, Replacement};
+use checkrein_engine::{Action, FileOperation, Replacement};
 
-use crate::clients::tools::ToolKind::{Edit, Plan, Question, Shell, Write};
-use crate::clients::tools::{Decoded, Tool, edit, is_open, multi_edit, plan, replace, shell, write};
+use crate::clients::tools::ToolKind::{Edit, Fetch, Plan, Question, Read, Shell, Write};
+use crate::clients::tools::{Decoded, Tool, edit, fetch, is_open, multi_edit, plan, read, shell, write};
 use crate::json::Object;
 
 pub const TOOLS: &[Tool] = &[
@@ -15,6 +15,9 @@ pub const TOOLS: &[Tool] = &[
     Tool::hooked("MultiEdit", Edit, |input| multi_edit(input, "file_path", "old_string", "new_string")),
     Tool::hooked("NotebookEdit", Edit, edit_cell),
     Tool::hooked("AskUserQuestion", Question, |_| Ok(Action::Other)),
+    Tool::recorded("Read", Read, |input| read(input, "file_path")),
+    Tool::recorded("WebFetch", Fetch, fetch),
+    Tool::mcp("mcp__", "__"),
     Tool::recorded("TodoWrite", Plan, |input| plan(input, "todos", "content")),
     Tool::recorded("TaskCreate", Plan, |input| Ok(task(input, true))),
     Tool::recorded("TaskUpdate", Plan, |input| {
@@ -23,8 +26,9 @@ pub const TOOLS: &[Tool] = &[
 ];
 
 fn edit_cell(input: &Object) -> Decoded {
+    let path = input.get("notebook_path").string().ok_or("notebook_path")?;
     let replacement = input.get("new_source").as_text().map(|new| Replacement { old: String::new(), new });
-    replace(input, "notebook_path", vec![replacement])
+    Ok(Action::Files(vec![FileOperation::Edit { path, replacements: replacement.into_iter().collect() }]))
 }
 
 fn task(input: &Object, is_open: bool) -> Action {

@@ -2,8 +2,8 @@
 
 use checkrein_engine::Action;
 
-use crate::clients::tools::ToolKind::{Patch, Plan, Shell};
-use crate::clients::tools::{Decoded, Tool, patch, plan, shell};
+use crate::clients::tools::ToolKind::{Patch, Plan, Read, Shell};
+use crate::clients::tools::{Decoded, Tool, patch, plan, read, shell};
 use crate::json::{Json, Object};
 
 pub const TOOLS: &[Tool] = &[
@@ -14,6 +14,8 @@ pub const TOOLS: &[Tool] = &[
     Tool::recorded("shell_command", Shell, exec),
     Tool::recorded("local_shell", Shell, exec),
     Tool::recorded("container.exec", Shell, exec),
+    Tool::recorded("view_image", Read, |input| read(input, "path")),
+    Tool::mcp("mcp__", "__"),
     Tool::recorded("update_plan", Plan, |input| plan(input, "plan", "step")),
 ];
 

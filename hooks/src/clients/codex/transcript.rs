@@ -262,7 +262,10 @@ impl Codex {
             (Some(code), _) => status_of(code),
             _ if process.is_some() => Status::Running,
             _ if target != id => return,
-            (_, Action::Other) => Status::Succeeded,
+            (_, Action::Mcp { .. } | Action::Other) => Status::Succeeded,
+            (_, Action::Files(operations)) if matches!(operations[..], [FileOperation::Read { .. }]) => {
+                Status::Succeeded
+            }
             _ if text.starts_with("Plan updated") || text.starts_with("Success.") => Status::Succeeded,
             _ if mentions(&text[..text.floor_char_boundary(200)], REFUSALS) && !text.contains("sandbox") => {
                 Status::Refused

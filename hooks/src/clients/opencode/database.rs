@@ -16,7 +16,8 @@ use crate::history::builder::{Builder, Reader};
 use crate::history::format::{Database, History, LONGEST_TAIL, Storage};
 use crate::history::listener::{Listener, Scope, SessionInfo};
 use crate::history::tally::Tally;
-use crate::json::{self, Object};
+use crate::json::Object;
+use crate::sys::text::lossy;
 use crate::sys::{dirs, files};
 
 pub const HISTORY: History = History {
@@ -85,7 +86,7 @@ fn bytes<'a>(row: &'a Row, column: impl rusqlite::RowIndex) -> &'a [u8] {
 }
 
 fn text(row: &Row, column: impl rusqlite::RowIndex) -> Option<String> {
-    Some(json::utf8(bytes(row, column)).into_owned()).filter(|text| !text.is_empty())
+    Some(lossy(bytes(row, column)).into_owned()).filter(|text| !text.is_empty())
 }
 
 fn each_row(database: &Connection, query: &str, mut each: impl FnMut(&Row)) -> rusqlite::Result<()> {
@@ -105,7 +106,7 @@ fn read_message(reader: &mut dyn Reader, rows: &[Vec<u8>], builder: &mut Builder
 }
 
 fn role(message: &[u8]) -> Option<String> {
-    Object::parse(&json::utf8(message)).ok()?.get("role").string()
+    Object::parse(&lossy(message)).ok()?.get("role").string()
 }
 
 fn tail(session: &str, named: Option<&Path>) -> io::Result<Vec<Entry>> {
@@ -211,7 +212,7 @@ fn newer_prompts(database: &Connection) -> HashMap<String, HashSet<Option<String
 }
 
 fn lines_of(data: &[u8]) -> Option<Vec<String>> {
-    let data = json::utf8(data);
+    let data = lossy(data);
     let text = Some(Object::parse(&data).ok()?.get("text")).filter(|text| text.is_string())?.text();
     Some(text.lines().filter(|line| !line.is_empty()).map(str::to_owned).collect())
 }

@@ -1,7 +1,7 @@
-//! opencode's tools.
+//! opencode's tools. Nothing marks the name of an MCP server's tool as one.
 
-use crate::clients::tools::ToolKind::{Edit, Patch, Plan, Shell, Write};
-use crate::clients::tools::{Tool, edit, multi_edit, patch, plan, shell, write};
+use crate::clients::tools::ToolKind::{Edit, Fetch, Patch, Plan, Read, Shell, Write};
+use crate::clients::tools::{Tool, edit, fetch, multi_edit, patch, plan, read, shell, write};
 
 pub const TOOLS: &[Tool] = &[
     Tool::hooked("bash", Shell, |input| shell(input, &["workdir"])),
@@ -10,5 +10,7 @@ pub const TOOLS: &[Tool] = &[
     Tool::hooked("apply_patch", Patch, |input| patch(input.get("patchText"), "patchText")),
     Tool::recorded("multiedit", Edit, |input| multi_edit(input, "filePath", "oldString", "newString")),
     Tool::recorded("patch", Patch, |input| patch(input.get("patchText"), "patchText")),
+    Tool::recorded("read", Read, |input| read(input, "filePath")),
+    Tool::recorded("webfetch", Fetch, fetch),
     Tool::recorded("todowrite", Plan, |input| plan(input, "todos", "content")),
 ];

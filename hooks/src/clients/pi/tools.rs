@@ -1,7 +1,7 @@
 //! The tools of pi and omp.
 
-use crate::clients::tools::ToolKind::{Edit, Shell, Write};
-use crate::clients::tools::{Tool, edit, multi_edit, shell, write};
+use crate::clients::tools::ToolKind::{Edit, Read, Shell, Write};
+use crate::clients::tools::{Tool, edit, multi_edit, read, shell, write};
 
 pub const TOOLS: &[Tool] = &[
     Tool::recorded("bash", Shell, |input| shell(input, &["cwd"])),
@@ -10,4 +10,6 @@ pub const TOOLS: &[Tool] = &[
         let (old, new) = if input.has("old_text") { ("old_text", "new_text") } else { ("oldText", "newText") };
         if input.has("edits") { multi_edit(input, "path", old, new) } else { edit(input, "path", old, new) }
     }),
+    Tool::recorded("read", Read, |input| read(input, "path")),
+    Tool::mcp("mcp__", "__"),
 ];

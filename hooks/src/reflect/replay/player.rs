@@ -4,8 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use checkrein_engine::binary::stop::{self, Cause, Entry, Judge};
-use checkrein_engine::{Action, ToolCall, Verdict};
-use checkrein_engine::{Command, Host, Level};
+use checkrein_engine::{Action, Command, FileOperation, Host, Level, ToolCall, Verdict};
 
 use super::super::reading::Collector;
 use super::super::{redacted, redacted_prose};
@@ -91,13 +90,13 @@ impl<'a> Player<'a> {
                 self.record(Subject::Command, text, hits, session, stamp);
                 return is_plain;
             }
-            Action::Files(changes) => {
-                for operation in changes {
+            Action::Files(operations) if !matches!(operations[..], [FileOperation::Read { .. }]) => {
+                for on_one_file in operations.chunk_by(|a, b| a.paths().eq(b.paths())) {
                     let Place { host, policy } = self.place(session, None);
-                    let alone = ToolCall::new(&call.name, Action::Files(vec![operation.clone()]));
+                    let alone = ToolCall::new(&call.name, Action::Files(on_one_file.to_vec()));
                     let verdict = policy.judge_call(&alone, host);
                     let hits = rule_hits(&verdict, &alone.to_string(), host, policy, candidates);
-                    let path = operation.paths().next().unwrap_or_default();
+                    let path = on_one_file[0].paths().next().unwrap_or_default();
                     self.record(Subject::FileChange, path, hits, session, stamp);
                 }
             }

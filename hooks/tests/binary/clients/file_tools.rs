@@ -94,6 +94,36 @@ fn a_change_that_cannot_be_read_is_one_of_unknown_content() {
 }
 
 #[test]
+fn rules_meet_what_can_be_read_of_a_malformed_change() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        RULES,
+        "rule = [{ id = 'my.text', file = 'a', text = '*BAD*' }, { id = 'my.write', program = 'Write' }]",
+    );
+    for (rule, call) in [
+        ("my.text", Call::new("claude", "Edit", json!({ "file_path": "a", "new_string": "BAD" }))),
+        ("my.text", Call::new("claude", "MultiEdit", json!({ "file_path": "a", "edits": [{ "new_string": "BAD" }] }))),
+        ("my.text", Call::new("opencode", "edit", json!({ "filePath": "a", "oldString": 1, "newString": "BAD" }))),
+        ("my.write", Call::new("gemini", "write_file", json!({ "file_path": "a", "content": 3 }))),
+    ] {
+        assert_has(&call.send(&sandbox).to_string(), rule);
+    }
+}
+
+#[test]
+fn a_replay_counts_a_malformed_change_once_and_a_read_not_at_all() {
+    let sandbox = Sandbox::new();
+    let input = json!({ "file_path": "a", "edits": [{ "old_string": "a", "new_string": "b" }, 1] });
+    let uses =
+        ["MultiEdit", "Read"].map(|name| json!({ "type": "tool_use", "id": name, "name": name, "input": input }));
+    let records = [("user", json!("go")), ("assistant", json!(uses))]
+        .map(|(role, content)| format!("{}\n", json!({ "type": role, "message": { "content": content } })));
+    sandbox.write(".claude/projects/p/s.jsonl", records.concat());
+    let report: Value = serde_json::from_str(&sandbox.run(&["reflect", "replay", "--json"]).stdout).unwrap();
+    assert_eq!(report["file_changes"], 1);
+}
+
+#[test]
 fn a_call_without_its_path_or_command_is_a_fault() {
     let sandbox = Sandbox::new();
     let calls = [

@@ -117,3 +117,17 @@ fn input_past_a_size_limit_is_denied_with_the_limit_named() {
     let endless = sandbox.try_shell(&format!("yes '' | '{}' guard", crate::sandbox::BINARY));
     assert_has(&endless.stderr, "size limit of 4 MiB");
 }
+
+#[test]
+fn a_call_is_judged_whatever_stands_for_its_events_name_or_marks_its_encoding() {
+    let sandbox = Sandbox::new();
+    let event = |name: Value| {
+        json!({ "hook_event_name": name, "tool_name": "Bash", "tool_input": { "command": "git commit -n" } })
+            .to_string()
+    };
+    let marked = format!("\u{feff}{}", event(json!("PreToolUse")));
+    let utf16 = marked.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [event(json!(7)).into_bytes(), event(json!([])).into_bytes(), marked.into_bytes(), utf16] {
+        assert_eq!(sandbox.hook_bytes(&[], &bytes).decision(), "deny");
+    }
+}
