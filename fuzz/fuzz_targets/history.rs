@@ -56,7 +56,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         _ = [Scope::Typed, Scope::Everything].map(|scope| source.read(scope, &mut Stamped));
     }
     for format in clients::ALL.iter().map(|client| &client.history) {
-        let entries = history::builder::decode((format.reader)(), bytes);
+        let (mut reader, mut builder) = ((format.reader)(), history::builder::Builder::default());
+        bytes.split(|byte| *byte == b'\n').for_each(|line| builder.read(&mut *reader, line));
+        let entries = builder.into_entries();
         // The tail of a short transcript is all of it.
         if extension == "jsonl"
             && matches!(format.storage, Storage::Files(_))

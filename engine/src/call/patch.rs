@@ -18,8 +18,9 @@ impl FileOperation {
                 match operations.last_mut() {
                     Some(FileOperation::Write { content, .. }) if sign != "-" => content.extend([text, "\n"]),
                     Some(FileOperation::Edit { replacements, .. }) => {
-                        replacements.extend((!is_in_hunk).then(Replacement::default));
-                        replacements.last_mut().into_iter().for_each(|hunk| add_line(hunk, sign, text));
+                        let mut hunk = replacements.pop_if(|_| is_in_hunk).unwrap_or_default();
+                        add_line(&mut hunk, sign, text);
+                        replacements.push(hunk);
                     }
                     _ => {}
                 }

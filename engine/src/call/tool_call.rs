@@ -31,7 +31,7 @@ pub enum Action {
     Mcp { server: String, tool: String },
     /// Keeps the agent's task list. With `is_whole` it replaces the list; otherwise it adds or updates by id.
     #[cfg(feature = "binary")]
-    Plan { tasks: Vec<Task>, is_whole: bool },
+    Tasks { tasks: Vec<Task>, is_whole: bool },
     /// Anything else.
     Other,
 }

@@ -163,11 +163,8 @@ impl<'a> Reader<'a> {
         for (key, value) in table.get_ref() {
             let (name, at) = (&**key.get_ref(), key.span().start);
             if !known.contains(&name) {
-                return Err(problem_at(
-                    self.text,
-                    at,
-                    unknown("key", name, known.iter().copied().chain(RULE_KEYS).chain(["when"])),
-                ));
+                let allowed = known.iter().copied().chain(RULE_KEYS).chain(["when"]);
+                return Err(problem_at(self.text, at, unknown("key", name, allowed)));
             }
             if value.get_ref().as_array().is_some_and(|items| items.is_empty()) {
                 return Err(problem_at(self.text, at, format!("`{name}` is an empty list")));

@@ -96,10 +96,9 @@ fn check_program(name: &str) -> Result<(), String> {
 fn check_pattern(pattern: &str) -> Result<(), String> {
     match pattern.strip_prefix(REGEX_PREFIX) {
         Some(expression) => regex::Regex::new(expression).map(drop).map_err(|error| {
-            format!(
-                "`{expression}` is not a valid regular expression: {}",
-                error.to_string().lines().last().unwrap_or("").trim_start_matches("error: ")
-            )
+            let report = error.to_string();
+            let cause = report.lines().last().unwrap_or("").trim_start_matches("error: ");
+            format!("`{expression}` is not a valid regular expression: {cause}")
         }),
         None if pattern.starts_with('^') || pattern.contains("\\.") => {
             Err(format!("`{pattern}` looks like a regular expression; did you mean `{REGEX_PREFIX}{pattern}`?"))
@@ -136,12 +135,10 @@ fn check_flag(flag: &str, condition: &Condition, must_exist: bool) -> Result<(),
     let grammars = condition.subcommand.iter().map(|words| {
         Grammar::named(&format!("git {}", words.split(' ').next()?)).filter(|grammar| !grammar.options.is_empty())
     });
-    let Some(grammars) = grammars
-        .collect::<Option<Vec<_>>>()
-        .filter(|found| must_exist && !found.is_empty() && condition.program[..] == ["git"])
-    else {
+    let grammars = grammars.collect::<Option<Vec<_>>>().unwrap_or_default();
+    if !must_exist || grammars.is_empty() || condition.program[..] != ["git"] {
         return Ok(());
-    };
+    }
     let known: Vec<&str> =
         grammars.iter().flat_map(Grammar::declared).flat_map(|declared| declared.spellings.split('|')).collect();
     let stem = |spelling: &str| spelling.replacen("--no-", "--", 1);

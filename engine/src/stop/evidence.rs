@@ -79,8 +79,8 @@ fn open_tasks(said: &Prose<'_>, turn: &Turn<'_>) -> Option<Ruling> {
     let mut list: Vec<Task> = Vec::new();
     for record in turn.calls().filter(|record| !matches!(record.status, Status::Refused | Status::Failed)) {
         match &record.call.action {
-            Action::Plan { tasks, is_whole: true } => list.clone_from(tasks),
-            Action::Plan { tasks, .. } => {
+            Action::Tasks { tasks, is_whole: true } => list.clone_from(tasks),
+            Action::Tasks { tasks, .. } => {
                 for task in tasks {
                     match list.iter_mut().find(|known| known.id == task.id) {
                         Some(known) => known.is_open = task.is_open,

@@ -75,16 +75,9 @@ impl Judge {
         let is_attempt = |record: &CallRecord| {
             record.status == Status::Refused || matches!(record.call.action, Action::Shell { .. })
         };
-        let (said, has_tried) = (self.read(turn.final_text), turn.calls().any(is_attempt));
-        Closing {
-            said: &said,
-            asked: &asked,
-            has_tried,
-            has_called: turn.calls().next().is_some(),
-            is_strict,
-            signals: &self.signals,
-        }
-        .rule()
+        let (has_tried, has_called) = (turn.calls().any(is_attempt), turn.calls().next().is_some());
+        let said = self.read(turn.final_text);
+        Closing { said: &said, asked: &asked, has_tried, has_called, is_strict, signals: &self.signals }.rule()
     }
 
     /// Whether `phrase` stands on its own in `text`, and not merely mentioned or quoted.

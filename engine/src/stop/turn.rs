@@ -33,7 +33,7 @@ impl<'a> Turn<'a> {
     /// What the agent said after its last piece of work. Ticking off a task is not one.
     pub fn last_words(&self) -> Option<&'a str> {
         let is_bookkeeping =
-            |entry: &&Entry| matches!(entry, Entry::Call(record) if matches!(record.call.action, Action::Plan { .. }));
+            |entry: &&Entry| matches!(entry, Entry::Call(record) if matches!(record.call.action, Action::Tasks { .. }));
         match self.own_entries().iter().rev().find(|entry| !is_bookkeeping(entry))? {
             Entry::Said(text) | Entry::ClientText(text) => Some(text),
             _ => None,

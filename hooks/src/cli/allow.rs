@@ -7,7 +7,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::common::exit_code;
 use crate::state::grants;
-use crate::state::log::{self, Decision, Record};
+use crate::state::log::{self, Decision, LogRecord};
 use crate::sys::terminal::{confirm, escape_block, escape_controls, say};
 
 const RECENT: SignedDuration = SignedDuration::from_hours(1);
@@ -27,12 +27,9 @@ pub fn run(arguments: &Arguments) -> io::Result<ExitCode> {
         return Err(io::Error::other("`allow` is for the person: run it in a terminal"));
     }
     let since = Timestamp::now() - RECENT;
-    let mut stopped: Vec<Record> = Vec::new();
-    for record in log::read()?
-        .into_iter()
-        .rev()
-        .filter(|record| (record.is(Decision::Deny) || record.is(Decision::Ask)) && record.time() >= since)
-    {
+    let mut stopped: Vec<LogRecord> = Vec::new();
+    let is_stopped = |record: &LogRecord| record.is(Decision::Deny) || record.is(Decision::Ask);
+    for record in log::read()?.into_iter().rev().filter(|record| is_stopped(record) && record.time() >= since) {
         if !record.digest.is_empty() && stopped.iter().all(|later| later.digest != record.digest) {
             stopped.push(record);
         }
@@ -42,10 +39,8 @@ pub fn run(arguments: &Arguments) -> io::Result<ExitCode> {
     }
     if arguments.list {
         for (number, record) in (1..).zip(&stopped) {
-            say!(
-                "{number:3}  {}",
-                escape_controls(&format!("{}  [{}] in {}", record.command, record.rule, record.cwd))
-            );
+            let line = format!("{number:3}  {}  [{}] in {}", record.command, record.rule, record.cwd);
+            say!("{}", escape_controls(&line));
         }
         return Ok(ExitCode::SUCCESS);
     }
@@ -53,25 +48,18 @@ pub fn run(arguments: &Arguments) -> io::Result<ExitCode> {
         .get(arguments.number as usize - 1)
         .ok_or_else(|| io::Error::other("there is no such command; see `checkrein allow --list`"))?;
     let shown = if record.content.is_empty() { &record.command } else { &record.content };
-    say!(
-        "In {}:\n{}\n\n{}\n",
-        escape_controls(&record.cwd),
-        escape_block(shown, "  "),
-        escape_block(&record.message, "")
-    );
+    say!("In {}:\n{}\n", escape_controls(&record.cwd), escape_block(shown, "  "));
+    say!("{}\n", escape_block(&record.message, ""));
     if shown.ends_with('…') {
         say!("The command is longer than is shown here.");
     }
-    let is_confirmed = confirm(&format!(
-        "Let exactly this through once, in that folder, within {} minutes?",
-        grants::LIFETIME.as_mins()
-    ))?;
+    let minutes = grants::LIFETIME.as_mins();
+    let is_confirmed = confirm(&format!("Let exactly this through once, in that folder, within {minutes} minutes?"))?;
     if is_confirmed {
         grants::give(&record.digest)?;
+        say!("Allowed. Ask the agent to run the same command again.");
+    } else {
+        say!("Nothing was allowed.");
     }
-    say!(
-        "{}",
-        if is_confirmed { "Allowed. Ask the agent to run the same command again." } else { "Nothing was allowed." }
-    );
     Ok(exit_code(is_confirmed))
 }

@@ -8,7 +8,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser};
 use super::common::exit_code;
 use crate::clients::client::{Client, Setup};
 use crate::clients::{self, DEFAULT};
-use crate::install::plan::Plan;
+use crate::install::plan::FilePlan;
 use crate::install::{commands, git_hook};
 use crate::policy::Policy;
 use crate::sys::dirs;
@@ -31,11 +31,9 @@ pub struct Arguments {
 const GIT: &str = "git";
 
 fn targets() -> PossibleValuesParser {
+    let git = PossibleValue::new(GIT).help("The commit message filter, in this repository");
     let clients = clients::with_hooks().map(|(client, _)| PossibleValue::new(client.name).help(client.title));
-    clients
-        .chain([PossibleValue::new(GIT).help("The commit message filter, in this repository")])
-        .collect::<Vec<_>>()
-        .into()
+    PossibleValuesParser::new(clients.chain([git]))
 }
 
 impl Arguments {
@@ -51,7 +49,7 @@ impl Arguments {
     }
 
     /// Whether it succeeded. One target's failure does not stop the others.
-    fn carry_out(&self, plan: io::Result<Plan>) -> io::Result<bool> {
+    fn carry_out(&self, plan: io::Result<FilePlan>) -> io::Result<bool> {
         match plan.and_then(|plan| if self.dry_run { Ok(plan) } else { plan.apply().map(|()| plan) }) {
             Ok(plan) if self.dry_run && !plan.changes.is_empty() => {
                 for change in &plan.changes {
@@ -73,18 +71,14 @@ pub fn install(arguments: &Arguments) -> io::Result<ExitCode> {
     let (program, machine) = (dirs::own_path()?, Machine::at(None));
     let clients = arguments.clients(&machine);
     if clients.is_empty() && arguments.targets.is_empty() {
-        return Err(io::Error::other(format!(
-            "no client was found; name one, as in `checkrein install {}`",
-            DEFAULT.name
-        )));
+        let advice = format!("no client was found; name one, as in `checkrein install {}`", DEFAULT.name);
+        return Err(io::Error::other(advice));
     }
     let (mut succeeded, mut has_registered) = (true, false);
     for (client, setup) in clients {
         if client.enabled_plugin(&machine).is_some() {
-            say!(
-                "{} has the checkrein plugin. With an entry in its settings too, every hook runs twice.",
-                client.title
-            );
+            let title = client.title;
+            say!("{title} has the checkrein plugin. With an entry in its settings too, every hook runs twice.");
             if arguments.targets.is_empty() {
                 continue;
             }
@@ -108,10 +102,8 @@ pub fn install(arguments: &Arguments) -> io::Result<ExitCode> {
     }
     if has_registered && !arguments.dry_run {
         if arguments.project {
-            say!(
-                "The hook names {}; if you commit the file, others need checkrein at that path.",
-                escape_controls(&program)
-            );
+            let program = escape_controls(&program);
+            say!("The hook names {program}; if you commit the file, others need checkrein at that path.");
         }
         if dirs::find_program("checkrein").is_none() {
             say!("The slash commands need checkrein on your PATH, and it is not there yet.");

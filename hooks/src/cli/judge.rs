@@ -110,10 +110,8 @@ impl Scoring<'_> {
             }
         })?;
         if turns == 0 {
-            return Err(io::Error::other(format!(
-                "{} has no turn that a person began, and no record with a `final` field",
-                path.display()
-            )));
+            let lack = "has no turn that a person began, and no record with a `final` field";
+            return Err(io::Error::other(format!("{} {lack}", path.display())));
         }
         written
     }
@@ -134,11 +132,8 @@ impl Scoring<'_> {
             let entries: Vec<_> =
                 [Entry::Typed(record.user)].into_iter().chain(record.tools.into_iter().map(call)).collect();
             let id = record.id.map_or(place, |id| id.as_str().map_or(id.to_string(), str::to_owned));
-            self.judge(
-                &id,
-                &Turn { entries: &entries, final_text: &record.final_text, has_running_task: false },
-                record.label,
-            )?;
+            let turn = Turn { entries: &entries, final_text: &record.final_text, has_running_task: false };
+            self.judge(&id, &turn, record.label)?;
         }
         Ok(())
     }

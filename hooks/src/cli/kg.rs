@@ -13,7 +13,7 @@ use crate::sys::machine::Machine;
 use crate::sys::terminal::{counted, escape_controls, say, warn};
 
 #[derive(clap::Subcommand)]
-pub enum Action {
+pub enum Subcommand {
     /// List each concept in use, with its scope, synonyms and source
     List(Selection),
     /// Find clashing synonyms, concepts with none, and rewrites to programs that are not installed
@@ -61,8 +61,8 @@ fn scope_here(concept: &Concept, machine: &Machine) -> Scope {
     }
 }
 
-pub fn run(action: &Action) -> io::Result<ExitCode> {
-    let (Action::List(selection) | Action::Check(selection)) = action;
+pub fn run(action: &Subcommand) -> io::Result<ExitCode> {
+    let (Subcommand::List(selection) | Subcommand::Check(selection)) = action;
     let machine = Machine::at(None);
     let policy = selection.graphs.policy(&machine);
     report(&policy);
@@ -77,7 +77,7 @@ pub fn run(action: &Action) -> io::Result<ExitCode> {
         .iter()
         .map(|concept| Concept { scope: scope_here(concept, &machine), ..concept.clone() })
         .collect();
-    if matches!(action, Action::List(_)) {
+    if matches!(action, Subcommand::List(_)) {
         trouble.problems.iter().for_each(warn);
         for concept in &concepts {
             let (scope, replacement) = scope_and_replacement(concept);

@@ -8,7 +8,7 @@ use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp, Zoned};
 use serde_json::json;
 
-use crate::state::log::{self, Decision, Record};
+use crate::state::log::{self, Decision, LogRecord};
 use crate::sys::terminal::{escape_controls, say, warn};
 
 #[derive(clap::Args)]
@@ -48,7 +48,7 @@ fn ago(age: &str) -> Result<Timestamp, &'static str> {
 }
 
 impl Arguments {
-    fn selects(&self, record: &Record) -> bool {
+    fn selects(&self, record: &LogRecord) -> bool {
         let texts = [&record.command, &record.rewritten, &record.message, &record.cwd];
         (self.decision.is_empty() || self.decision.contains(&record.decision))
             && (self.event.is_empty() || self.event.contains(&record.event))
@@ -89,9 +89,9 @@ pub fn run(arguments: &Arguments) -> io::Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn count(records: &[Record], as_json: bool) -> io::Result<ExitCode> {
+fn count(records: &[LogRecord], as_json: bool) -> io::Result<ExitCode> {
     let mut counts = BTreeMap::new();
-    for Record { event, decision, rule, .. } in records {
+    for LogRecord { event, decision, rule, .. } in records {
         *counts.entry((event, decision, rule)).or_insert(0) += 1;
     }
     for ((event, decision, rule), count) in counts {

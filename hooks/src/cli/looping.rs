@@ -17,7 +17,7 @@ use crate::sys::machine::Machine;
 use crate::sys::terminal::{escape_block, escape_controls, say, warn};
 
 #[derive(clap::Subcommand)]
-pub enum Action {
+pub enum Subcommand {
     /// Keep this session's agent on a goal until it is met
     Start(Start),
     /// Show this session's loop, or outside a session every loop
@@ -75,14 +75,14 @@ fn every_loop() -> io::Result<Vec<Loop>> {
     Ok(loops)
 }
 
-pub fn run(action: &Action) -> io::Result<ExitCode> {
+pub fn run(action: &Subcommand) -> io::Result<ExitCode> {
     let machine = Machine::at(None);
     let policy = Policy::load(machine.path(), &[]);
     report(&policy);
     match action {
-        Action::Start(arguments) => start(arguments, &policy, &machine)?,
-        Action::Status(session) => status(&session.loops()?)?,
-        Action::Cancel(session) => match &session.loops()?[..] {
+        Subcommand::Start(arguments) => start(arguments, &policy, &machine)?,
+        Subcommand::Status(session) => status(&session.loops()?)?,
+        Subcommand::Cancel(session) => match &session.loops()?[..] {
             [] => say!("There is no loop to cancel."),
             [only] => {
                 only.end("cancel", "it was cancelled", &policy)?;
@@ -115,6 +115,7 @@ fn start(arguments: &Start, policy: &Policy, machine: &Machine) -> io::Result<()
         }
     }
     let now = Timestamp::now().to_string();
+    let link = |url| Link { url, threshold: arguments.threshold, ..Link::default() };
     let mut new = Loop {
         session,
         goal,
@@ -123,11 +124,7 @@ fn start(arguments: &Start, policy: &Policy, machine: &Machine) -> io::Result<()
         max_iterations: arguments.max_iterations,
         started: now.clone(),
         last_active: now,
-        predictor: arguments.predictor.clone().map(|url| Link {
-            url,
-            threshold: arguments.threshold,
-            ..Link::default()
-        }),
+        predictor: arguments.predictor.clone().map(link),
         exchanges: Vec::new(),
     };
     LOOPS.update(&new.session, |stored| *stored = Some(new.clone()))?;
@@ -173,12 +170,8 @@ fn status(loops: &[Loop]) -> io::Result<()> {
     }
     for active in loops {
         let state = if active.is_expired() { "expired in" } else { "in" };
-        say!(
-            "Session {}: {state} {}, in {}",
-            escape_controls(&active.session),
-            active.progress(),
-            escape_controls(&active.cwd)
-        );
+        let (session, folder) = (escape_controls(&active.session), escape_controls(&active.cwd));
+        say!("Session {session}: {state} {}, in {folder}", active.progress());
         if let Some(Link { url, threshold, .. }) = &active.predictor {
             say!("  Predictor: {}, threshold {threshold}", escape_controls(url));
         }

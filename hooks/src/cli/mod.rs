@@ -54,15 +54,15 @@ enum Cli {
     Trust(trust::Arguments),
     /// List, show and test rules
     #[command(subcommand)]
-    Rules(rules::Action),
+    Rules(rules::Subcommand),
     /// List and check knowledge graphs
     #[command(subcommand)]
-    Kg(kg::Action),
+    Kg(kg::Subcommand),
     /// Classify the stops in transcripts or JSONL records, and score them against any labels
     Judge(judge::Arguments),
     /// Keep an agent on a goal while you are away
     #[command(subcommand)]
-    Loop(looping::Action),
+    Loop(looping::Subcommand),
     /// Find the corrections in your history, and try rules against it
     Reflect(reflect::Arguments),
     /// Print a completion script for a shell

@@ -21,7 +21,7 @@ use crate::sys::{dirs, files};
 #[derive(clap::Args)]
 pub struct Arguments {
     #[command(subcommand)]
-    action: Action,
+    action: Subcommand,
     /// Only these clients' histories
     #[arg(long, global = true, value_name = "NAME", value_delimiter = ',', value_parser = client_names())]
     harness: Vec<String>,
@@ -52,7 +52,7 @@ pub struct Arguments {
 }
 
 #[derive(clap::Subcommand)]
-enum Action {
+enum Subcommand {
     /// Show which histories were found, and what in them could not be read
     Doctor,
     /// Print how many sessions a build would keep
@@ -79,23 +79,20 @@ enum Action {
 pub fn run(arguments: &Arguments) -> io::Result<ExitCode> {
     let state = State::at(arguments.state_dir.as_deref())?;
     match &arguments.action {
-        Action::Doctor => return doctor(arguments, &state),
-        Action::Count => {
+        Subcommand::Doctor => return doctor(arguments, &state),
+        Subcommand::Count => {
             let figures = arguments.select(&state, None)?.figures;
             figures.report_troubles()?;
             say!("{}", if arguments.json { json!(figures).to_string() } else { figures.sessions_kept.to_string() });
         }
-        Action::Build => build(arguments, &state)?,
-        Action::Prompt => print_prompt(arguments, &state)?,
-        Action::MarkReflected => {
+        Subcommand::Build => build(arguments, &state)?,
+        Subcommand::Prompt => print_prompt(arguments, &state)?,
+        Subcommand::MarkReflected => {
             let (count, built) = state.mark_reflected()?;
-            say!(
-                "Marked {} from the build of {}. Whatever came after it stays new.",
-                counted(count, "session"),
-                day(built)
-            );
+            let sessions = counted(count, "session");
+            say!("Marked {sessions} from the build of {}. Whatever came after it stays new.", day(built));
         }
-        Action::Replay { rules, graphs, examples } => {
+        Subcommand::Replay { rules, graphs, examples } => {
             match replay::run(&arguments.clients(), rules, &graphs.names, *examples)? {
                 report if arguments.json => say!("{}", json!(report)),
                 report => report.print()?,
@@ -139,18 +136,11 @@ fn doctor(arguments: &Arguments, state: &State) -> io::Result<ExitCode> {
     for ClientFigures { account, typed_messages } in &figures.clients {
         let chosen_by = account.variable.map(|name| format!(" (from {name})")).unwrap_or_default();
         say!("{:9} {:10} {}{chosen_by}", account.client, account.status, escape_controls(&account.paths.join(", ")));
-        let mut notes = account.troubles();
         if account.status == "found" {
-            notes.insert(
-                0,
-                format!(
-                    "{}, {}",
-                    counted(account.tally.sessions, "session"),
-                    counted(*typed_messages, "typed message")
-                ),
-            );
+            let sessions = counted(account.tally.sessions, "session");
+            say!("{:20} {sessions}, {}", "", counted(*typed_messages, "typed message"));
         }
-        for note in notes {
+        for note in account.troubles() {
             say!("{:20} {}", "", escape_controls(&note));
         }
     }
@@ -197,10 +187,8 @@ fn print_figures(figures: &Figures, tokens: usize) -> io::Result<()> {
     let Figures { sessions_kept, sessions_seen, sessions_reflected, repeats_dropped, fork_copies_dropped, .. } =
         figures;
     let left_out = format!(" ({sessions_reflected} reflected on before; --all includes them)");
-    say!(
-        "Sessions:     {sessions_kept} kept of {sessions_seen} seen{}",
-        if *sessions_reflected > 0 { &left_out } else { "" }
-    );
+    let left_out = if *sessions_reflected > 0 { &left_out } else { "" };
+    say!("Sessions:     {sessions_kept} kept of {sessions_seen} seen{left_out}");
     say!("Messages:     {} kept of {} typed", figures.messages, figures.typed_messages);
     say!("Tokens:       about {tokens}");
     let duplicates = repeats_dropped + fork_copies_dropped;

@@ -14,7 +14,7 @@ use crate::sys::machine::Machine;
 use crate::sys::terminal::{counted, escape_block, escape_controls, say, warn};
 
 #[derive(clap::Subcommand)]
-pub enum Action {
+pub enum Subcommand {
     /// List every rule with the level that it has here
     List,
     /// Show one rule: its reason, conditions and examples
@@ -32,7 +32,7 @@ pub enum Action {
     },
 }
 
-pub fn run(action: &Action) -> io::Result<ExitCode> {
+pub fn run(action: &Subcommand) -> io::Result<ExitCode> {
     let mut policy = Policy::load(Machine::at(None).path(), &[]);
     let guard = policy.guard().clone();
     let rules = guard.rules().list();
@@ -41,28 +41,28 @@ pub fn run(action: &Action) -> io::Result<ExitCode> {
         policy.layer_of(number).map_or("built-in", |layer| if layer.is_project { "project" } else { "user" })
     };
     match action {
-        Action::List => {
+        Subcommand::List => {
             let width = rules.iter().map(|(_, rule)| rule.id.chars().count()).max().unwrap_or(0);
             for (number, rule) in &rules {
                 say!("{:width$}  {:4}  {:8}  {}", rule.id, level(rule), source(*number), escape_controls(&rule.reason));
             }
         }
-        Action::Show { id } => {
+        Subcommand::Show { id } => {
             let found = rules.iter().rfind(|(_, rule)| rule.id == *id);
             let (number, rule) =
                 found.ok_or_else(|| io::Error::other(unknown("rule", id, rules.iter().map(|(_, rule)| &*rule.id))))?;
             say!("{id}: {} ({} pack {})", level(rule), source(*number), escape_controls(&rule.pack));
             show(rule, &guard)?;
         }
-        Action::Test { files } if files.is_empty() => return test(&guard, 0, &policy.problems),
-        Action::Test { files } => {
+        Subcommand::Test { files } if files.is_empty() => return test(&guard, 0, &policy.problems),
+        Subcommand::Test { files } => {
             let (table, problems) = layer::compile(files.iter().map(PathBuf::as_path));
             let mut guard = Guard::default();
             guard.rules_mut().add(table);
             return test(&guard, 1, &problems);
         }
-        Action::Schema { config: false } => say!("{}", include_str!("../../schema/rules.json").trim_end()),
-        Action::Schema { config: true } => say!("{}", include_str!("../../schema/config.json").trim_end()),
+        Subcommand::Schema { config: false } => say!("{}", include_str!("../../schema/rules.json").trim_end()),
+        Subcommand::Schema { config: true } => say!("{}", include_str!("../../schema/config.json").trim_end()),
     }
     report(&policy);
     Ok(ExitCode::SUCCESS)

@@ -10,8 +10,8 @@ use super::event::{Event, EventKind};
 use super::response::{Answers, CallResponse, Reply};
 use super::tools::Tool;
 use crate::doctor::check::Findings;
-use crate::history::format::History;
-use crate::install::plan::Plan;
+use crate::history::format::HistoryFormat;
+use crate::install::plan::FilePlan;
 use crate::json::Object;
 use crate::sys::dirs;
 
@@ -29,7 +29,7 @@ pub struct Client {
     pub protocol: Protocol,
     /// `None` if we only read its history.
     pub setup: Option<Setup>,
-    pub history: History,
+    pub history: HistoryFormat,
 }
 
 /// What a hook can have the client do, beside denying a call.
@@ -100,9 +100,9 @@ pub struct SlashCommand {
 
 /// A way to register the hook. `folder` is the client's, for the user or in a project.
 pub trait Registrar: Sync {
-    fn install(&self, client: &'static Client, folder: &Path, program: &str) -> io::Result<Plan>;
+    fn install(&self, client: &'static Client, folder: &Path, program: &str) -> io::Result<FilePlan>;
 
-    fn uninstall(&self, client: &'static Client, folder: &Path) -> io::Result<Plan>;
+    fn uninstall(&self, client: &'static Client, folder: &Path) -> io::Result<FilePlan>;
 
     fn examine(&self, client: &'static Client, host: &dyn Host) -> Findings;
 

@@ -7,9 +7,9 @@ use checkrein_engine::Host;
 
 use super::client::{Client, Registrar};
 use crate::doctor::check::Findings;
-use crate::doctor::registration::Survey;
+use crate::doctor::registration::ClientSettings;
 use crate::install::dialect::Dialect;
-use crate::install::plan::Plan;
+use crate::install::plan::FilePlan;
 use crate::install::script::Script;
 use crate::install::settings::Settings;
 use crate::{doctor, install};
@@ -18,21 +18,21 @@ use crate::{doctor, install};
 pub struct InSettings {
     pub dialect: &'static Dialect,
     /// Adds the checks that only this client needs.
-    pub diagnose: fn(&Survey, &mut Findings),
+    pub diagnose: fn(&ClientSettings, &mut Findings),
 }
 
 impl Registrar for InSettings {
-    fn install(&self, client: &'static Client, folder: &Path, program: &str) -> io::Result<Plan> {
+    fn install(&self, client: &'static Client, folder: &Path, program: &str) -> io::Result<FilePlan> {
         install::hooks::install(&Settings::in_folder(client, self.dialect, folder)?, program)
     }
 
-    fn uninstall(&self, client: &'static Client, folder: &Path) -> io::Result<Plan> {
+    fn uninstall(&self, client: &'static Client, folder: &Path) -> io::Result<FilePlan> {
         install::hooks::uninstall(&Settings::in_folder(client, self.dialect, folder)?)
     }
 
     fn examine(&self, client: &'static Client, host: &dyn Host) -> Findings {
-        let (survey, mut findings) = Survey::take(client, self.dialect, host);
-        (self.diagnose)(&survey, &mut findings);
+        let (found, mut findings) = ClientSettings::examine(client, self.dialect, host);
+        (self.diagnose)(&found, &mut findings);
         findings
     }
 
@@ -43,11 +43,11 @@ impl Registrar for InSettings {
 }
 
 impl Registrar for Script {
-    fn install(&self, _: &'static Client, folder: &Path, program: &str) -> io::Result<Plan> {
+    fn install(&self, _: &'static Client, folder: &Path, program: &str) -> io::Result<FilePlan> {
         install::script::install(self, folder, program)
     }
 
-    fn uninstall(&self, _: &'static Client, folder: &Path) -> io::Result<Plan> {
+    fn uninstall(&self, _: &'static Client, folder: &Path) -> io::Result<FilePlan> {
         install::script::uninstall(self, folder)
     }
 

@@ -18,7 +18,7 @@ pub enum ToolKind {
     /// Puts questions to the person.
     Question,
     /// Keeps the agent's task list.
-    Plan,
+    Tasks,
 }
 
 impl ToolKind {
@@ -134,14 +134,14 @@ pub fn patch(text: Json, key: &'static str) -> Decoded {
 }
 
 /// A tool that replaces the whole task list.
-pub fn plan(input: &Object, list_key: &'static str, title_key: &str) -> Decoded {
+pub fn task_list(input: &Object, list_key: &'static str, title_key: &str) -> Decoded {
     let list = Some(input.get(list_key)).filter(|list| list.is_list()).ok_or(list_key)?;
     let task = |(item, number): (Json, usize)| Task {
         id: number.to_string(),
         title: item.get(title_key).text().into_owned(),
         is_open: is_open(item.get("status").word()),
     };
-    Ok(Action::Plan { tasks: list.items().zip(1..).map(task).collect(), is_whole: true })
+    Ok(Action::Tasks { tasks: list.items().zip(1..).map(task).collect(), is_whole: true })
 }
 
 pub fn is_open(status: &str) -> bool {

@@ -14,7 +14,7 @@ use crate::install::subscriptions::{self, Subscription};
 use crate::install::{checksum, shape};
 
 /// One client's settings files, and our handlers in them.
-pub struct Survey<'a> {
+pub struct ClientSettings<'a> {
     pub client: &'static Client,
     dialect: &'static Dialect,
     pub host: &'a dyn Host,
@@ -28,9 +28,9 @@ pub struct Registration {
     pub handler: Handler,
 }
 
-impl<'a> Survey<'a> {
-    pub fn take(client: &'static Client, dialect: &'static Dialect, host: &'a dyn Host) -> (Self, Findings) {
-        let mut survey = Survey { client, dialect, host, files: Vec::new(), registrations: Vec::new() };
+impl<'a> ClientSettings<'a> {
+    pub fn examine(client: &'static Client, dialect: &'static Dialect, host: &'a dyn Host) -> (Self, Findings) {
+        let mut found = ClientSettings { client, dialect, host, files: Vec::new(), registrations: Vec::new() };
         let (mut is_set_up, mut checks, title) = (false, Vec::new(), client.title);
         for (path, is_project) in dialect.files(client, host) {
             let settings = match Settings::load(client, dialect, &path) {
@@ -48,12 +48,12 @@ impl<'a> Survey<'a> {
                 checks.push(problem(cause, "save it as UTF-8 without the mark, as `checkrein install` does"));
             }
             let registration = |handler| Registration { path: path.clone(), is_project, handler };
-            survey.registrations.extend(settings.our_handlers().into_iter().map(registration));
-            survey.files.push(settings);
+            found.registrations.extend(settings.our_handlers().into_iter().map(registration));
+            found.files.push(settings);
         }
-        is_set_up |= !survey.registrations.is_empty();
-        checks.extend(survey.check_subscriptions());
-        (survey, Findings { is_set_up, checks })
+        is_set_up |= !found.registrations.is_empty();
+        checks.extend(found.check_subscriptions());
+        (found, Findings { is_set_up, checks })
     }
 
     /// A fault that several events share is named once.

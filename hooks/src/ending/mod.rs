@@ -21,13 +21,8 @@ pub struct Ending<'a> {
 
 impl<'a> Ending<'a> {
     pub fn new(judge: &'a Judge, turn: &'a Turn<'a>, policy: &mut Policy, machine: &'a Machine) -> Self {
-        Ending {
-            judge,
-            turn,
-            machine,
-            mode: policy.judge_mode(),
-            unmet_gates: judge.unmet_gates(turn, policy.guard(), machine),
-        }
+        let unmet_gates = judge.unmet_gates(turn, policy.guard(), machine);
+        Ending { judge, turn, machine, mode: policy.judge_mode(), unmet_gates }
     }
 
     /// A model, if there is one, reads the words in place of the offline judge. The error is its failure.

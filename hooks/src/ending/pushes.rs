@@ -81,11 +81,8 @@ impl PushCounter<'_> {
 
 fn forget_old_sessions() {
     for path in COUNTS.files().unwrap_or_default() {
-        if path
-            .metadata()
-            .and_then(|file| file.modified())
-            .is_ok_and(|time| time.elapsed().is_ok_and(|age| age > KEPT_FOR))
-        {
+        let modified = path.metadata().and_then(|file| file.modified());
+        if modified.is_ok_and(|time| time.elapsed().is_ok_and(|age| age > KEPT_FOR)) {
             _ = std::fs::remove_file(path);
         }
     }

@@ -34,14 +34,6 @@ pub fn pending(call: ToolCall) -> Entry {
     Entry::Call(CallRecord::new(call, Status::Unknown))
 }
 
-/// The entries in the bytes of a transcript.
-#[allow(dead_code, reason = "for tests and the fuzz target")]
-pub fn decode(mut reader: Box<dyn Reader>, bytes: &[u8]) -> Vec<Entry> {
-    let mut builder = Builder::default();
-    bytes.split(|byte| *byte == b'\n').for_each(|line| builder.read(&mut *reader, line));
-    builder.into_entries()
-}
-
 /// One session while it is being read. Without a listener it keeps every entry.
 #[derive(Default)]
 pub struct Builder<'a> {
@@ -114,7 +106,8 @@ impl<'a> Builder<'a> {
     pub fn push(&mut self, entry: Entry) {
         let is_typed = matches!(entry, Entry::Typed(_));
         self.has_typed |= is_typed;
-        if !is_typed && !self.wants_answers() || self.session.is_subagent && !self.wants_subagents() {
+        let is_wanted_session = !self.session.is_subagent || self.wants_subagents();
+        if !is_wanted_session || !(is_typed || self.wants_answers()) {
             return;
         }
         if entry.opens_turn() {
@@ -128,15 +121,12 @@ impl<'a> Builder<'a> {
     pub fn prompt(&mut self, blocks: &[impl AsRef<str>], wording: &Wording) {
         match typed::read(blocks, wording) {
             typed::Content::Entry(entry) => self.push(entry),
-            typed::Content::LocalOutput => self.retract_notice(),
+            // A bare slash command that the client answered by itself opened no turn after all.
+            typed::Content::LocalOutput => {
+                self.entries.pop_if(|last| *last == Entry::Notice);
+                self.stamps.truncate(self.entries.len());
+            }
             typed::Content::Context => {}
-        }
-    }
-
-    /// A bare slash command that the client answered by itself opened no turn after all.
-    fn retract_notice(&mut self) {
-        if self.entries.pop_if(|last| *last == Entry::Notice).is_some() {
-            self.stamps.pop();
         }
     }
 

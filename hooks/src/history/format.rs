@@ -14,7 +14,7 @@ use crate::json::Object;
 /// How far back a tail is read for the person's last message.
 pub const LONGEST_TAIL: u64 = 8 << 20;
 
-pub struct History {
+pub struct HistoryFormat {
     /// Names another store for `reflect` to read.
     pub variable: &'static str,
     /// The folders or databases in which the client keeps sessions.

@@ -8,7 +8,7 @@ use std::path::Path;
 use checkrein_engine::binary::stop::Entry;
 
 use super::builder::Builder;
-use super::format::{History, LONGEST_TAIL};
+use super::format::{HistoryFormat, LONGEST_TAIL};
 use super::packed;
 use super::tally::not_understood;
 use crate::sys::files;
@@ -62,7 +62,7 @@ impl Lines {
         Ok((length > 0).then_some(&self.line))
     }
 
-    pub fn read_into(&mut self, history: &History, builder: &mut Builder) -> io::Result<()> {
+    pub fn read_into(&mut self, history: &HistoryFormat, builder: &mut Builder) -> io::Result<()> {
         let mut reader = (history.reader)();
         while let Some(line) = self.next()? {
             builder.read(&mut *reader, line);
@@ -77,7 +77,7 @@ fn is_opening(line: &[u8]) -> bool {
 }
 
 /// Reads a window at the end, and a wider one until it holds something typed.
-pub fn tail(history: &History, path: &Path) -> io::Result<Vec<Entry>> {
+pub fn tail(history: &HistoryFormat, path: &Path) -> io::Result<Vec<Entry>> {
     let mut window = FIRST_WINDOW;
     loop {
         let (mut file, metadata) = files::open(path)?;

@@ -23,12 +23,12 @@ use std::path::Path;
 use checkrein_engine::binary::stop::Entry;
 
 use crate::sys::files;
-use format::{History, Storage};
+use format::{HistoryFormat, Storage};
 use listener::{Listener, Scope, StampedTurn};
 use store::Source;
 
 /// The end of a live session, from at least the person's last message if that is within reach.
-pub fn tail(history: &History, session: &str, transcript: Option<&Path>) -> io::Result<Vec<Entry>> {
+pub fn tail(history: &HistoryFormat, session: &str, transcript: Option<&Path>) -> io::Result<Vec<Entry>> {
     match (&history.storage, transcript) {
         (Storage::Database(database), _) => (database.tail)(session, transcript),
         (Storage::Files(_), Some(path)) => lines::tail(history, path).map_err(files::naming(path)),

@@ -21,7 +21,7 @@ const SIDE_FOLDERS: [&str; 3] = ["subagents", "memory", "tool-results"];
 const FURTHER_DEPTH: usize = 3;
 
 /// Where one client keeps its history.
-pub struct Store {
+pub struct HistoryStore {
     pub client: &'static Client,
     /// The variable that chose the place, if one did.
     pub variable: Option<&'static str>,
@@ -35,12 +35,12 @@ pub struct Source {
     pub bytes: u64,
 }
 
-impl Store {
-    pub fn of(client: &'static Client) -> io::Result<Store> {
+impl HistoryStore {
+    pub fn of(client: &'static Client) -> io::Result<HistoryStore> {
         let variable = client.history.variable;
         Ok(match env::var_os(variable).filter(|path| !path.is_empty()) {
-            Some(path) => Store { client, variable: Some(variable), places: vec![path.into()] },
-            None => Store { client, variable: None, places: (client.history.places)()? },
+            Some(path) => HistoryStore { client, variable: Some(variable), places: vec![path.into()] },
+            None => HistoryStore { client, variable: None, places: (client.history.places)()? },
         })
     }
 

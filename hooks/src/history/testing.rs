@@ -4,7 +4,8 @@ use checkrein_engine::binary::stop::Entry;
 use checkrein_engine::{Action, FileOperation};
 use serde_json::Value;
 
-use super::{builder, typed};
+use super::builder::Builder;
+use super::typed;
 use crate::clients::{self, client::Client};
 
 pub fn with(mut record: Value, key: &str, value: Value) -> Value {
@@ -29,7 +30,7 @@ pub fn outline(entries: &[Entry]) -> Vec<String> {
             Action::Files(all) => {
                 all.iter().flat_map(FileOperation::paths).map(|path| format!("~{path}")).collect::<Vec<_>>().join(" ")
             }
-            Action::Plan { tasks, is_whole } => {
+            Action::Tasks { tasks, is_whole } => {
                 let tasks = tasks.iter().map(|it| format!(" {}:{}:{}", it.id, it.title, it.is_open));
                 format!("{}{}", if *is_whole { "plan" } else { "update" }, tasks.collect::<String>())
             }
@@ -41,7 +42,9 @@ pub fn outline(entries: &[Entry]) -> Vec<String> {
 }
 
 pub fn entries(client: &Client, records: &[Value]) -> Vec<Entry> {
-    builder::decode((client.history.reader)(), lines(records).as_bytes())
+    let (mut reader, mut builder) = ((client.history.reader)(), Builder::default());
+    records.iter().for_each(|record| builder.read(&mut *reader, record.to_string().as_bytes()));
+    builder.into_entries()
 }
 
 pub fn read(client: &Client, records: &[Value]) -> Vec<String> {

@@ -6,7 +6,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::checksum::{self, FileState};
-use super::plan::{Change, Plan};
+use super::plan::{FileChange, FilePlan};
 use crate::clients::client::{Client, Setup, SlashCommand};
 
 const SOURCES: [(&str, &str); 4] = [
@@ -44,7 +44,7 @@ pub fn names<'a>(files: impl IntoIterator<Item = &'a CommandFile>) -> String {
     names.join(", ")
 }
 
-pub fn install(client: &Client, setup: &Setup, folder: &Path) -> io::Result<Plan> {
+pub fn install(client: &Client, setup: &Setup, folder: &Path) -> io::Result<FilePlan> {
     let files = files(setup, folder)?;
     let foreign: Vec<_> = files.iter().filter(|file| file.state == FileState::Foreign).collect();
     // Nothing is added to a skill of the user's own.
@@ -52,22 +52,23 @@ pub fn install(client: &Client, setup: &Setup, folder: &Path) -> io::Result<Plan
         file.state != FileState::Current && foreign.iter().all(|other| other.command != file.command)
     };
     let due: Vec<_> = files.iter().filter(is_due).collect();
-    let changes = due.iter().map(|file| Change::Put { path: file.path.clone(), text: file.text.clone() }).collect();
+    let changes = due.iter().map(|file| FileChange::Put { path: file.path.clone(), text: file.text.clone() }).collect();
     Ok(plan(changes, format!("Added {} to {}.", names(due), client.title), &files))
 }
 
-pub fn uninstall(client: &Client, setup: &Setup, folder: &Path) -> io::Result<Plan> {
+pub fn uninstall(client: &Client, setup: &Setup, folder: &Path) -> io::Result<FilePlan> {
     let files = files(setup, folder)?;
     let due: Vec<_> =
         files.iter().filter(|file| matches!(file.state, FileState::Current | FileState::Outdated)).collect();
-    let changes = due.iter().map(|file| Change::Prune { path: file.path.clone(), below: folder.to_owned() }).collect();
+    let changes =
+        due.iter().map(|file| FileChange::Remove { path: file.path.clone(), below: folder.to_owned() }).collect();
     Ok(plan(changes, format!("Removed {} from {}.", names(due), client.title), &files))
 }
 
-fn plan(changes: Vec<Change>, done: String, files: &[CommandFile]) -> Plan {
+fn plan(changes: Vec<FileChange>, done: String, files: &[CommandFile]) -> FilePlan {
     let left = |file: &CommandFile| format!("Left {} as it is: it was edited, or is your own.", file.path.display());
     let done = (!changes.is_empty()).then_some(done);
     let lines: Vec<_> =
         done.into_iter().chain(files.iter().filter(|file| file.state == FileState::Foreign).map(left)).collect();
-    Plan { changes, summary: lines.join("\n") }
+    FilePlan { changes, summary: lines.join("\n") }
 }

@@ -6,7 +6,7 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use super::plan::{Change, Plan};
+use super::plan::{FileChange, FilePlan};
 use crate::sys::{files, git};
 
 const BEGIN: &str = "# checkrein: begin\n";
@@ -62,14 +62,14 @@ fn insertion_point(script: &str) -> Option<usize> {
     line.split(' ').any(is_shell).then_some(line.len() + "#!\n".len())
 }
 
-pub fn install(program: &str) -> io::Result<Plan> {
+pub fn install(program: &str) -> io::Result<FilePlan> {
     let Hook { path, is_husky } = locate()?;
     let (script, block) = (fs::read_to_string(&path).unwrap_or_default(), block(program));
-    let write = |content: String| Change::Write { path: path.clone(), content: content.into_bytes(), mode: 0o755 };
+    let write = |content: String| FileChange::Write { path: path.clone(), content: content.into_bytes(), mode: 0o755 };
     let is_live_file = !path.is_symlink() && !script.is_empty() && (is_husky || files::is_executable(&path));
     let changes = match (split(&script), insertion_point(&script).filter(|_| is_live_file)) {
         (Some((_, old, _)), _) if old == block => {
-            return Ok(Plan::nothing(format!("The commit message filter is already in {}.", path.display())));
+            return Ok(FilePlan::nothing(format!("The commit message filter is already in {}.", path.display())));
         }
         (Some((before, _, after)), _) => vec![write(format!("{before}{block}{after}"))],
         _ if path.symlink_metadata().is_err() => vec![write(format!("{NEW_HOOK}{block}"))],
@@ -85,33 +85,38 @@ pub fn install(program: &str) -> io::Result<Plan> {
             let mut changes = if link.is_symlink() {
                 Vec::new()
             } else {
-                vec![Change::Link { path: link, target: Path::new("..").join(MOVED_ASIDE) }]
+                vec![FileChange::Link { path: link, target: Path::new("..").join(MOVED_ASIDE) }]
             };
             changes.extend([
-                Change::Rename { from: path.clone(), to: aside },
+                FileChange::Rename { from: path.clone(), to: aside },
                 write(format!("{NEW_HOOK}{block}{RUN_MOVED}")),
             ]);
             changes
         }
     };
-    Ok(Plan { changes, summary: format!("Added the commit message filter to {}.", path.display()) })
+    Ok(FilePlan { changes, summary: format!("Added the commit message filter to {}.", path.display()) })
 }
 
-pub fn uninstall() -> io::Result<Plan> {
+pub fn uninstall() -> io::Result<FilePlan> {
     let path = locate()?.path;
     let script = fs::read_to_string(&path).unwrap_or_default();
     let Some((before, _, after)) = split(&script) else {
-        return Ok(Plan::nothing(format!("The commit message filter is not in {}.", path.display())));
+        return Ok(FilePlan::nothing(format!("The commit message filter is not in {}.", path.display())));
     };
+    let below = path.with_file_name("");
     let changes = match (before, after) {
-        (NEW_HOOK, "") => vec![Change::Remove(path.clone())],
+        (NEW_HOOK, "") => vec![FileChange::Remove { path: path.clone(), below }],
         (NEW_HOOK, RUN_MOVED) => vec![
-            Change::Rename { from: path.with_file_name(MOVED_ASIDE), to: path.clone() },
-            Change::Remove(path.with_file_name(LINK)),
+            FileChange::Rename { from: path.with_file_name(MOVED_ASIDE), to: path.clone() },
+            FileChange::Remove { path: path.with_file_name(LINK), below },
         ],
-        _ => vec![Change::Write { path: path.clone(), content: format!("{before}{after}").into_bytes(), mode: 0o755 }],
+        _ => vec![FileChange::Write {
+            path: path.clone(),
+            content: format!("{before}{after}").into_bytes(),
+            mode: 0o755,
+        }],
     };
-    Ok(Plan { changes, summary: format!("Removed the commit message filter from {}.", path.display()) })
+    Ok(FilePlan { changes, summary: format!("Removed the commit message filter from {}.", path.display()) })
 }
 
 pub struct Installed {

@@ -29,21 +29,34 @@ fn words(command: &str) -> Vec<String> {
     words.iter().map(|word| word.trim_end_matches(';').to_owned()).collect()
 }
 
+fn items(list: &Value) -> impl Iterator<Item = &Value> {
+    list.as_array().into_iter().flatten()
+}
+
+fn whole_command(fields: &Value) -> String {
+    let command = fields["command"].as_str().unwrap_or_default();
+    let words = [command].into_iter().chain(items(&fields["args"]).filter_map(Value::as_str));
+    if fields["args"].is_array() { shell_words::join(words) } else { command.to_owned() }
+}
+
 impl Handler {
-    pub fn new(
-        client: &'static Client,
-        dialect: &'static Dialect,
-        event: &str,
-        group: &Value,
-        fields: &Value,
-        place: (usize, usize),
-    ) -> Handler {
-        let mut command = fields["command"].as_str().unwrap_or_default().to_owned();
-        if let Some(arguments) = fields["args"].as_array() {
-            command = shell_words::join([&*command].into_iter().chain(arguments.iter().filter_map(Value::as_str)));
+    /// Every hook in a settings file's `hooks`, ours or not, in the file's order.
+    pub fn all(client: &'static Client, dialect: &'static Dialect, hooks: &Value) -> Vec<Handler> {
+        let mut all = Vec::new();
+        for (event, groups) in hooks.as_object().into_iter().flatten() {
+            for (group_index, group) in items(groups).enumerate() {
+                all.extend(items(&group["hooks"]).enumerate().map(|(index, fields)| Handler {
+                    client,
+                    dialect,
+                    event: event.clone(),
+                    matcher: group["matcher"].as_str().map(str::to_owned),
+                    command: whole_command(fields),
+                    fields: fields.clone(),
+                    place: (group_index, index),
+                }));
+            }
         }
-        let matcher = group["matcher"].as_str().map(str::to_owned);
-        Handler { client, dialect, event: event.to_owned(), matcher, command, fields: fields.clone(), place }
+        all
     }
 
     /// The word of the command that names checkrein, if it runs the hook.

@@ -3,13 +3,13 @@
 use std::io;
 
 use super::handler::Handler;
-use super::plan::{Change, Plan};
+use super::plan::{FileChange, FilePlan};
 use super::settings::Settings;
 use super::shape;
 use super::subscriptions::{self, Subscription};
 
 /// Sound handlers stay where and as they are: they may hold the user's changes, and a client may trust them by place.
-pub fn install(settings: &Settings, program: &str) -> io::Result<Plan> {
+pub fn install(settings: &Settings, program: &str) -> io::Result<FilePlan> {
     let Settings { client, dialect, path, .. } = settings;
     let (handlers, subscriptions) = (settings.our_handlers(), subscriptions::of(client));
     let serving = |subscription| handlers.iter().filter(move |handler| handler.serves(subscription));
@@ -32,25 +32,23 @@ pub fn install(settings: &Settings, program: &str) -> io::Result<Plan> {
     let edited = settings.edited(&added, &removed)?;
     let warning = shape::mistake(&edited).map(|it| format!("\nBut {it}. Correct that.")).unwrap_or_default();
     if added.is_empty() && removed.is_empty() && !settings.needs_recoding {
-        return Ok(Plan::nothing(format!("The hook is already in {}.{warning}", path.display())));
+        return Ok(FilePlan::nothing(format!("The hook is already in {}.{warning}", path.display())));
     }
     Ok(saving(edited, format!("Registered the hook in {}.{warning}", path.display())))
 }
 
-pub fn uninstall(settings: &Settings) -> io::Result<Plan> {
+pub fn uninstall(settings: &Settings) -> io::Result<FilePlan> {
     let (path, handlers) = (&settings.path, settings.our_handlers());
     if handlers.is_empty() {
-        return Ok(Plan::nothing(format!("The hook is not in {}.", path.display())));
+        return Ok(FilePlan::nothing(format!("The hook is not in {}.", path.display())));
     }
     let edited = settings.edited(&[], &handlers.iter().collect::<Vec<_>>())?;
     Ok(saving(edited, format!("Removed the hook from {}.", path.display())))
 }
 
-fn saving(settings: Settings, summary: String) -> Plan {
-    Plan {
-        changes: vec![Change::Write { path: settings.path, content: settings.text.into_bytes(), mode: 0o644 }],
-        summary,
-    }
+fn saving(settings: Settings, summary: String) -> FilePlan {
+    let write = FileChange::Write { path: settings.path, content: settings.text.into_bytes(), mode: 0o644 };
+    FilePlan { changes: vec![write], summary }
 }
 
 /// What the user added to an earlier handler, such as `--kg` or a variable in front, is kept.

@@ -4,7 +4,7 @@ use std::io;
 use std::path::Path;
 
 use super::checksum::{self, FileState};
-use super::plan::{Change, Plan};
+use super::plan::{FileChange, FilePlan};
 
 const COMMAND_LINE: &str = "const COMMAND = ";
 
@@ -35,30 +35,22 @@ impl Script {
     pub fn read(&self, path: &Path) -> io::Result<InstalledScript> {
         let text = checksum::read(path)?;
         let command = text.as_deref().map(command_in).unwrap_or_default();
-        let as_stamped = text.map(|text| {
-            if command.is_empty() {
-                String::new()
-            } else {
-                text.replacen(command_line(&text), command_line(self.source), 1)
-            }
-        });
-        Ok(InstalledScript {
-            state: checksum::state(as_stamped.as_deref(), &checksum::stamped(self.source, "//")),
-            command,
-        })
+        let as_stamped = text.map(|text| text.replacen(command_line(&text), command_line(self.source), 1));
+        let state = match as_stamped {
+            Some(_) if command.is_empty() => FileState::Foreign,
+            text => checksum::state(text.as_deref(), &checksum::stamped(self.source, "//")),
+        };
+        Ok(InstalledScript { state, command })
     }
 
     fn read_unedited(&self, path: &Path) -> io::Result<InstalledScript> {
-        Some(self.read(path)?).filter(|installed| installed.state != FileState::Foreign).ok_or_else(|| {
-            io::Error::other(format!(
-                "{} was edited, so it was left as it is; delete it or move it away",
-                path.display()
-            ))
-        })
+        let installed = self.read(path)?;
+        let refusal = format!("{} was edited, so it was left as it is; delete it or move it away", path.display());
+        if installed.state == FileState::Foreign { Err(io::Error::other(refusal)) } else { Ok(installed) }
     }
 }
 
-pub fn install(script: &Script, folder: &Path, program: &str) -> io::Result<Plan> {
+pub fn install(script: &Script, folder: &Path, program: &str) -> io::Result<FilePlan> {
     let path = &folder.join(script.file);
     let installed = script.read_unedited(path)?;
     let mut command = command_in(script.source);
@@ -69,19 +61,19 @@ pub fn install(script: &Script, folder: &Path, program: &str) -> io::Result<Plan
     }
     command.extend(added);
     if installed.state == FileState::Current && installed.command == command {
-        return Ok(Plan::nothing(format!("The hook is already in {}.", path.display())));
+        return Ok(FilePlan::nothing(format!("The hook is already in {}.", path.display())));
     }
     let line = format!("{COMMAND_LINE}{};", serde_json::to_string(&command)?);
     let text = checksum::stamped(script.source, "//").replacen(command_line(script.source), &line, 1);
     let summary = format!("Registered the hook in {}.", path.display());
-    Ok(Plan { changes: vec![Change::Put { path: path.to_owned(), text }], summary })
+    Ok(FilePlan { changes: vec![FileChange::Put { path: path.to_owned(), text }], summary })
 }
 
-pub fn uninstall(script: &Script, folder: &Path) -> io::Result<Plan> {
+pub fn uninstall(script: &Script, folder: &Path) -> io::Result<FilePlan> {
     let path = &folder.join(script.file);
     if script.read_unedited(path)?.state == FileState::Missing {
-        return Ok(Plan::nothing(format!("The hook is not in {}.", path.display())));
+        return Ok(FilePlan::nothing(format!("The hook is not in {}.", path.display())));
     }
-    let changes = vec![Change::Prune { path: path.to_owned(), below: folder.to_owned() }];
-    Ok(Plan { changes, summary: format!("Removed {}.", path.display()) })
+    let changes = vec![FileChange::Remove { path: path.to_owned(), below: folder.to_owned() }];
+    Ok(FilePlan { changes, summary: format!("Removed {}.", path.display()) })
 }

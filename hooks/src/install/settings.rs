@@ -35,10 +35,8 @@ impl Settings {
         let text = files::if_present(files::read_text(path, LARGEST))?.filter(|text| !text.trim().is_empty());
         let needs_recoding = !dialect.reads_byte_order_mark
             && text.as_ref().is_some_and(|text| fs::read(path).is_ok_and(|bytes| bytes != text.as_bytes()));
-        Ok(Settings {
-            needs_recoding,
-            ..Settings::parse(client, dialect, path, text.unwrap_or_else(|| "{}\n".to_owned()))?
-        })
+        let settings = Settings::parse(client, dialect, path, text.unwrap_or_else(|| "{}\n".to_owned()))?;
+        Ok(Settings { needs_recoding, ..settings })
     }
 
     fn parse(client: &'static Client, dialect: &'static Dialect, path: &Path, text: String) -> io::Result<Settings> {
@@ -62,21 +60,8 @@ impl Settings {
         Ok(Settings { client, dialect, path: path.to_owned(), text, value, needs_recoding: false })
     }
 
-    /// Every hook of every event, ours or not.
     pub fn handlers(&self) -> Vec<Handler> {
-        fn items(list: &Value) -> impl Iterator<Item = (usize, &Value)> {
-            list.as_array().into_iter().flatten().enumerate()
-        }
-        let mut handlers = Vec::new();
-        for (event, groups) in self.value["hooks"].as_object().into_iter().flatten() {
-            for (group_index, group) in items(groups) {
-                let handler = |(index, fields)| {
-                    Handler::new(self.client, self.dialect, event, group, fields, (group_index, index))
-                };
-                handlers.extend(items(&group["hooks"]).map(handler));
-            }
-        }
-        handlers
+        Handler::all(self.client, self.dialect, &self.value["hooks"])
     }
 
     pub fn our_handlers(&self) -> Vec<Handler> {

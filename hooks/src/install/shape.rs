@@ -44,8 +44,10 @@ pub fn in_fields(dialect: &Dialect, fields: &Value) -> Option<&'static str> {
     let is_unfit = |name, fits: &dyn Fn(&Value) -> bool| fields.get(name).is_some_and(|value| !fits(value));
     // Clients keep adding types of hook, so an unknown one is a mistake only beside a command.
     let is_command = fields.get("command").is_some() && fields.get("prompt").is_none();
-    let has_type =
-        fields["type"].as_str().is_some_and(|it| if it == "command" { fields.get(it).is_some() } else { !is_command });
+    let has_type = match fields["type"].as_str() {
+        Some("command") => fields.get("command").is_some(),
+        other => other.is_some() && !is_command,
+    };
     [
         (!has_type, "type must be \"command\", with a command beside it"),
         (is_unfit("command", &Value::is_string), "command has the wrong type: it must be a string"),

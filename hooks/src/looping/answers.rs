@@ -75,11 +75,8 @@ fn accept(
 }
 
 fn lettered(question: &Question) -> String {
-    let options = question
-        .options
-        .iter()
-        .zip('A'..='Z')
-        .map(|(option, letter)| format!("\n{letter}. {}: {}", option.label, option.description));
+    let line = |(option, letter): (&Choice, char)| format!("\n{letter}. {}: {}", option.label, option.description);
+    let options = question.options.iter().zip('A'..='Z').map(line);
     let several = if question.allows_several { " (several may be chosen)" } else { "" };
     format!("The agent asks the user{several}: {}{}", question.text, options.collect::<String>())
 }

@@ -41,9 +41,6 @@ pub fn step(active: &Loop, ending: &Ending<'_>) -> Step {
         fault.as_ref().map_or(String::new(), |fault| fault.instruction(turn) + "\n"),
         active.goal
     );
-    Step::Go {
-        prompt,
-        logged: fault.map_or("the goal is not yet met".to_owned(), |fault| fault.reason()),
-        is_predicted: false,
-    }
+    let logged = fault.map_or("the goal is not yet met".to_owned(), |fault| fault.reason());
+    Step::Go { prompt, logged, is_predicted: false }
 }

@@ -42,11 +42,8 @@ pub fn step(active: &mut Loop, predictor: &mut Predictor, ending: &Ending<'_>, p
         Some((text, confidence)) => match guarded(text, ending, policy) {
             Some(what) => hand_over("escalate-guarded", format!("a prediction cannot consent to {what}")),
             None => {
-                predictor.record_prompt(
-                    text,
-                    "clone-prediction",
-                    &format!("clone-loop:iteration-{}", active.iteration + 1),
-                );
+                let detail = format!("clone-loop:iteration-{}", active.iteration + 1);
+                predictor.record_prompt(text, "clone-prediction", &detail);
                 active.remember(said, text, predictor);
                 let objection =
                     ending.objection().map_or(String::new(), |fault| format!("\n\n{}", fault.instruction(ending.turn)));

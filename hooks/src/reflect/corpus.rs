@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Read, Write};
 use std::path::Path;
 
 use super::selection::{Figures, Selection};
-use super::sessions::{Candidate, SEPARATOR};
+use super::sessions::{KeptSession, SEPARATOR};
 pub use super::spool::Spool;
 use super::{date, redacted, redacted_prose};
 use crate::sys::files;
@@ -77,8 +77,8 @@ fn head(figures: &Figures) -> String {
     text
 }
 
-fn section(name: &str, candidate: &Candidate, repository: &str, spool: &Spool) -> io::Result<String> {
-    let Candidate { client, session, messages, sendings, shared, reflected, .. } = candidate;
+fn section(name: &str, candidate: &KeptSession, repository: &str, spool: &Spool) -> io::Result<String> {
+    let KeptSession { client, session, messages, sendings, shared, reflected, .. } = candidate;
     let day = date(sendings[*shared].time).unwrap_or_else(|| "undated".to_owned());
     let mut text = format!("\n## Session {}\n\n{day}, {}, in {}", span(name), client.name, span(repository));
     text.extend(session.title.iter().map(|title| format!(", titled {}", span(&redacted_prose(title, LONGEST_LABEL)))));

@@ -5,7 +5,7 @@
 
 use std::collections::HashSet;
 
-use super::sessions::{Candidate, Sending};
+use super::sessions::{KeptSession, Sending};
 use crate::hash::hashed;
 
 /// Sessions that start with only one equal message, such as "continue", are not forks of each other.
@@ -21,8 +21,8 @@ pub struct Originals {
 
 impl Originals {
     /// How many of the first sendings an earlier session has too. From now on this one is an earlier session.
-    pub fn shared(&mut self, candidate: &Candidate, repository: &str) -> usize {
-        let Candidate { client, session, messages, sendings, .. } = candidate;
+    pub fn shared(&mut self, candidate: &KeptSession, repository: &str) -> usize {
+        let KeptSession { client, session, messages, sendings, .. } = candidate;
         let moment = |sending: &Sending| Some(hashed((sending.time?, messages[sending.message].words)));
         let same_moments = sendings.iter().map_while(moment).take_while(|it| self.moments.contains(it)).count();
         self.moments.extend(sendings.iter().filter_map(moment));

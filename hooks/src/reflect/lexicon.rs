@@ -1,7 +1,7 @@
 //! The built-in lexicon together with the user's.
 
+use std::io;
 use std::path::PathBuf;
-use std::{fs, io};
 
 use checkrein_engine::binary::lexicon::Lexicon;
 
@@ -31,18 +31,16 @@ pub fn load() -> io::Result<Lexicon> {
 fn own_files() -> io::Result<Vec<PathBuf>> {
     let folder = folder()?;
     let mut paths = Vec::new();
-    for entry in files::if_present(fs::read_dir(&folder)).map_err(files::naming(&folder))?.into_iter().flatten() {
-        let entry = entry?;
-        match entry.file_name().to_string_lossy().to_lowercase() {
+    for path in files::if_present(dirs::listing(&folder)).map_err(files::naming(&folder))?.unwrap_or_default() {
+        match path.file_name().unwrap_or_default().to_string_lossy().to_lowercase() {
             name if name.starts_with('.') => {}
-            name if name.ends_with(".toml") => paths.push(entry.path()),
+            name if name.ends_with(".toml") => paths.push(path),
             // As some editors save `pl.toml`.
             name if name.ends_with(".txt") => {
-                warn(format!("{}: ignored, as its name does not end in .toml", entry.path().display()));
+                warn(format!("{}: ignored, as its name does not end in .toml", path.display()));
             }
             _ => {}
         }
     }
-    paths.sort();
     Ok(paths)
 }

@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use crate::clients::client::Client;
 use crate::history::listener::{Listener, Scope, SessionInfo, StampedTurn};
-use crate::history::store::{Source, Store};
+use crate::history::store::{HistoryStore, Source};
 use crate::history::tally::Tally;
 use crate::sys::terminal::{counted, warn};
 
@@ -52,7 +52,7 @@ pub fn read<C: Collector>(
     // Two clients can be given one folder, and links can lead to one file twice.
     let mut files = HashSet::new();
     for &client in clients {
-        let store = Store::of(client)?;
+        let store = HistoryStore::of(client)?;
         let mut account = Account::of(&store);
         for source in store.sources(scope) {
             match source {
@@ -103,7 +103,7 @@ pub fn report<'a>(mut accounts: impl Iterator<Item = &'a Account> + Clone) -> io
 }
 
 impl Account {
-    fn of(store: &Store) -> Account {
+    fn of(store: &HistoryStore) -> Account {
         let present: Vec<&PathBuf> = store.places.iter().filter(|place| place.exists()).collect();
         let status = if present.is_empty() { "absent" } else { "found" };
         let shown = if present.is_empty() { store.places.iter().take(1).collect() } else { present };

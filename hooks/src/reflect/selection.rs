@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::forks::Originals;
 use super::reading::{self, Account};
-use super::sessions::{Candidate, Sieve, Sifter};
+use super::sessions::{Criteria, KeptSession, SessionCollector};
 use super::spool::Spool;
 use super::state::Marks;
 use super::{lexicon, redacted, repository};
@@ -19,7 +19,7 @@ const DOMINANT_PERCENT: usize = 50;
 
 pub struct Selection {
     /// Oldest first, each with its repository.
-    pub kept: Vec<(Candidate, String)>,
+    pub kept: Vec<(KeptSession, String)>,
     /// What `mark-reflected` will mark.
     pub marks: Marks,
     pub figures: Figures,
@@ -61,8 +61,8 @@ pub fn select(
     min_signal: usize,
     spool: Option<&Spool>,
 ) -> io::Result<Selection> {
-    let sieve = Sieve { lexicon: lexicon::load()?, templates: Default::default(), marks, min_signal, spool };
-    let (found, accounts) = reading::read(clients, Scope::Typed, |client| Sifter::new(&sieve, client))?;
+    let criteria = Criteria { lexicon: lexicon::load()?, templates: Default::default(), marks, min_signal, spool };
+    let (found, accounts) = reading::read(clients, Scope::Typed, |client| SessionCollector::new(&criteria, client))?;
     let found = found.into_iter().collect::<io::Result<Vec<_>>>()?;
     let mut figures = Figures::default();
     for account in accounts {
@@ -78,7 +78,7 @@ pub fn select(
 }
 
 impl Selection {
-    fn add(&mut self, mut candidates: Vec<Candidate>, min_signal: usize) {
+    fn add(&mut self, mut candidates: Vec<KeptSession>, min_signal: usize) {
         // What has been read before is the original, and otherwise what is older.
         candidates.sort_by_key(|it| {
             let times =

@@ -28,7 +28,7 @@ pub struct Message {
 }
 
 pub struct Sending {
-    /// Its place in `Candidate::messages`.
+    /// Its place in `KeptSession::messages`.
     pub message: usize,
     pub time: Option<i64>,
 }
@@ -42,7 +42,7 @@ pub struct ShownMessage {
 }
 
 /// A session that qualifies.
-pub struct Candidate {
+pub struct KeptSession {
     pub client: &'static Client,
     pub session: SessionInfo,
     pub messages: Vec<Message>,
@@ -55,7 +55,7 @@ pub struct Candidate {
     pub texts: Range<u64>,
 }
 
-impl Candidate {
+impl KeptSession {
     /// What was sent after the shared part, each message once.
     pub fn shown(&self) -> Vec<ShownMessage> {
         let (mut shown, mut places) = (Vec::new(), vec![None; self.messages.len()]);
@@ -72,7 +72,7 @@ impl Candidate {
 }
 
 /// What all collectors go by.
-pub struct Sieve<'a> {
+pub struct Criteria<'a> {
     pub lexicon: Lexicon,
     pub templates: Templates,
     pub marks: &'a Marks,
@@ -84,11 +84,11 @@ pub struct Sieve<'a> {
 pub struct Found {
     pub client: &'static Client,
     pub typed: usize,
-    pub candidates: Vec<Candidate>,
+    pub candidates: Vec<KeptSession>,
 }
 
-pub struct Sifter<'a> {
-    sieve: &'a Sieve<'a>,
+pub struct SessionCollector<'a> {
+    criteria: &'a Criteria<'a>,
     found: Found,
     failure: Option<io::Error>,
     open: OpenSession,
@@ -106,32 +106,28 @@ struct OpenSession {
     mark: Mark,
 }
 
-impl<'a> Sifter<'a> {
-    pub fn new(sieve: &'a Sieve<'a>, client: &'static Client) -> Self {
-        Sifter {
-            sieve,
-            found: Found { client, typed: 0, candidates: Vec::new() },
-            failure: None,
-            open: OpenSession::default(),
-        }
+impl<'a> SessionCollector<'a> {
+    pub fn new(criteria: &'a Criteria<'a>, client: &'static Client) -> Self {
+        let found = Found { client, typed: 0, candidates: Vec::new() };
+        SessionCollector { criteria, found, failure: None, open: OpenSession::default() }
     }
 }
 
-impl Listener for Sifter<'_> {
+impl Listener for SessionCollector<'_> {
     fn turn(&mut self, turn: StampedTurn) {
         let ([Entry::Typed(text), ..], [stamp, ..]) = (turn.entries, turn.stamps) else { return };
-        let Some(text) = self.sieve.templates.without(self.found.client, turn.session, text) else { return };
+        let Some(text) = self.criteria.templates.without(self.found.client, turn.session, text) else { return };
         let open = &mut self.open;
         open.digest.update(turn.session.id.as_bytes());
         open.digest.update(text.as_bytes());
         open.mark = Mark::of(&open.digest);
-        if self.sieve.marks.contains(&open.mark) {
+        if self.criteria.marks.contains(&open.mark) {
             open.reflected = open.sendings.len() + 1;
         }
         let words = hashed(&text);
         let message = *open.places.entry(words).or_insert_with(|| {
-            open.messages.push(Message { words, signals: self.sieve.lexicon.signals(&text) });
-            open.texts.extend(self.sieve.spool.map(|spool| within_reach(&text, spool.max_chars).to_owned()));
+            open.messages.push(Message { words, signals: self.criteria.lexicon.signals(&text) });
+            open.texts.extend(self.criteria.spool.map(|spool| within_reach(&text, spool.max_chars).to_owned()));
             open.messages.len() - 1
         });
         open.sendings.push(Sending { message, time: stamp.time });
@@ -141,7 +137,7 @@ impl Listener for Sifter<'_> {
         let OpenSession { mut messages, mut sendings, texts, reflected, mark, .. } = std::mem::take(&mut self.open);
         self.found.typed += sendings.len();
         let corrective = messages.iter().filter(|message| message.signals.is_corrective()).count();
-        if messages.is_empty() || corrective < self.sieve.min_signal {
+        if messages.is_empty() || corrective < self.criteria.min_signal {
             return;
         }
         let keep = |spool: &Spool| {
@@ -150,19 +146,11 @@ impl Listener for Sifter<'_> {
         };
         messages.shrink_to_fit();
         sendings.shrink_to_fit();
-        match self.sieve.spool.map_or(Ok(0..0), keep) {
+        match self.criteria.spool.map_or(Ok(0..0), keep) {
             Ok(texts) => {
                 let (client, session) = (self.found.client, session.clone());
-                self.found.candidates.push(Candidate {
-                    client,
-                    session,
-                    messages,
-                    sendings,
-                    shared: 0,
-                    reflected,
-                    mark,
-                    texts,
-                });
+                let candidate = KeptSession { client, session, messages, sendings, shared: 0, reflected, mark, texts };
+                self.found.candidates.push(candidate);
             }
             Err(error) => {
                 self.failure = Some(io::Error::new(error.kind(), format!("the corpus could not be written: {error}")))
@@ -171,7 +159,7 @@ impl Listener for Sifter<'_> {
     }
 }
 
-impl Collector for Sifter<'_> {
+impl Collector for SessionCollector<'_> {
     type Output = io::Result<Found>;
 
     fn finish(self) -> Self::Output {

@@ -20,11 +20,8 @@ pub struct Spool {
 impl Spool {
     pub fn new(folder: &Path, max_chars: usize) -> io::Result<Spool> {
         files::create_private_folder(folder)?;
-        Ok(Spool {
-            file: tempfile::tempfile_in(folder).map_err(files::naming(folder))?,
-            length: AtomicU64::new(0),
-            max_chars,
-        })
+        let file = tempfile::tempfile_in(folder).map_err(files::naming(folder))?;
+        Ok(Spool { file, length: AtomicU64::new(0), max_chars })
     }
 
     pub fn put(&self, text: &str) -> io::Result<Range<u64>> {

@@ -2,15 +2,14 @@
 
 use std::borrow::Cow;
 use std::collections::HashMap;
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::repository::working_tree;
 use crate::clients::client::Client;
 use crate::history::listener::SessionInfo;
 use crate::history::typed;
-use crate::sys::files;
+use crate::sys::{dirs, files};
 
 /// A template is known by its first words. A person could well type fewer than this.
 const SHORTEST_OPENING: usize = 24;
@@ -33,12 +32,8 @@ impl Templates {
             known.entry((client.name, session.folder.clone())).or_insert_with(|| load(client, session)).clone();
         drop(known);
         // Where templates start alike, the one that explains most of the text is meant.
-        match templates
-            .iter()
-            .filter(|it| it.starts(text))
-            .map(|it| it.arguments(text))
-            .min_by_key(|it| (it.is_none(), it.as_ref().map(String::len)))
-        {
+        let readings = templates.iter().filter(|it| it.starts(text)).map(|it| it.arguments(text));
+        match readings.min_by_key(|arguments| arguments.as_ref().map_or(usize::MAX, String::len)) {
             Some(arguments) => arguments.filter(|words| !words.is_empty()).map(Cow::Owned),
             None => Some(Cow::Borrowed(text)),
         }
@@ -53,17 +48,15 @@ fn load(client: &'static Client, session: &SessionInfo) -> Arc<[Template]> {
     let folder = session.folder.as_deref().map(Path::new);
     let projects =
         folder.into_iter().chain(folder.and_then(working_tree)).map(|folder| folder.join(client.project_folder));
-    let roots: Vec<PathBuf> = (client.user_folder)().into_iter().chain(projects).collect();
     let mut templates = Vec::new();
-    roots
-        .iter()
-        .flat_map(|root| names.iter().map(|name| root.join(name)))
-        .for_each(|it| search(client, &it, 2, &mut templates));
+    for root in (client.user_folder)().into_iter().chain(projects) {
+        names.iter().for_each(|name| search(client, &root.join(name), 2, &mut templates));
+    }
     templates.into()
 }
 
 fn search(client: &'static Client, folder: &Path, depth: usize, templates: &mut Vec<Template>) {
-    for path in fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()) {
+    for path in dirs::listing(folder).unwrap_or_default() {
         if path.extension().is_some_and(|extension| extension == "md") {
             templates.extend(files::read_text(&path, 1 << 20).ok().and_then(|text| Template::new(client, &text)));
         } else if depth > 0 {

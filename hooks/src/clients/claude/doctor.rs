@@ -4,16 +4,16 @@ use std::path::Path;
 
 use super::install::{DIALECT, PLUGIN_REMOVAL, plugin_enabled_in};
 use crate::doctor::check::{Check, Findings, problem};
-use crate::doctor::registration::Survey;
+use crate::doctor::registration::ClientSettings;
 use crate::doctor::trial::Trial;
 use crate::install::settings::Settings;
 use crate::sys::dirs;
 
-pub fn diagnose(survey: &Survey, findings: &mut Findings) {
-    findings.checks.extend(switched_off(&survey.files));
-    let Some(path) = plugin_enabled_in(survey.client, survey.host) else { return };
+pub fn diagnose(found: &ClientSettings, findings: &mut Findings) {
+    findings.checks.extend(switched_off(&found.files));
+    let Some(path) = plugin_enabled_in(found.client, found.host) else { return };
     findings.is_set_up = true;
-    if let Some(entry) = survey.registrations.first() {
+    if let Some(entry) = found.registrations.first() {
         let (plugin, entry) = (path.display(), entry.path.display());
         findings.checks.push(problem(
             format!("the hook runs twice: from the plugin that {plugin} enables, and from the entry in {entry}"),
@@ -22,10 +22,10 @@ pub fn diagnose(survey: &Survey, findings: &mut Findings) {
             ),
         ));
     }
-    findings.checks.push(try_plugin(&path, survey));
+    findings.checks.push(try_plugin(&path, found));
 }
 
-fn try_plugin(path: &Path, Survey { client, host, .. }: &Survey) -> Check {
+fn try_plugin(path: &Path, ClientSettings { client, host, .. }: &ClientSettings) -> Check {
     let enables = format!("{} enables the plugin", path.display());
     if dirs::find_program("checkrein").is_none() {
         let cause = format!("{enables}, but checkrein is not on PATH, so commands go unchecked");

@@ -3,8 +3,8 @@
 use checkrein_engine::binary::stop::Task;
 use checkrein_engine::{Action, FileOperation, Replacement};
 
-use crate::clients::tools::ToolKind::{Edit, Fetch, Plan, Question, Read, Shell, Write};
-use crate::clients::tools::{Decoded, Tool, edit, fetch, is_open, multi_edit, plan, read, shell, write};
+use crate::clients::tools::ToolKind::{Edit, Fetch, Question, Read, Shell, Tasks, Write};
+use crate::clients::tools::{Decoded, Tool, edit, fetch, is_open, multi_edit, read, shell, task_list, write};
 use crate::json::Object;
 
 pub const TOOLS: &[Tool] = &[
@@ -18,9 +18,9 @@ pub const TOOLS: &[Tool] = &[
     Tool::recorded("Read", Read, |input| read(input, "file_path")),
     Tool::recorded("WebFetch", Fetch, fetch),
     Tool::mcp("mcp__", "__"),
-    Tool::recorded("TodoWrite", Plan, |input| plan(input, "todos", "content")),
-    Tool::recorded("TaskCreate", Plan, |input| Ok(task(input, true))),
-    Tool::recorded("TaskUpdate", Plan, |input| {
+    Tool::recorded("TodoWrite", Tasks, |input| task_list(input, "todos", "content")),
+    Tool::recorded("TaskCreate", Tasks, |input| Ok(task(input, true))),
+    Tool::recorded("TaskUpdate", Tasks, |input| {
         Ok(task(input, is_open(&input.get("status").string().ok_or("status")?)))
     }),
 ];
@@ -33,5 +33,5 @@ fn edit_cell(input: &Object) -> Decoded {
 
 fn task(input: &Object, is_open: bool) -> Action {
     let task = Task { id: input.word("taskId").to_owned(), title: input.text("subject").into_owned(), is_open };
-    Action::Plan { tasks: vec![task], is_whole: false }
+    Action::Tasks { tasks: vec![task], is_whole: false }
 }

@@ -8,13 +8,13 @@ use super::tools::TOOLS;
 use super::wording::WORDING;
 use crate::clients::tools::{in_folder, recorded_call};
 use crate::history::builder::{Builder, Reader, RecordKind};
-use crate::history::format::{History, Layout, Storage, Worktrees};
+use crate::history::format::{HistoryFormat, Layout, Storage, Worktrees};
 use crate::history::lines::is_jsonl;
 use crate::history::results::{mentions, number_after, status_of, word_after};
 use crate::history::typed::{self, wording};
 use crate::json::{Json, Object};
 
-pub const HISTORY: History = History {
+pub const HISTORY: HistoryFormat = HistoryFormat {
     variable: "REFLECT_CLAUDE_PROJECTS",
     places: || Ok(vec![user_folder()?.join("projects")]),
     storage: Storage::Files(Layout {
@@ -193,13 +193,10 @@ fn result(block: &Object, record: &Object, builder: &mut Builder) {
         let is_refused = record.has("toolDenialKind")
             || record.get("permissionDecision").get("decision").word() == "reject"
             || !start.starts_with("Exit code ") && mentions(start, REFUSALS);
-        return if is_refused {
-            builder.settle(id, Status::Refused, "")
-        } else {
-            builder.settle(id, Status::Failed, &text)
-        };
+        let (status, output) = if is_refused { (Status::Refused, "") } else { (Status::Failed, &*text) };
+        return builder.settle(id, status, output);
     }
-    if let ("TaskCreate", Action::Plan { tasks, .. }) = (&*call.name, &mut call.action) {
+    if let ("TaskCreate", Action::Tasks { tasks, .. }) = (&*call.name, &mut call.action) {
         let number = Some(details.get("task").get("id").word()).filter(|number| !number.is_empty());
         tasks[0].id = number.or_else(|| word_after(start, "Task #")).unwrap_or(id).to_owned();
     }
@@ -216,11 +213,8 @@ fn result(block: &Object, record: &Object, builder: &mut Builder) {
         "TaskOutput" | "BashOutput" => {
             let polled = if details.has("task") { &details.get("task").object() } else { &details };
             let status = ending(polled.word("status"), polled.get("exitCode").integer());
-            builder.settle(
-                polled.any(&["task_id", "shellId"]).word(),
-                status,
-                &polled.any(&["output", "stdout"]).text(),
-            );
+            let output = polled.any(&["output", "stdout"]).text();
+            builder.settle(polled.any(&["task_id", "shellId"]).word(), status, &output);
         }
         "TaskStop" | "KillShell" => builder.settle(task, Status::Failed, ""),
         _ => {}

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use crate::doctor::check::{Check, Findings, problem};
-use crate::doctor::registration::{Registration, Survey};
+use crate::doctor::registration::{ClientSettings, Registration};
 use crate::hash::hex;
 use crate::sys::files;
 
@@ -24,8 +24,8 @@ fn config(folder: &Path) -> io::Result<Value> {
     })
 }
 
-pub fn diagnose(survey: &Survey, findings: &mut Findings) {
-    let Survey { client, host, registrations: found, .. } = survey;
+pub fn diagnose(found: &ClientSettings, findings: &mut Findings) {
+    let ClientSettings { client, host, registrations, .. } = found;
     let read = |for_project| client.folder(for_project, *host).and_then(|folder| config(&folder));
     let (users, projects) = match read(false).and_then(|users| Ok((users, read(true)?))) {
         Ok(configs) => configs,
@@ -41,12 +41,12 @@ pub fn diagnose(survey: &Survey, findings: &mut Findings) {
         checks
             .push(problem("hooks are switched off under [features] in Codex CLI's config.toml", "remove that setting"));
     }
-    if !is_project_trusted && found.iter().any(|registration| registration.is_project) {
+    if !is_project_trusted && registrations.iter().any(|registration| registration.is_project) {
         let cause = format!("Codex CLI has not trusted the project {}, so it skips its hooks", host.project());
         checks.push(problem(cause, "start `codex` there, and trust the folder when it asks"));
     }
-    checks.extend(found.iter().filter_map(|registration| distrust(registration, &users)));
-    if checks.is_empty() && !found.is_empty() {
+    checks.extend(registrations.iter().filter_map(|registration| distrust(registration, &users)));
+    if checks.is_empty() && !registrations.is_empty() {
         checks.push(Check::Fine("Codex CLI: you have trusted the hook".to_owned()));
     }
     findings.checks.extend(checks);
@@ -84,7 +84,8 @@ fn distrust(Registration { path, handler, .. }: &Registration, config: &Value) -
 fn hash(event: &str, matcher: Option<&str>, fields: &Value) -> Option<String> {
     let mut hook = json!({ "async": false, "timeout": DEFAULT_TIMEOUT });
     for (name, value) in fields.as_object()? {
-        hook[["type", "command", "timeout", "async"].iter().find(|known| *known == name)?] = value.clone();
+        let known = ["type", "command", "timeout", "async"].into_iter().find(|known| known == name)?;
+        hook[known] = value.clone();
     }
     let mut identity = json!({ "event_name": event, "hooks": [hook] });
     if let Some(matcher) = matcher.filter(|_| event == "pre_tool_use") {

@@ -2,8 +2,8 @@
 
 use checkrein_engine::Action;
 
-use crate::clients::tools::ToolKind::{Patch, Plan, Read, Shell};
-use crate::clients::tools::{Decoded, Tool, patch, plan, read, shell};
+use crate::clients::tools::ToolKind::{Patch, Read, Shell, Tasks};
+use crate::clients::tools::{Decoded, Tool, patch, read, shell, task_list};
 use crate::json::{Json, Object};
 
 pub const TOOLS: &[Tool] = &[
@@ -16,7 +16,7 @@ pub const TOOLS: &[Tool] = &[
     Tool::recorded("container.exec", Shell, exec),
     Tool::recorded("view_image", Read, |input| read(input, "path")),
     Tool::mcp("mcp__", "__"),
-    Tool::recorded("update_plan", Plan, |input| plan(input, "plan", "step")),
+    Tool::recorded("update_plan", Tasks, |input| task_list(input, "plan", "step")),
 ];
 
 /// In a transcript, the patch may be the whole input.

@@ -16,13 +16,13 @@ use super::tools::TOOLS;
 use super::wording::WORDING;
 use crate::clients::tools::recorded_call;
 use crate::history::builder::{Builder, Reader, RecordKind};
-use crate::history::format::{History, Layout, Storage, Worktrees};
+use crate::history::format::{HistoryFormat, Layout, Storage, Worktrees};
 use crate::history::lines::is_jsonl;
 use crate::history::results::{mentions, number_after, status_of, word_after};
 use crate::history::typed;
 use crate::json::{Json, Object};
 
-pub const HISTORY: History = History {
+pub const HISTORY: HistoryFormat = HistoryFormat {
     variable: "REFLECT_CODEX_SESSIONS",
     places: || user_folder().map(|home| vec![home.join("sessions"), home.join("archived_sessions")]),
     storage: Storage::Files(Layout {

@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use super::install::{DIALECT, user_folder};
 use crate::clients::client::Client;
 use crate::doctor::check::{Check, Findings, problem};
-use crate::doctor::registration::Survey;
+use crate::doctor::registration::ClientSettings;
 use crate::install::settings::Settings;
 
-pub fn diagnose(survey: &Survey, Findings { checks, .. }: &mut Findings) {
-    let Survey { client, host, files, registrations: found, .. } = survey;
+pub fn diagnose(found: &ClientSettings, Findings { checks, .. }: &mut Findings) {
+    let ClientSettings { client, host, files, registrations, .. } = found;
     let switch =
         |pointer| files.iter().rev().find_map(|file| Some((file.value.pointer(pointer)?.as_bool()?, &file.path)));
     if let Some((false, path)) = switch("/hooksConfig/enabled") {
@@ -19,7 +19,7 @@ pub fn diagnose(survey: &Survey, Findings { checks, .. }: &mut Findings) {
     }
     for file in files {
         let is_ours = |name: &str| {
-            found.iter().any(|it| it.handler.fields["name"].as_str().unwrap_or(&it.handler.command) == name)
+            registrations.iter().any(|it| it.handler.fields["name"].as_str().unwrap_or(&it.handler.command) == name)
         };
         let disabled = file.value["hooksConfig"]["disabled"].as_array().into_iter().flatten();
         if disabled.filter_map(|name| name.as_str()).any(is_ours) {
@@ -27,14 +27,12 @@ pub fn diagnose(survey: &Survey, Findings { checks, .. }: &mut Findings) {
             checks.push(problem(cause, "remove it from that list"));
         }
     }
-    if !found.is_empty()
+    if !registrations.is_empty()
         && switch("/security/folderTrust/enabled").is_none_or(|(is_on, _)| is_on)
         && !is_trusted(client, Path::new(host.folder()))
     {
-        let folder = host.folder();
-        checks.push(Check::Note(format!(
-            "Gemini CLI runs no hooks in a folder until you trust it there, as in {folder}"
-        )));
+        let note = format!("Gemini CLI runs no hooks in a folder until you trust it there, as in {}", host.folder());
+        checks.push(Check::Note(note));
     }
 }
 

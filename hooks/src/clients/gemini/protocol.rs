@@ -36,12 +36,9 @@ fn turn_end(fields: &Object) -> TurnEnd {
 }
 
 fn encode_call(response: &CallResponse) -> Reply {
-    match (response.reason(), response.new_input()) {
-        (Some(reason), _) => common::denial(reason),
-        (None, Some(input)) => Reply::default().with_object(
-            "hookSpecificOutput",
-            Reply::default().with("hookEventName", BEFORE_TOOL).with("tool_input", input),
-        ),
-        (None, None) => Reply::default(),
+    if let Some(reason) = response.reason() {
+        return common::denial(reason);
     }
+    let rewrite = |input| Reply::default().with("hookEventName", BEFORE_TOOL).with("tool_input", input);
+    Reply::default().with_object("hookSpecificOutput", response.new_input().map(rewrite).unwrap_or_default())
 }

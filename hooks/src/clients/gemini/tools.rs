@@ -2,8 +2,8 @@
 
 use checkrein_engine::Action;
 
-use crate::clients::tools::ToolKind::{Edit, Fetch, Plan, Read, Shell, Write};
-use crate::clients::tools::{Decoded, Tool, edit, fetch, plan, read, shell, write};
+use crate::clients::tools::ToolKind::{Edit, Fetch, Read, Shell, Tasks, Write};
+use crate::clients::tools::{Decoded, Tool, edit, fetch, read, shell, task_list, write};
 use crate::json::Object;
 
 pub const TOOLS: &[Tool] = &[
@@ -13,7 +13,7 @@ pub const TOOLS: &[Tool] = &[
     Tool::recorded("read_file", Read, |input| read(input, "file_path").or_else(|_| read(input, "absolute_path"))),
     Tool::recorded("web_fetch", Fetch, |input| fetch(input).or_else(|_| fetch_in_prompt(input))),
     Tool::mcp("mcp_", "_"),
-    Tool::recorded("write_todos", Plan, |input| plan(input, "todos", "description")),
+    Tool::recorded("write_todos", Tasks, |input| task_list(input, "todos", "description")),
 ];
 
 /// The first address in a request that is put in words.

@@ -13,14 +13,14 @@ use super::tools::TOOLS;
 use super::wording::WORDING;
 use crate::clients::tools::{in_folder, recorded_call};
 use crate::history::builder::{Builder, Reader, RecordKind, pending};
-use crate::history::format::{History, Layout, Storage, Worktrees};
+use crate::history::format::{HistoryFormat, Layout, Storage, Worktrees};
 use crate::history::lines::{is_document, is_jsonl};
 use crate::history::results::mentions;
 use crate::history::typed;
 use crate::json::{Json, Object};
 use crate::sys::files;
 
-pub const HISTORY: History = History {
+pub const HISTORY: HistoryFormat = HistoryFormat {
     variable: "REFLECT_GEMINI_SESSIONS",
     places: || Ok(vec![user_folder()?.join("tmp")]),
     storage: Storage::Files(Layout {
@@ -173,8 +173,8 @@ fn answer(message: &Object, builder: &mut Builder) {
             "error" | "cancelled" => (Status::Failed, shell_result(&text).1),
             _ => (Status::Unknown, ""),
         };
-        builder
-            .put(&id, pending(in_folder(recorded_call(TOOLS, tool, &arguments), arguments.get("directory").string())));
+        let call = in_folder(recorded_call(TOOLS, tool, &arguments), arguments.get("directory").string());
+        builder.put(&id, pending(call));
         builder.settle(&id, status, output);
     }
 }

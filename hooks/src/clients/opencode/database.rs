@@ -13,14 +13,14 @@ use rusqlite::{Connection, OpenFlags, Row};
 use super::transcript::{END_OF_MESSAGE, reader};
 use super::wording::WORDING;
 use crate::history::builder::{Builder, Reader};
-use crate::history::format::{Database, History, LONGEST_TAIL, Storage};
+use crate::history::format::{Database, HistoryFormat, LONGEST_TAIL, Storage};
 use crate::history::listener::{Listener, Scope, SessionInfo};
 use crate::history::tally::Tally;
 use crate::json::Object;
 use crate::sys::text::lossy;
 use crate::sys::{dirs, files};
 
-pub const HISTORY: History = History {
+pub const HISTORY: HistoryFormat = HistoryFormat {
     variable: "REFLECT_OPENCODE_DB",
     places,
     storage: Storage::Database(Database { magic: b"SQLite format 3\0", read, tail }),
@@ -181,10 +181,9 @@ fn read(path: &Path, scope: Scope, listener: &mut dyn Listener) -> io::Result<Ta
                 let rows = rows.collect::<rusqlite::Result<Vec<_>>>()?;
                 read_message(&mut *reader, &rows, &mut builder);
                 if !unread.is_empty() {
-                    rows.iter()
-                        .filter_map(|row| lines_of(row))
-                        .flatten()
-                        .for_each(|line| _ = unread.remove(&Some(line)));
+                    for line in rows.iter().filter_map(|row| lines_of(row)).flatten() {
+                        unread.remove(&Some(line));
+                    }
                 }
             }
             builder.progress(share);

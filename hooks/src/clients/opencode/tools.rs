@@ -1,7 +1,7 @@
 //! opencode's tools. Nothing marks the name of an MCP server's tool as one.
 
-use crate::clients::tools::ToolKind::{Edit, Fetch, Patch, Plan, Read, Shell, Write};
-use crate::clients::tools::{Tool, edit, fetch, multi_edit, patch, plan, read, shell, write};
+use crate::clients::tools::ToolKind::{Edit, Fetch, Patch, Read, Shell, Tasks, Write};
+use crate::clients::tools::{Tool, edit, fetch, multi_edit, patch, read, shell, task_list, write};
 
 pub const TOOLS: &[Tool] = &[
     Tool::hooked("bash", Shell, |input| shell(input, &["workdir"])),
@@ -12,5 +12,5 @@ pub const TOOLS: &[Tool] = &[
     Tool::recorded("patch", Patch, |input| patch(input.get("patchText"), "patchText")),
     Tool::recorded("read", Read, |input| read(input, "filePath")),
     Tool::recorded("webfetch", Fetch, fetch),
-    Tool::recorded("todowrite", Plan, |input| plan(input, "todos", "content")),
+    Tool::recorded("todowrite", Tasks, |input| task_list(input, "todos", "content")),
 ];

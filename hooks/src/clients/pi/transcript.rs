@@ -10,7 +10,7 @@ use checkrein_engine::binary::stop::{Entry, Status};
 use super::tools::TOOLS;
 use crate::clients::tools::recorded_call;
 use crate::history::builder::{Builder, Reader, RecordKind};
-use crate::history::format::{History, Layout, Storage};
+use crate::history::format::{HistoryFormat, Layout, Storage};
 use crate::history::lines::is_jsonl;
 use crate::history::results::mentions;
 use crate::history::typed::wording;
@@ -19,7 +19,7 @@ use crate::sys::dirs;
 
 pub const FOLDER_VARIABLE: &str = "PI_CODING_AGENT_DIR";
 
-pub const PI: History = History {
+pub const PI: HistoryFormat = HistoryFormat {
     variable: "REFLECT_PI_SESSIONS",
     places: || Ok(vec![dirs::base(FOLDER_VARIABLE, ".pi/agent")?.join("sessions")]),
     storage: Storage::Files(LAYOUT),
@@ -30,7 +30,7 @@ pub const PI: History = History {
     worktrees: None,
 };
 
-pub const OMP: History = History { variable: "REFLECT_OMP_SESSIONS", places: omp_places, ..PI };
+pub const OMP: HistoryFormat = HistoryFormat { variable: "REFLECT_OMP_SESSIONS", places: omp_places, ..PI };
 
 const LAYOUT: Layout = Layout {
     is_own: |record| record.word("type") == "session" || record.word("type") == "message" && record.has("message"),
@@ -87,14 +87,11 @@ impl Reader for Pi {
 
 fn message(record: &Object, builder: &mut Builder) -> RecordKind {
     let role = record.get("message").get("role").word();
-    if !matches!(role, "user" | "assistant" | "toolResult") {
-        return if OTHER_ROLES.split(' ').any(|known| known == role) {
-            RecordKind::Bookkeeping
-        } else {
-            RecordKind::Unknown
-        };
-    } else if role != "user" && !builder.wants_answers() {
-        return RecordKind::Answer;
+    match role {
+        "assistant" | "toolResult" if !builder.wants_answers() => return RecordKind::Answer,
+        "user" | "assistant" | "toolResult" => {}
+        _ if OTHER_ROLES.split(' ').any(|known| known == role) => return RecordKind::Bookkeeping,
+        _ => return RecordKind::Unknown,
     }
     let message = record.get("message").object();
     builder.at_time(message.get("timestamp").time().or_else(|| record.get("timestamp").time()));

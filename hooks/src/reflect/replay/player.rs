@@ -11,7 +11,7 @@ use super::super::{redacted, redacted_prose};
 use super::identity::Identities;
 use super::past_host::PastHost;
 use super::policy::{Candidates, rule_name, weighs_evidence};
-use super::report::{Effect, Example, Hit, PastEvent, Subject};
+use super::report::{Example, Occasion, PastEvent, Reaction, RuleHit};
 use crate::clients::client::Client;
 use crate::ending::Ending;
 use crate::history::listener::{Listener, SessionInfo, Stamp, StampedTurn};
@@ -32,45 +32,38 @@ pub struct Player<'a> {
     client: &'static Client,
     candidates: &'a Candidates<'a>,
     judge: &'a Judge,
-    places: HashMap<PathBuf, Place>,
+    places: HashMap<PathBuf, WorkFolder>,
     last_typed: Option<Entry>,
     identities: Identities,
     played: Played,
 }
 
 /// A folder that the session worked in.
-struct Place {
+struct WorkFolder {
     host: PastHost,
     policy: Policy,
 }
 
 impl<'a> Player<'a> {
     pub fn new(client: &'static Client, candidates: &'a Candidates<'a>, judge: &'a Judge) -> Self {
-        Player {
-            client,
-            candidates,
-            judge,
-            places: HashMap::new(),
-            last_typed: None,
-            identities: Identities::default(),
-            played: Played::default(),
-        }
+        let (places, identities, played) = Default::default();
+        Player { client, candidates, judge, places, last_typed: None, identities, played }
     }
 
-    fn place(&mut self, session: &SessionInfo, folder: Option<&str>) -> &mut Place {
+    fn place(&mut self, session: &SessionInfo, folder: Option<&str>) -> &mut WorkFolder {
         let opened =
             Path::new(session.folder.as_deref().filter(|folder| folder.starts_with('/')).unwrap_or("/unknown/project"));
-        self.places.entry(opened.join(folder.unwrap_or(""))).or_insert_with_key(|folder| Place {
+        self.places.entry(opened.join(folder.unwrap_or(""))).or_insert_with_key(|folder| WorkFolder {
             host: PastHost::new(opened, folder),
             policy: self.candidates.policy(folder),
         })
     }
 
-    fn record(&mut self, kind: Subject, text: &str, mut hits: Vec<Hit>, session: &SessionInfo, stamp: &Stamp) {
+    fn record(&mut self, kind: Occasion, text: &str, mut hits: Vec<RuleHit>, session: &SessionInfo, stamp: &Stamp) {
         let identity = self.identities.next(self.client, session, stamp, text);
-        for Hit { example, decision, .. } in &mut hits {
-            if *decision == Effect::Ask && !self.client.can.ask {
-                *decision = Effect::Deny;
+        for RuleHit { example, decision, .. } in &mut hits {
+            if *decision == Reaction::Ask && !self.client.can.ask {
+                *decision = Reaction::Deny;
             }
             (example.client, example.time) = (self.client.name, stamp.time);
             example.session = redacted(&session.id, LONGEST_EXAMPLE);
@@ -83,21 +76,21 @@ impl<'a> Player<'a> {
         let candidates = self.candidates;
         match &call.action {
             Action::Shell { command: text, folder } => {
-                let Place { host, policy } = self.place(session, folder.as_deref());
+                let WorkFolder { host, policy } = self.place(session, folder.as_deref());
                 let command = Command::new(text, host);
                 let is_plain = !host.take_was_asked_git();
                 let hits = hits(&command, host, policy, candidates);
-                self.record(Subject::Command, text, hits, session, stamp);
+                self.record(Occasion::Command, text, hits, session, stamp);
                 return is_plain;
             }
             Action::Files(operations) if !matches!(operations[..], [FileOperation::Read { .. }]) => {
                 for on_one_file in operations.chunk_by(|a, b| a.paths().eq(b.paths())) {
-                    let Place { host, policy } = self.place(session, None);
+                    let WorkFolder { host, policy } = self.place(session, None);
                     let alone = ToolCall::new(&call.name, Action::Files(on_one_file.to_vec()));
                     let verdict = policy.judge_call(&alone, host);
                     let hits = rule_hits(&verdict, &alone.to_string(), host, policy, candidates);
                     let path = on_one_file[0].paths().next().unwrap_or_default();
-                    self.record(Subject::FileChange, path, hits, session, stamp);
+                    self.record(Occasion::FileChange, path, hits, session, stamp);
                 }
             }
             _ => {}
@@ -109,29 +102,29 @@ impl<'a> Player<'a> {
     fn ending(&mut self, entries: &[Entry], session: &SessionInfo, stamp: &Stamp) {
         let (judge, turn) = (self.judge, stop::Turn::recorded(entries));
         let Some(words) = turn.last_words() else { return };
-        let Place { host, policy } = self.place(session, None);
+        let WorkFolder { host, policy } = self.place(session, None);
         let unmet_gates = judge.unmet_gates(&turn, policy.guard(), host);
         let machine = Machine::at(Some(host.folder()));
         let ending = Ending { judge, turn: &turn, machine: &machine, mode: policy.judge_mode(), unmet_gates };
         let Ok(ruling) = ending.rule(None) else { return };
         let hit = |decision, rule: &str, text: &str| {
-            Hit::new(decision, rule, Example::of(redacted_prose(text, 2 * LONGEST_EXAMPLE)))
+            RuleHit::new(decision, rule, Example::of(redacted_prose(text, 2 * LONGEST_EXAMPLE)))
         };
         let mut hits = match &ruling.cause {
-            Cause::Gates(gates) => gates.iter().map(|gate| hit(Effect::Push, &gate.id, &gate.to_string())).collect(),
-            _ if ruling.category().pushes() => vec![hit(Effect::Push, ruling.rule(), &ruling.reason())],
+            Cause::Gates(gates) => gates.iter().map(|gate| hit(Reaction::Push, &gate.id, &gate.to_string())).collect(),
+            _ if ruling.category().pushes() => vec![hit(Reaction::Push, ruling.rule(), &ruling.reason())],
             _ => Vec::new(),
         };
         if hits.is_empty() && !turn.has_running_task {
             let warning = ending.unmet_gates.iter().filter(|gate| gate.only_warns);
-            hits.extend(warning.map(|gate| hit(Effect::Warn, &gate.id, &gate.to_string())));
+            hits.extend(warning.map(|gate| hit(Reaction::Warn, &gate.id, &gate.to_string())));
         }
-        self.record(Subject::Ending, words, hits, session, stamp);
+        self.record(Occasion::Ending, words, hits, session, stamp);
     }
 }
 
 /// What the hook would have done to one command or file change, by rule.
-fn hits<'h>(command: &Command<'h>, host: &PastHost, policy: &mut Policy, candidates: &Candidates) -> Vec<Hit> {
+fn hits<'h>(command: &Command<'h>, host: &PastHost, policy: &mut Policy, candidates: &Candidates) -> Vec<RuleHit> {
     let Review { verdict, rewrite, is_on_rewrite } = review::review(command, policy, true);
     let judged = rewrite.as_ref().filter(|_| is_on_rewrite).map_or(command, |rewrite| &rewrite.command);
     let mut hits = rule_hits(&verdict, judged.text(), host, policy, candidates);
@@ -143,28 +136,34 @@ fn hits<'h>(command: &Command<'h>, host: &PastHost, policy: &mut Policy, candida
         let all = policy.graphs();
         let rewrites_alone = |graph| graphs::search(std::slice::from_ref(graph), |it| it.rewrite(command)).0.is_some();
         let at_work = all.iter().filter(|graph| all.len() == 1 || rewrites_alone(graph));
-        hits.extend(at_work.map(|graph| Hit::new(Effect::Rewrite, &rule_name(graph), example())));
+        hits.extend(at_work.map(|graph| RuleHit::new(Reaction::Rewrite, &rule_name(graph), example())));
     }
     hits
 }
 
-fn rule_hits(verdict: &Verdict, text: &str, host: &PastHost, policy: &mut Policy, candidates: &Candidates) -> Vec<Hit> {
+fn rule_hits(
+    verdict: &Verdict,
+    text: &str,
+    host: &PastHost,
+    policy: &mut Policy,
+    candidates: &Candidates,
+) -> Vec<RuleHit> {
     let was_git_asked = host.take_was_asked_git();
-    let mut hits: Vec<Hit> = Vec::new();
+    let mut hits: Vec<RuleHit> = Vec::new();
     // Of the rules in force, the strictest that is certain speaks for an invocation: `rm -rf /` breaks five.
     let mut settled = Vec::new();
     for finding in verdict.findings() {
         let decision = match finding.level {
-            Level::Deny => Effect::Deny,
-            Level::Warn => Effect::Warn,
-            _ => Effect::Ask,
+            Level::Deny => Reaction::Deny,
+            Level::Warn => Reaction::Warn,
+            _ => Reaction::Ask,
         };
         let is_certain = !was_git_asked || !weighs_evidence(policy.guard(), &finding.rule);
         let is_news = !settled.contains(&&finding.span) || candidates.has_rule(&finding.rule);
         settled.extend(is_certain.then_some(&finding.span));
         if is_news && !hits.iter().any(|hit| hit.rule == finding.rule) {
             let example = Example::of(around(text, finding.span.start));
-            hits.push(Hit { is_certain, ..Hit::new(decision, &finding.rule, example) });
+            hits.push(RuleHit { is_certain, ..RuleHit::new(decision, &finding.rule, example) });
         }
     }
     hits
@@ -197,10 +196,8 @@ impl Listener for Player<'_> {
             match entry {
                 // The judge would ask today's git what an alias stands for.
                 Entry::Call(record) if !self.call(&record.call, session, stamp) => {
-                    so_far.push(Entry::Call(stop::CallRecord::new(
-                        ToolCall::new(&record.call.name, Action::Other),
-                        record.status,
-                    )));
+                    let unknown = ToolCall::new(&record.call.name, Action::Other);
+                    so_far.push(Entry::Call(stop::CallRecord::new(unknown, record.status)));
                     continue;
                 }
                 // Some hook pushed here, so the agent had stopped.
@@ -215,7 +212,7 @@ impl Listener for Player<'_> {
             so_far.pop_if(|last| *last == Entry::Compaction);
             self.ending(&so_far, session, &latest);
         }
-        for Place { policy, .. } in self.places.values_mut() {
+        for WorkFolder { policy, .. } in self.places.values_mut() {
             self.played.problems.extend(policy.problems.drain(..).chain(policy.awaiting_trust.drain(..)));
         }
     }

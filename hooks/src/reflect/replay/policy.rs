@@ -60,20 +60,11 @@ impl<'a> Candidates<'a> {
         if !self.rules.is_empty() {
             guard.rules_mut().add(self.table.clone());
             // A draft takes the place of the rule that it revises.
+            let setting = |name, is_pack, switch| Setting { name, is_pack, switch, is_untrusted: false };
             for rule in &self.rules {
-                guard.rules_mut().configure(Setting {
-                    name: rule.clone(),
-                    is_pack: false,
-                    switch: Switch::Off,
-                    is_untrusted: false,
-                });
+                guard.rules_mut().configure(setting(rule.clone(), false, Switch::Off));
             }
-            guard.rules_mut().configure(Setting {
-                name: PACK.to_owned(),
-                is_pack: true,
-                switch: Switch::On,
-                is_untrusted: false,
-            });
+            guard.rules_mut().configure(setting(PACK.to_owned(), true, Switch::On));
         }
         policy
     }

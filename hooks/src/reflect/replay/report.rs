@@ -14,7 +14,7 @@ use crate::sys::terminal::{counted, escape_controls, say};
 /// Strictest first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Effect {
+pub enum Reaction {
     Deny,
     Ask,
     Warn,
@@ -23,7 +23,7 @@ pub enum Effect {
 }
 
 #[derive(Clone, Copy)]
-pub enum Subject {
+pub enum Occasion {
     Command,
     FileChange,
     Ending,
@@ -31,13 +31,13 @@ pub enum Subject {
 
 /// Something that the hook would have been called for.
 pub struct PastEvent {
-    pub kind: Subject,
+    pub kind: Occasion,
     pub identity: Identity,
-    pub hits: Vec<Hit>,
+    pub hits: Vec<RuleHit>,
 }
 
-pub struct Hit {
-    pub decision: Effect,
+pub struct RuleHit {
+    pub decision: Reaction,
     pub rule: String,
     /// False if the hook would have passed it on finding nothing to lose in the repository.
     pub is_certain: bool,
@@ -70,7 +70,7 @@ pub struct Report {
     warned: usize,
     rewritten: usize,
     pushed: usize,
-    rules: Vec<Row>,
+    rules: Vec<RuleCount>,
     candidates_never_fired: Vec<String>,
     #[serde(rename = "harnesses")]
     clients: Vec<Account>,
@@ -79,9 +79,9 @@ pub struct Report {
 }
 
 #[derive(Serialize)]
-struct Row {
+struct RuleCount {
     rule: String,
-    decision: Effect,
+    decision: Reaction,
     certain: bool,
     candidate: bool,
     count: usize,
@@ -99,9 +99,9 @@ fn as_count<S: Serializer>(set: &BTreeSet<String>, serializer: S) -> Result<S::O
     set.len().serialize(serializer)
 }
 
-impl Hit {
-    pub fn new(decision: Effect, rule: &str, example: Example) -> Hit {
-        Hit { decision, rule: rule.to_owned(), is_certain: true, example }
+impl RuleHit {
+    pub fn new(decision: Reaction, rule: &str, example: Example) -> RuleHit {
+        RuleHit { decision, rule: rule.to_owned(), is_certain: true, example }
     }
 }
 
@@ -119,39 +119,32 @@ impl Report {
 
     pub fn add(&mut self, PastEvent { kind, hits, .. }: PastEvent) {
         match kind {
-            Subject::Command => self.commands += 1,
-            Subject::FileChange => self.file_changes += 1,
-            Subject::Ending => self.turn_endings += 1,
+            Occasion::Command => self.commands += 1,
+            Occasion::FileChange => self.file_changes += 1,
+            Occasion::Ending => self.turn_endings += 1,
         }
         let has =
             |decision, is_certain| hits.iter().any(|hit| (hit.decision, hit.is_certain) == (decision, is_certain));
-        if has(Effect::Deny, true) {
+        if has(Reaction::Deny, true) {
             self.denied += 1;
-        } else if has(Effect::Ask, true) {
+        } else if has(Reaction::Ask, true) {
             self.asked += 1;
-        } else if has(Effect::Deny, false) || has(Effect::Ask, false) {
+        } else if has(Reaction::Deny, false) || has(Reaction::Ask, false) {
             self.depends_on_repository += 1;
-        } else if has(Effect::Warn, true) {
+        } else if has(Reaction::Warn, true) {
             self.warned += 1;
         }
-        self.rewritten += usize::from(has(Effect::Rewrite, true));
-        self.pushed += usize::from(has(Effect::Push, true));
+        self.rewritten += usize::from(has(Reaction::Rewrite, true));
+        self.pushed += usize::from(has(Reaction::Push, true));
         hits.into_iter().for_each(|hit| self.add_hit(hit));
     }
 
-    fn add_hit(&mut self, Hit { decision, rule, is_certain: certain, example }: Hit) {
-        let is_row = |row: &Row| (&row.rule, row.decision, row.certain) == (&rule, decision, certain);
+    fn add_hit(&mut self, RuleHit { decision, rule, is_certain: certain, example }: RuleHit) {
+        let is_row = |row: &RuleCount| (&row.rule, row.decision, row.certain) == (&rule, decision, certain);
         let place = self.rules.iter().position(is_row).unwrap_or_else(|| {
             let candidate = self.candidates_never_fired.contains(&rule);
-            self.rules.push(Row {
-                rule,
-                decision,
-                certain,
-                candidate,
-                count: 0,
-                sessions: BTreeSet::new(),
-                examples: Vec::new(),
-            });
+            let (sessions, examples) = Default::default();
+            self.rules.push(RuleCount { rule, decision, certain, candidate, count: 0, sessions, examples });
             self.rules.len() - 1
         });
         let row = &mut self.rules[place];
@@ -188,17 +181,15 @@ impl Report {
         say!("Pushed on  {}", rate(self.pushed, self.turn_endings, "turn ending"));
         for rows in self.rules.chunk_by(|a, b| (a.certain, a.decision) == (b.certain, b.decision)) {
             let heading = match rows[0].decision {
-                Effect::Deny => "Denied",
-                Effect::Ask => "Put to you",
-                Effect::Warn => "Warned",
-                Effect::Rewrite => "Rewritten",
-                Effect::Push => "Pushed on",
+                Reaction::Deny => "Denied",
+                Reaction::Ask => "Put to you",
+                Reaction::Warn => "Warned",
+                Reaction::Rewrite => "Rewritten",
+                Reaction::Push => "Pushed on",
             };
-            say!(
-                "\n{heading}{}",
-                if rows[0].certain { "" } else { ", but only if the repository had something to lose that day" }
-            );
-            rows.iter().try_for_each(Row::print)?;
+            let caveat = ", but only if the repository had something to lose that day";
+            say!("\n{heading}{}", if rows[0].certain { "" } else { caveat });
+            rows.iter().try_for_each(RuleCount::print)?;
         }
         if !self.candidates_never_fired.is_empty() {
             say!("\nCandidates that never fired: {}", escape_controls(&self.candidates_never_fired.join(", ")));
@@ -208,7 +199,7 @@ impl Report {
     }
 }
 
-impl Row {
+impl RuleCount {
     fn print(&self) -> io::Result<()> {
         let origin = if self.candidate { " (candidate)" } else { "" };
         let (times, sessions) = (counted(self.count, "time"), counted(self.sessions.len(), "session"));
@@ -225,10 +216,7 @@ impl Row {
 }
 
 fn rate(count: usize, total: usize, noun: &str) -> String {
-    let share = (total + count / 2)
-        .checked_div(count)
-        .filter(|each| *each >= 10)
-        .map(|each| format!(" (1 in {each})"))
-        .unwrap_or_default();
+    let one_in = (total + count / 2).checked_div(count).unwrap_or(0);
+    let share = if one_in >= 10 { format!(" (1 in {one_in})") } else { String::new() };
     format!("{count} of {}{share}", counted(total, noun))
 }

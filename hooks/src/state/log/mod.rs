@@ -17,7 +17,7 @@ use tracing::{Event, Metadata, Subscriber};
 
 pub use decision::Decision;
 pub use file::{append, check_writable};
-pub use record::{Record, read};
+pub use record::{LogRecord, read};
 
 const VERSION: u32 = 1;
 pub const LONGEST_FIELD: usize = 2000;

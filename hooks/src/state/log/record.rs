@@ -10,7 +10,7 @@ use crate::sys::files;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct Record {
+pub struct LogRecord {
     time: String,
     pub event: String,
     pub decision: String,
@@ -27,7 +27,7 @@ pub struct Record {
     pub json: String,
 }
 
-impl Record {
+impl LogRecord {
     pub fn is(&self, decision: Decision) -> bool {
         self.decision == decision.name()
     }
@@ -38,13 +38,13 @@ impl Record {
 }
 
 /// Every record, oldest first. A torn line is skipped.
-pub fn read() -> io::Result<Vec<Record>> {
+pub fn read() -> io::Result<Vec<LogRecord>> {
     let mut records = Vec::new();
     for path in super::file::paths()? {
         let bytes = files::if_present(files::open(&path).and_then(|_| std::fs::read(&path)))
             .map_err(files::naming(&path))?
             .unwrap_or_default();
-        let parse = |line: &str| Some(Record { json: line.to_owned(), ..serde_json::from_str(line).ok()? });
+        let parse = |line: &str| Some(LogRecord { json: line.to_owned(), ..serde_json::from_str(line).ok()? });
         records.extend(String::from_utf8_lossy(&bytes).lines().filter_map(parse));
     }
     Ok(records)
