@@ -118,7 +118,11 @@ pub fn multi_edit(input: &Object, path_key: &'static str, old_key: &str, new_key
 fn replace(path: String, edits: &[Object], old_key: &str, new_key: &str) -> Decoded {
     let is_whole = edits.iter().all(|edit| edit.get(old_key).is_string() && edit.get(new_key).is_string());
     let replacement = |edit: &Object| Replacement { old: edit.text(old_key).into(), new: edit.text(new_key).into() };
-    Ok(change(FileOperation::Edit { path, replacements: edits.iter().map(replacement).collect() }, is_whole))
+    let mut replacements: Vec<_> = edits.iter().map(replacement).collect();
+    replacements.retain(|read| is_whole || *read != Replacement::default());
+    // With no replacement, an edit already stands for an unknown change.
+    let is_whole = is_whole || replacements.is_empty();
+    Ok(change(FileOperation::Edit { path, replacements }, is_whole))
 }
 
 /// Rules meet as much of a change as could be read. If that is not the whole, an unknown change follows it.
