@@ -5,6 +5,9 @@ pub const LARGEST_FILE: u64 = 64 << 20;
 pub const LARGEST_SAVE: u64 = 256 << 20;
 pub const MOST_FILES: usize = 10_000;
 
+/// In a path from the binary, this plus a byte stands for that byte where it is no part of a character.
+pub const FIRST_STAND_IN: u32 = 0x10_ff00;
+
 /// One thing that a call would destroy.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Stake {

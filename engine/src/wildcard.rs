@@ -2,6 +2,18 @@
 
 use crate::accents::composed;
 
+const CLASSES: [(&str, &str); 9] = [
+    ("[:alnum:]", "a-zA-Z0-9"),
+    ("[:alpha:]", "a-zA-Z"),
+    ("[:blank:]", " \t"),
+    ("[:digit:]", "0-9"),
+    ("[:lower:]", "a-z"),
+    ("[:punct:]", "#-/:-@[-`{-~!\""),
+    ("[:space:]", " \t-\r"),
+    ("[:upper:]", "A-Z"),
+    ("[:xdigit:]", "0-9a-fA-F"),
+];
+
 pub fn has_wildcard(text: &str) -> bool {
     text.contains(['*', '?', '['])
 }
@@ -22,6 +34,9 @@ pub fn matches(pattern: &str, text: &str) -> bool {
 
 pub fn compile(pattern: &str) -> Result<glob::Pattern, glob::PatternError> {
     let mut pattern = pattern.replace("[^", "[!");
+    if pattern.contains("[:") {
+        pattern = CLASSES.iter().fold(pattern, |pattern, (class, members)| pattern.replace(class, members));
+    }
     while pattern.contains("**") {
         pattern = pattern.replace("**", "*");
     }

@@ -5,6 +5,7 @@ use super::effects::{Route, Target};
 use super::line::{Changed, Line};
 use super::subject::{Act, Subject};
 use crate::call::FileOperation;
+use crate::names::REWRITERS;
 use crate::paths;
 use crate::rules::format::Effect;
 use crate::shell::{Invocation, is_known};
@@ -27,6 +28,8 @@ pub enum Deed {
         from: String,
         to: String,
     },
+    /// A formatter, a patch or the like, which changes files of its own choosing in the project.
+    Rewrote,
     /// A program that may write anywhere.
     RanProgram,
 }
@@ -46,6 +49,7 @@ pub fn deeds(line: &Line<'_>, subject: &Subject<'_>) -> Vec<Deed> {
             deeds.extend((invocation.program == "touch").then(|| wrote(path, Some(0))));
         }
         let is_opaque = invocation.program != "git" && line.changed_by(invocation, &[]) == Changed::ANYTHING;
+        deeds.extend(rewrites(invocation, &subject.targets).then_some(Deed::Rewrote));
         deeds.extend(is_opaque.then_some(Deed::RanProgram));
     }
     let moves = subject.targets.iter().any(|target| target.effect == Effect::Move);
@@ -74,6 +78,24 @@ pub fn deeds(line: &Line<'_>, subject: &Subject<'_>) -> Vec<Deed> {
         }
     }
     deeds
+}
+
+fn rewrites(invocation: &Invocation, targets: &[Target]) -> bool {
+    let (program, arguments) = (&*invocation.program, &invocation.arguments);
+    let is_listed = |entry: &&str| match entry.strip_prefix(program) {
+        Some(rest) if let Some(subcommand) = rest.strip_prefix(':') => {
+            arguments.positional().next() == Some(subcommand)
+        }
+        rest => rest == Some(""),
+    };
+    let takes_from_commit = match (program, arguments.subcommand()) {
+        ("git", "checkout") => arguments.before_dashes == Some(1),
+        ("git", "restore") => arguments.has("--source"),
+        _ => false,
+    };
+    takes_from_commit
+        || REWRITERS.iter().any(is_listed)
+        || targets.iter().any(|target| target.effect == Effect::Edit && !is_known(&target.path))
 }
 
 /// Known only where the call spells out all that it writes, once.

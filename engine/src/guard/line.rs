@@ -113,7 +113,9 @@ impl<'a> Line<'a> {
 
     /// How sure it is that `earlier` has run when the invocation at `index` does.
     pub fn precedence(&self, earlier: &Invocation, index: usize) -> Option<Precedence> {
-        precedence(self.resolution, earlier.span, self.invocations[index].span)
+        // Each answer takes a pass over the line.
+        let is_short = self.invocations.len() <= NEAREST;
+        is_short.then(|| precedence(self.resolution, earlier.span, self.invocations[index].span)).flatten()
     }
 
     pub fn changed_by(&self, invocation: &Invocation, targets: &[Target]) -> Changed {

@@ -1,8 +1,10 @@
-//! The configuration, the graphs, git and the log.
+//! The configuration, the graphs, git, the saves and the log.
 
 use std::collections::BTreeSet;
+use std::io::{self, Write};
 
 use checkrein_engine::Graph;
+use checkrein_engine::binary::saves::readable_size;
 use jiff::{SignedDuration, Timestamp};
 
 use super::check::{Check, problem};
@@ -10,6 +12,7 @@ use crate::clients;
 use crate::policy::graphs::{GraphName, Trouble};
 use crate::policy::{JudgeMode, Policy};
 use crate::state::log::{self, Decision};
+use crate::state::saves::store::Store;
 use crate::sys::http::Key;
 use crate::sys::machine::Machine;
 use crate::sys::terminal::counted;
@@ -27,7 +30,8 @@ pub fn checks(machine: &Machine) -> Vec<Check> {
     );
     checks.extend(policy.awaiting_trust.iter().cloned().map(Check::Note));
     checks.extend(policy.graphs().iter().flat_map(graph));
-    checks.extend([git_version(), writable_log(), recent_faults()].into_iter().chain(unwritable_cache()));
+    checks
+        .extend([git_version(), saves(&policy), writable_log(), recent_faults()].into_iter().chain(unwritable_cache()));
     checks
 }
 
@@ -89,6 +93,29 @@ fn git_version() -> Check {
         }
         Ok((major, minor)) => Check::Fine(format!("git {major}.{minor} answers what a command would destroy")),
         Err(error) => problem(format!("git is missing or broken, so harmless discards are stopped too: {error}"), fix),
+    }
+}
+
+fn saves(policy: &Policy) -> Check {
+    if !policy.saves() {
+        return Check::Note("saving is off, so nothing can be undone".to_owned());
+    }
+    let examine = || {
+        let store = Store::open()?;
+        files::create_private_folder(&store.folder)?;
+        tempfile::tempfile_in(&store.folder).and_then(|mut probe| probe.write_all(b"\n"))?;
+        io::Result::Ok((store.records()?, store))
+    };
+    match examine() {
+        Ok(((_, errors), _)) if !errors.is_empty() => Check::Note(format!("{}, and cannot be undone", errors[0])),
+        Ok(((records, _), store)) => {
+            let (count, size) = (counted(records.len(), "save"), readable_size(store.size()));
+            Check::Fine(format!("{count} ({size}) in {}", store.folder.display()))
+        }
+        Err(error) => problem(
+            format!("nothing can be saved: {error}"),
+            "free some space or correct the permissions, or set XDG_STATE_HOME",
+        ),
     }
 }
 

@@ -45,7 +45,7 @@ fn take(machine: &Machine, session: &str, excerpt: &str) -> io::Result<()> {
     tracing::info!(
         event = "prompt",
         decision = Decision::Checkpoint.name(),
-        save = checkpoint.stored.as_ref().map(|stored| stored.id()),
+        save = checkpoint.stored.as_ref().filter(|stored| !stored.record.kept.is_empty()).map(|stored| stored.id()),
         message = if is_unfinished { "to be finished in the background" } else { "taken" },
         cwd = machine.folder(),
         session,
@@ -56,7 +56,7 @@ fn take(machine: &Machine, session: &str, excerpt: &str) -> io::Result<()> {
         prune::start_if_due(&Store::open()?, &stored.record.kept)?;
     }
     checkpoint.gaps.into_iter().try_for_each(|gap| match gap {
-        (Need::Stop, Gap::Failed(cause)) => Err(io::Error::other(cause)),
+        (Need::Stop, Gap::Unreadable(cause)) | (_, Gap::Failed(cause)) => Err(io::Error::other(cause)),
         _ => Ok(()),
     })
 }

@@ -25,41 +25,51 @@ pub struct Saved {
     pub id: Option<String>,
     /// Something was not saved that a rule would otherwise have stopped the call for.
     pub lacks_work: bool,
-    /// It holds more than the files that the call names, which the agent may not expect.
+    /// It holds all that was at stake, and more than the files that the call names, which the agent may not expect.
     pub is_news: bool,
 }
 
 /// `relied_on` is what must be saved for the call to pass.
 pub fn before(
     call: &ToolCall,
-    foresight: Foresight,
+    foresee: impl FnOnce() -> Foresight,
     relied_on: &[Stake],
     machine: &Machine,
     context: &mut Context,
 ) -> Saved {
-    let Foresight { mut stakes, deeds } = foresight;
-    let session = context.origin.session.clone();
-    if !deeds.is_empty() {
-        // Without it the agent's work only counts as someone else's. A state folder that fails is told of elsewhere.
-        _ = journal::append(&session, &deeds);
-    }
-    stakes.extend_from_slice(relied_on);
-    if stakes.is_empty() {
-        return Saved::default();
-    }
-    let result =
-        panics::caught(|| save(&call.to_string(), stakes, machine, &session)).map_err(io::Error::other).flatten();
-    let (mut saved, failure) =
-        result.unwrap_or_else(|error| (Saved { lacks_work: true, ..Saved::default() }, Some(error.into())));
+    let session = &context.origin.session;
+    let note_and_save = || {
+        let Foresight { mut stakes, deeds } = foresee();
+        if !deeds.is_empty() {
+            // Without it the agent's work only counts as someone else's.
+            _ = journal::append(session, deeds);
+        }
+        stakes.extend_from_slice(relied_on);
+        if stakes.is_empty() {
+            Ok(Default::default())
+        } else {
+            save(&call.to_string(), stakes, !relied_on.is_empty(), machine, session)
+        }
+    };
+    // A fault here must not cost the verdict.
+    let (saved, failure) = match panics::caught(note_and_save).map_err(io::Error::other).flatten() {
+        Ok(result) => result,
+        Err(error) => (Saved { lacks_work: true, ..Saved::default() }, Some(error.into())),
+    };
     if let Some(failure) = failure {
         context.notices.report("save", &format!("not all that this call destroys could be saved: {failure}"));
     }
-    saved.is_news |= !relied_on.is_empty();
     saved
 }
 
 /// Also gives the first failure. A size limit is none: a rule asks about that.
-fn save(cause: &str, stakes: Vec<Stake>, machine: &Machine, session: &str) -> io::Result<(Saved, Option<Gap>)> {
+fn save(
+    cause: &str,
+    stakes: Vec<Stake>,
+    is_relied_on: bool,
+    machine: &Machine,
+    session: &str,
+) -> io::Result<(Saved, Option<Gap>)> {
     let (store, stakes) = (Store::open()?, worth_saving(stakes));
     let project = machine.real_path(machine.project()).unwrap_or_default();
     let is_unclear = |stake: &Stake| matches!(&stake.item, Item::Unknown(doubt) if doubt.calls_for_checkpoint());
@@ -76,7 +86,9 @@ fn save(cause: &str, stakes: Vec<Stake>, machine: &Machine, session: &str) -> io
         let stored = store.put_record(Record::new(Kind::Save, session, &project, cause, kept))?;
         let is_news =
             |stake: &Stake| stake.need > Need::Nothing && stake.file().is_some_and(|it| it.state != FileState::Named);
-        (saved.id, saved.is_news) = (Some(stored.id().to_owned()), stakes.iter().any(is_news));
+        let is_whole = gaps.iter().all(|(need, _)| *need == Need::Nothing);
+        saved.is_news = is_whole && (is_relied_on || stakes.iter().any(is_news));
+        saved.id = Some(stored.id().to_owned());
         if let Err(error) = prune::start_if_due(&store, &stored.record.kept) {
             log::fault("save", &format!("the store could not be pruned: {error}"));
         }

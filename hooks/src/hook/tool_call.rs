@@ -50,7 +50,7 @@ pub fn handle(context: &mut Context, call: &ToolCall, kind: ToolKind, request: &
     // Save. What passes only because of the copy is judged again if there is none.
     let mut saved = save::Saved::default();
     if let Some(leniency) = policy.leniency.take().filter(|_| judgement.may_run(client) && !context.is_trial()) {
-        saved = save::before(call, judgement.foresight(call, &machine), &leniency.relied_on, &machine, context);
+        saved = save::before(call, || judgement.foresight(call, &machine), &leniency.relied_on, &machine, context);
         if saved.lacks_work && !leniency.relied_on.is_empty() && !judgement.is_granted {
             judgement = judge(call, may_rewrite, client, &machine, &mut policy).with_grant(call, kind, &machine);
         }
@@ -166,7 +166,7 @@ fn respond(
     saved: &save::Saved,
     client: &Client,
 ) -> CallResponse {
-    let copy = saved.id.as_ref().filter(|_| saved.is_news && !saved.lacks_work && !is_granted);
+    let copy = saved.id.as_ref().filter(|_| saved.is_news && !is_granted);
     let copy = copy.map(|id| format!("checkrein saved what this discards, and `checkrein undo {id}` brings it back."));
     match verdict.level().filter(|_| !is_granted) {
         None => CallResponse { context: copy.into_iter().collect(), ..Default::default() },

@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use checkrein_engine::binary::saves::{Need, Stake};
 use checkrein_engine::{Host, Verdict};
 
-use crate::state::saves::journal::OwnWork;
+use crate::state::saves::own_work::OwnWork;
 
 /// It asks only because there can be no copy, so the agent's own files are excused without one.
 pub const TOO_LARGE_RULE: &str = "fs.too-large";

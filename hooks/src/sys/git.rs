@@ -68,6 +68,10 @@ impl Queries {
     }
 
     fn ask_bytes(&self, folder: &str, arguments: &[&str]) -> Option<Vec<u8>> {
+        // Reading a long answer again takes time too.
+        if Instant::now() > self.deadline() + TIME_LIMIT && !self.has_time() {
+            return None;
+        }
         let question: Vec<String> = [folder].iter().chain(arguments).map(|word| word.to_string()).collect();
         if let Some(answer) = self.answers.borrow().get(&question) {
             return answer.clone();

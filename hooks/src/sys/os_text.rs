@@ -8,7 +8,8 @@ use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 
-const FIRST_STAND_IN: u32 = 0x10_ff00;
+use checkrein_engine::binary::saves::FIRST_STAND_IN;
+
 /// The first byte of every stand-in.
 const LEAD: u8 = 0xf4;
 

@@ -245,6 +245,115 @@ fn git_is_asked_only_after_a_rule_fires_and_is_not_waited_for() {
     sandbox.write_program("bin/git", "#!/bin/sh\ntouch \"$HOME/asked\"; exec sleep 600\n");
     assert_eq!(sandbox.bash("git status && git commit -m x && git checkout main && git push").decision(), "pass");
     assert!(!sandbox.home.join("asked").exists());
-    assert_eq!(sandbox.bash("git reset --hard").decision(), "deny");
+    assert_has(sandbox.bash("git reset --hard").reason(), "not enough time");
     assert!(sandbox.home.join("asked").exists());
+}
+
+#[test]
+fn our_own_advice_passes_on_one_line_where_it_really_keeps_the_work() {
+    after(
+        "save a.txt; echo x >> README.md; echo n > notes.txt",
+        &[
+            ("git stash && git reset --hard", ""),
+            ("git stash -u; git clean -fd", ""),
+            ("git stash push -- README.md && git checkout .", ""),
+            ("git add -A && git commit -qm wip && git reset --hard && git clean -fd", ""),
+            ("git stash && git branch keep && git reset --hard HEAD~1", ""),
+            ("git stash && git clean -fd", "notes.txt"),
+            ("git stash push -- src && git checkout .", "README.md"),
+            ("git stash || git reset --hard", "README.md"),
+            ("if false; then git stash; fi; git reset --hard", "README.md"),
+            ("git commit -qam wip; git reset --hard", "README.md"),
+            ("git add -A && git reset --hard", "README.md"),
+            ("git stash && git branch keep HEAD~1 && git reset --hard HEAD~1", "(edit a.txt)"),
+            ("git stash && git stash pop && git reset --hard", EARLIER),
+            ("git stash && git stash drop", EARLIER),
+        ],
+    );
+    after("save a; git push -q; echo x >> README.md", &[("git commit -qam wip && git reset --hard HEAD~1", EARLIER)]);
+    after("true", &[("git fetch --prune && git reset --hard origin/main", "")]);
+    after(
+        "echo x >> README.md; git stash -q",
+        &[("git stash apply && git stash drop", ""), ("git stash apply && git restore .", EARLIER)],
+    );
+    after(
+        &format!("{FEATURE} git switch -q feature"),
+        &[
+            ("git checkout main && git fetch && git reset --hard origin/main", ""),
+            ("git switch main && git reset --hard @{u}", ""),
+            ("git checkout main; git reset --hard origin/main", "(edit new.txt)"),
+            ("git checkout main && git merge feature && git branch -D feature", ""),
+            ("git push -u origin feature && git checkout main && git branch -D feature", ""),
+            ("git push origin feature && git commit -m more && git checkout main && git branch -D feature", EARLIER),
+        ],
+    );
+    after(FEATURE, &[("git checkout feature && git reset --hard HEAD~1", "(edit new.txt)")]);
+}
+
+#[test]
+fn a_remote_branch_may_go_once_it_is_merged() {
+    let pushed = format!("{FEATURE} git push -q origin feature main:release; git remote set-head origin release;");
+    after(
+        &pushed,
+        &[
+            ("git push origin :feature", "(edit new.txt)"),
+            ("git merge feature && git push && git push origin -d feature", ""),
+            ("git push origin --delete main", "main is a main branch"),
+            ("git push origin --delete release", "release is a main branch"),
+            ("git push origin --delete never-fetched", "git.remote-delete"),
+        ],
+    );
+    after(
+        &format!("{pushed} git merge -q --squash feature; git commit -qm s"),
+        &[("git push origin -d feature", ""), ("git fetch && git push origin -d feature", EARLIER)],
+    );
+}
+
+#[test]
+fn a_lease_holds_only_for_commits_that_the_branch_once_had() {
+    let amended = "save a.txt; git push -q; git commit -q --amend -m again;";
+    after(
+        amended,
+        &[
+            ("git push --force-with-lease", ""),
+            ("git fetch origin other && git push --force-with-lease", ""),
+            ("git fetch && git push --force-with-lease", "--force-if-includes"),
+            ("git fetch && git push --force-with-lease --force-if-includes", ""),
+            ("git push --force", "--force-if-includes"),
+        ],
+    );
+    after(
+        &format!(
+            "{amended} git clone -q ../remote.git ../mate; (cd ../mate; save theirs.txt; git push -q); git fetch -q"
+        ),
+        &[("git push --force-with-lease origin HEAD", "(edit theirs.txt)")],
+    );
+}
+
+#[test]
+fn a_clean_tree_is_clean_whatever_git_is_set_to() {
+    let lfs = r#"git config filter.lfs.clean 'printf "version 1\noid sha256:%s\n" $(sha256sum | cut -c-64)'
+        echo '*.bin filter=lfs' > .gitattributes; echo data > a.bin; git add .; git commit -qm lfs; touch -d tomorrow a.bin"#;
+    after(lfs, &[("git reset --hard", "")]);
+    after(&format!("{lfs}; echo DATA > a.bin"), &[("git reset --hard", "a.bin")]);
+    let recursing = "git submodule add -q ../remote.git lib; git commit -qm lib; git config submodule.recurse true";
+    after(recursing, &[("git reset --hard", "")]);
+    after(&format!("{recursing}; echo y > lib/README.md"), &[("git reset --hard", "lib/README.md")]);
+    after("git update-index --assume-unchanged README.md", &[("git reset --hard", "")]);
+    after("git update-index --skip-worktree README.md; echo y > README.md", &[("git reset --hard", "")]);
+}
+
+#[test]
+fn a_branch_that_differs_only_in_indentation_is_not_merged() {
+    let setup = "git switch -qc f; save src/app.py '    x'; git switch -q main; save src/app.py x";
+    after(setup, &[("git branch -D f", "(edit src/app.py)")]);
+}
+
+#[test]
+fn git_is_asked_once_for_many_operands() {
+    let sandbox = Sandbox::new();
+    let git = sandbox.shell("mkdir {1..300}; touch {1..300}/a; git add .; git commit -qm many; command -v git");
+    sandbox.write_program("bin/git", &format!("#!/bin/sh\necho >> ~/asked; exec {} \"$@\"\n", git.trim()));
+    assert_eq!(sandbox.bash("rm -rf [0-9]*").decision(), "pass");
+    assert!(sandbox.read("asked").len() <= 3, "{}", sandbox.read("asked").len());
 }

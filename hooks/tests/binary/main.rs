@@ -23,6 +23,7 @@ mod recovery;
 mod reflect;
 mod sandbox;
 mod saved_files;
+mod saves;
 mod self_protection;
 mod stop;
 mod stop_failure;

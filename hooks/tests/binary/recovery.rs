@@ -8,7 +8,7 @@ use crate::sandbox::{BINARY, Sandbox, assert_has};
 
 /// Runs `allow` with a real terminal as its input, and types `answer`.
 #[expect(unsafe_code, reason = "std cannot open a terminal")]
-pub fn allow_at_terminal(sandbox: &Sandbox, arguments: &[&str], answer: &str) -> String {
+pub fn at_terminal(sandbox: &Sandbox, arguments: &[&str], answer: &str) -> String {
     let (mut ours, mut theirs) = (0, 0);
     // SAFETY: openpty fills in two fresh descriptors, which are owned from here on.
     let (ours, theirs) = unsafe {
@@ -16,8 +16,11 @@ pub fn allow_at_terminal(sandbox: &Sandbox, arguments: &[&str], answer: &str) ->
         (std::fs::File::from_raw_fd(ours), OwnedFd::from_raw_fd(theirs))
     };
     writeln!(&ours, "{answer}").unwrap();
-    String::from_utf8(sandbox.command(BINARY).arg("allow").args(arguments).stdin(theirs).output().unwrap().stdout)
-        .unwrap()
+    String::from_utf8(sandbox.command(BINARY).args(arguments).stdin(theirs).output().unwrap().stdout).unwrap()
+}
+
+pub fn allow_at_terminal(sandbox: &Sandbox, arguments: &[&str], answer: &str) -> String {
+    at_terminal(sandbox, &[&["allow"], arguments].concat(), answer)
 }
 
 #[test]

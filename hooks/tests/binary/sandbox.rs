@@ -61,7 +61,7 @@ impl Sandbox {
         let mut sandbox = Sandbox { folder: home.clone(), home, variables: Vec::new(), _root: root };
         sandbox.write(".gitconfig", "[user]\nname = Dev\nemail = dev@example.com\n[init]\ndefaultBranch = main\n[protocol \"file\"]\nallow = always\n");
         sandbox.shell(
-            "git init -q --template= --bare remote.git; git init -q --template= repo; cd repo; mkdir -p .git/hooks src docs dist
+            "git init -q --template= --bare remote.git; git init -q --template= repo; cd repo; mkdir -p .git/hooks .git/info src docs dist
              printf '%s\\n' dist node_modules .worktrees '*.log' > .gitignore; seq 30 > src/app.py; seq 9 > src/util.py
              echo x | tee README.md docs/guide.md dist/app.js; git add .; git commit -qm init
              git remote add origin ../remote.git; git push -qu origin main",

@@ -13,7 +13,7 @@ impl Repository<'_> {
     pub(super) fn commits_reset_away(&self) -> Option<Vec<Stake>> {
         let Some(revision) = self.git.arguments.operands.first() else { return Some(Vec::new()) };
         let head = self.head()?;
-        self.lost(&head, head.strip_prefix("refs/heads/").as_slice(), Some(&revision.text))
+        self.lost(&head, head.strip_prefix("refs/heads/").as_slice(), Some(&self.after_switch(&revision.text)))
     }
 
     /// What only the current branch, or a detached HEAD, holds.

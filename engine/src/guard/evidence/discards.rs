@@ -16,7 +16,7 @@ use crate::stakes::{Doubt, Need, Stake};
 /// What `git` would destroy of the kind `loss`. `index` is its place on the line, if it has one.
 pub fn stakes(loss: Loss, git: &Invocation, line: &Line<'_>, index: Option<usize>) -> Vec<Stake> {
     let host = line.host;
-    let repository = Repository { git, host, remotes_are_settled: true };
+    let repository = Repository::new(git, host);
     let earlier_runs = || index.into_iter().flat_map(|index| line.changers_before(index)).map(|it| &*it.invocation);
     let is_fetched = || {
         let branches = repository.updates().unwrap_or_default();
@@ -33,36 +33,43 @@ pub fn stakes(loss: Loss, git: &Invocation, line: &Line<'_>, index: Option<usize
         _ if line.creates_repository_around(&acted_on(git)) => return Vec::new(),
         _ => {}
     }
-    let Some(stakes) = found(loss, &repository) else {
+    let earlier = index.map_or_else(Earlier::default, |index| Earlier::than(line, index));
+    let switch = earlier.switch.as_ref().filter(|(tree, ..)| repository.root().as_ref() == Some(tree));
+    let switched = Repository { switched_to: switch.map(|(_, branch, _)| &**branch), ..repository };
+    // A switch that may have failed leaves either branch checked out.
+    let either = [Some(switched), switch.filter(|(.., is_certain)| !is_certain).map(|_| repository)];
+    let Some(stakes) = either.iter().flatten().map(|it| found(loss, it)).collect::<Option<Vec<_>>>() else {
         return vec![Stake::unknown(
             if host.is_out_of_time() { Doubt::OutOfTime } else { Doubt::NoAnswer },
             Need::Stop,
         )];
     };
-    let earlier = index.map_or_else(Earlier::default, |index| Earlier::than(line, index));
-    let mut stakes: Vec<_> = stakes.into_iter().map(|stake| earlier.relieve(stake, host)).collect();
+    let mut stakes: Vec<_> = stakes.concat().into_iter().map(|stake| earlier.relieve(stake, host)).collect();
 
     let (changed, moves_head) =
         (earlier.changed, git.arguments.operands.iter().any(|revision| revision.text != "HEAD"));
+    let has_other_files = changed.files || earlier.has_applied_stash;
     let is_stale = match loss {
-        Loss::DeletedBranches => changed.branches || earlier.has_committed,
-        Loss::ReplacedBranch => changed.branches || changed.files || earlier.has_committed,
+        Loss::DeletedBranches => changed.branches,
+        Loss::ReplacedBranch => changed.branches || changed.files || earlier.has_committed || switch.is_some(),
         Loss::RemoteBranches => is_fetched() || earlier_runs().any(|run| pushes_same_branch(run, &repository)),
-        Loss::Stashes => changed.files || earlier.has_stashed,
-        Loss::ChangesAndCommits => changed.files || (earlier.has_committed && moves_head),
-        _ => changed.files,
+        Loss::Stashes => changed.files || earlier.has_stashed || switch.is_some(),
+        Loss::ChangesAndCommits => has_other_files || (earlier.has_committed && moves_head),
+        Loss::Changes | Loss::ChangesToPaths => has_other_files,
+        // The other branch may ignore other files.
+        _ => has_other_files || switch.is_some(),
     };
     // What has been pushed is no loss for a reset, unless the line also drops the remote's branches.
     let drops_remotes = || earlier_runs().any(|run| run.arguments.has("--prune --delete --force"));
     let rests_on_remotes = || {
-        let without_remotes = found(loss, &Repository { remotes_are_settled: false, ..repository });
+        let without_remotes = found(loss, &Repository { remotes_are_settled: false, ..switched });
         without_remotes.is_none_or(|stakes| stakes.into_iter().any(|it| earlier.relieve(it, host).need == Need::Stop))
     };
     let minds_remotes = loss == Loss::DeletedBranches || (loss != Loss::RemoteBranches && drops_remotes());
     if is_stale || (changed.remotes && minds_remotes && rests_on_remotes()) {
         stakes.push(Stake::unknown(Doubt::Stale, Need::Stop));
     } else if changed.remotes && loss == Loss::ChangesAndCommits && moves_head {
-        stakes.extend(after_fetch(&repository));
+        stakes.extend(after_fetch(&switched));
     }
     stakes
 }
@@ -101,7 +108,7 @@ fn pushes_same_branch(run: &Invocation, push: &Repository<'_>) -> bool {
 /// A fetch can take pushed commits off the remote's branch, and bring a file where an untracked one lies.
 fn after_fetch(repository: &Repository<'_>) -> Vec<Stake> {
     let head = repository.head().unwrap_or_default();
-    let tip = history::commits(repository.host, &repository.git.folder, Some(&head), &["HEAD^!"]);
+    let tip = history::commits(repository.host, &repository.git.folder, Some(&head), &[&format!("{head}^!")]);
     let spare = tip.into_iter().flatten().chain(repository.untracked_files().unwrap_or_default());
     spare.map(|stake| stake.at_most(Need::Nothing)).collect()
 }
@@ -109,7 +116,7 @@ fn after_fetch(repository: &Repository<'_>) -> Vec<Stake> {
 /// All that the git command at `index` would destroy, whether or not a rule is about it.
 pub fn destroyed(line: &Line<'_>, index: usize) -> Vec<Stake> {
     let (git, host) = (&*line.invocations[index], line.host);
-    let (arguments, repository) = (&git.arguments, Repository { git, host, remotes_are_settled: true });
+    let (arguments, repository) = (&git.arguments, Repository::new(git, host));
     let lost = |loss| stakes(loss, git, line, Some(index));
     let copied = |stakes: Option<Vec<Stake>>| stakes.into_iter().flatten().map(|it| it.at_most(Need::Copy)).collect();
     let replaced = || if replaced_branch(git, host).is_some() { lost(Loss::ReplacedBranch) } else { Vec::new() };
@@ -135,7 +142,8 @@ pub fn destroyed(line: &Line<'_>, index: usize) -> Vec<Stake> {
         ["checkout" | "switch", ..] => {
             let changes = if arguments.has("--force --discard-changes") { lost(Loss::Changes) } else { Vec::new() };
             let leaves_commits = !arguments.operands.is_empty() && is_detached(host, &git.folder);
-            [changes, replaced(), copied(leaves_commits.then(|| repository.commits_of_head()).flatten())].concat()
+            let commits = leaves_commits.then(|| repository.commits_of_head()).flatten();
+            [changes, replaced(), copied(commits), copied(repository.ignored_data_in_the_way())].concat()
         }
         ["clean", ..] => lost(Loss::Untracked),
         ["stash", "drop" | "clear"] | ["update-ref", "refs/stash"] => lost(Loss::Stashes),
@@ -148,10 +156,14 @@ pub fn destroyed(line: &Line<'_>, index: usize) -> Vec<Stake> {
         ["update-ref" | "fetch", ..] | ["worktree", "add"] => replaced(),
         ["worktree", "remove"] | ["submodule", "deinit"] => lost(Loss::WorkingTree),
         ["submodule", "update"] if arguments.has("--force") => lost(Loss::WorkingTree),
+        ["submodule", "update"] => copied(repository.detached_in_submodules()),
         ["merge" | "rebase" | "am" | "cherry-pick" | "revert", ..] if arguments.has("--abort --skip") => {
             [copied(repository.changes()), copied(history::detached(host, &git.folder))].concat()
         }
-        ["rebase", ..] if !arguments.has("--continue --quit --edit-todo") => copied(repository.commits_of_head()),
+        ["rebase", ..] if !arguments.has("--continue --quit --edit-todo") => {
+            [copied(repository.commits_of_head()), copied(repository.ignored_data_in_the_way())].concat()
+        }
+        ["merge", ..] => copied(repository.ignored_data_in_the_way()),
         ["push", ..] if arguments.has("--delete") || arguments.positional().any(|word| word.starts_with(':')) => {
             copied(repository.commits_of_remote_branches())
         }

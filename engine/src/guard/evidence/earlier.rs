@@ -11,11 +11,16 @@ use crate::stakes::{FileState, Item, Need, Stake};
 #[derive(Default)]
 pub struct Earlier {
     safeguards: Vec<Safeguard>,
-    /// By the commands that are no safeguards.
+    /// By the commands that are not followed in detail below.
     pub changed: Changed,
-    /// A commit was made, and no new branch or tag holds it.
+    /// A commit or merge was made, and no new branch or tag holds it.
     pub has_committed: bool,
     pub has_stashed: bool,
+    pub has_applied_stash: bool,
+    /// The working tree and the branch of the last switch, and whether that is sure to have worked.
+    pub switch: Option<(String, String, bool)>,
+    /// What the `git add` commands take that no commit or stash has followed yet.
+    staged: Vec<Keeps>,
 }
 
 struct Safeguard {
@@ -30,6 +35,8 @@ enum Keeps {
     Files { paths: Vec<String>, with_untracked: bool },
     /// This revision and its ancestors.
     Commits(String),
+    /// The newest stash, but not which of its changes were staged.
+    Stash,
 }
 
 impl Earlier {
@@ -38,71 +45,94 @@ impl Earlier {
         if line.has_many_changers_before(index) {
             earlier.changed = Changed::ANYTHING;
         }
-        let mut changers: Vec<&Changer> = line.changers_before(index).collect();
-        changers.reverse();
-        // The `git add` commands that no commit or stash has followed yet.
-        let mut adds: Vec<&Invocation> = Vec::new();
-        for Changer { invocation: git, changed, .. } in changers {
-            let is_plain_git = git.program == "git" && !git.remote && is_known(&git.folder) && git.writes.is_empty();
-            let precedence = is_plain_git.then(|| line.precedence(git, index)).flatten();
-            let folder = precedence.map(|_| disk::real(host, &git.folder));
-            let tree = folder.as_deref().and_then(|folder| disk::working_tree(host, folder));
-            let (Some(precedence), Some(tree)) = (precedence, tree) else {
+        let changers: Vec<&Changer> = line.changers_before(index).collect();
+        for Changer { invocation: git, changed, .. } in changers.into_iter().rev() {
+            // The branch that was committed to is no longer the current one, and so can be deleted.
+            earlier.changed.branches |=
+                earlier.has_committed && matches!(git.arguments.subcommand(), "checkout" | "switch");
+            let mut follow = || {
+                let is_plain_git =
+                    git.program == "git" && !git.remote && is_known(&git.folder) && git.writes.is_empty();
+                let is_certain = is_plain_git.then(|| line.precedence(git, index))?? == Precedence::Succeeded;
+                let tree = disk::working_tree(host, &disk::real(host, &git.folder))?.to_owned();
+                let keeps = earlier.follow(git, &tree, is_certain, host)?;
+                earlier.safeguards.extend(keeps.into_iter().map(|keeps| Safeguard {
+                    tree: tree.clone(),
+                    keeps,
+                    is_certain,
+                }));
+                Some(())
+            };
+            if follow().is_none() {
                 earlier.changed |= *changed;
-                continue;
-            };
-            let is_certain = precedence == Precedence::Succeeded;
-            let arguments = &git.arguments;
-            let words: Vec<&str> = arguments.positional().collect();
-            let files = |paths, with_untracked| Keeps::Files { paths, with_untracked };
-            let staged = |adds: &mut Vec<&Invocation>| -> Vec<Keeps> {
-                let added = |add: &Invocation| files(scope(add, 1, tree, host), !add.arguments.has("-u --update"));
-                adds.drain(..).map(added).collect()
-            };
-            let keeps = match words[..] {
-                ["add", ..] if !arguments.has("-p --patch -i -N --intent-to-add -n --dry-run") => {
-                    adds.push(git);
-                    continue;
-                }
-                ["commit"] if is_certain && !arguments.has("--amend --dry-run --patch --interactive") => {
-                    earlier.has_committed = true;
-                    let all = arguments.has("--all").then(|| files(vec![tree.to_owned()], false));
-                    staged(&mut adds).into_iter().chain(all).collect()
-                }
-                _ if let Some(skipped) = stash_operands(git) => {
-                    earlier.has_stashed = true;
-                    let paths = scope(git, skipped, tree, host);
-                    let mut keeps = if paths == [tree] { staged(&mut adds) } else { Vec::new() };
-                    keeps.push(files(paths, arguments.has("--include-untracked --all")));
-                    keeps
-                }
-                ["branch" | "tag", _, ref start @ ..] if creates_only(git) && earlier.changed == Changed::NOTHING => {
-                    earlier.has_committed &= !start.is_empty();
-                    vec![Keeps::Commits(start.first().unwrap_or(&"HEAD").to_string())]
-                }
-                ["merge", revision] if is_certain && !arguments.has("--no-commit --squash") => {
-                    earlier.changed |= *changed;
-                    vec![Keeps::Commits(revision.to_owned())]
-                }
-                _ => {
-                    earlier.changed |= *changed;
-                    continue;
-                }
-            };
-            earlier.safeguards.extend(keeps.into_iter().map(|keeps| Safeguard {
-                tree: tree.to_owned(),
-                keeps,
-                is_certain,
-            }));
+            }
         }
-        earlier.changed.files |= !adds.is_empty();
+        earlier.changed.files |= !earlier.staged.is_empty();
         earlier
+    }
+
+    /// What `git` keeps safe, or `None` if it is not a command that is followed.
+    fn follow(&mut self, git: &Invocation, tree: &str, is_certain: bool, host: &dyn Host) -> Option<Vec<Keeps>> {
+        let arguments = &git.arguments;
+        let files = |paths, with_untracked| Keeps::Files { paths, with_untracked };
+        let has_only = |options| arguments.options.iter().all(|option| option.is_any(options));
+        let is_unchanged = self.changed == Changed::NOTHING && self.switch.is_none();
+        Some(match arguments.positional().collect::<Vec<_>>()[..] {
+            ["add", ..] if !arguments.has("-p --patch -i -N --intent-to-add -n --dry-run") => {
+                self.staged.push(files(scope(git, 1, tree, host), !arguments.has("-u --update")));
+                Vec::new()
+            }
+            ["commit"] if is_certain && !arguments.has("--amend --dry-run --patch --interactive") => {
+                self.has_committed = true;
+                let all = arguments.has("--all").then(|| files(vec![tree.to_owned()], false));
+                self.staged.drain(..).chain(all).collect()
+            }
+            _ if let Some(skipped) = stash_operands(git) => {
+                self.has_stashed = true;
+                let paths = scope(git, skipped, tree, host);
+                let mut keeps = if paths == [tree] { std::mem::take(&mut self.staged) } else { Vec::new() };
+                keeps.push(files(paths, arguments.has("--include-untracked --all")));
+                keeps
+            }
+            ["stash", "apply"] | ["stash", "apply", "0" | "stash@{0}"] if is_certain => {
+                self.has_applied_stash = true;
+                vec![Keeps::Stash]
+            }
+            ["branch" | "tag", _, ref start @ ..]
+                if is_unchanged && has_only("--quiet --no-track --annotate --message") =>
+            {
+                self.has_committed &= !start.is_empty();
+                vec![Keeps::Commits(start.first().unwrap_or(&"HEAD").to_string())]
+            }
+            ["checkout" | "switch", branch]
+                if has_only("--quiet") && self.can_follow_switch() && is_branch(host, tree, branch) =>
+            {
+                self.switch = Some((tree.to_owned(), branch.to_owned(), is_certain));
+                Vec::new()
+            }
+            ["merge", revision] if is_certain && !arguments.has("--no-commit --squash") => {
+                (self.changed.files, self.has_committed) = (true, true);
+                vec![Keeps::Commits(revision.to_owned())]
+            }
+            ["push", _, branch]
+                if is_certain && has_only("--quiet --set-upstream") && is_branch(host, tree, branch) =>
+            {
+                self.changed.remotes = true;
+                vec![Keeps::Commits(branch.to_owned())]
+            }
+            _ => return None,
+        })
+    }
+
+    /// Only one switch is followed, from the branch as it is now.
+    fn can_follow_switch(&self) -> bool {
+        self.switch.is_none() && !self.has_committed
     }
 
     /// What `stake` still calls for. A safeguard that may have failed counts only together with a copy.
     pub fn relieve(&self, stake: Stake, host: &dyn Host) -> Stake {
         let covering = self.safeguards.iter().filter(|safeguard| safeguard.covers(&stake.item, host));
-        match covering.map(|safeguard| safeguard.is_certain).max() {
+        match covering.map(|safeguard| safeguard.is_certain && !matches!(safeguard.keeps, Keeps::Stash)).max() {
             Some(true) => stake.at_most(Need::Nothing),
             Some(false) => stake.at_most(Need::CopyOrStop),
             None => stake,
@@ -128,6 +158,7 @@ impl Safeguard {
                     || host.git(&self.tree, &["merge-base", "--is-ancestor", commits.tip(), revision]).is_some();
                 commits.holder.is_some() && is_here && is_known(revision) && is_held()
             }
+            (Keeps::Stash, Item::Commits(commits)) => commits.holder.as_deref() == Some("stash@{0}"),
             _ => false,
         }
     }
@@ -153,7 +184,6 @@ fn scope(git: &Invocation, skipped: usize, tree: &str, host: &dyn Host) -> Vec<S
     if named.is_empty() { vec![tree.to_owned()] } else { named }
 }
 
-/// Whether this `git branch` or `git tag` makes a new ref and touches no other.
-fn creates_only(git: &Invocation) -> bool {
-    git.arguments.options.iter().all(|option| option.is_any("--quiet --no-track --annotate --message"))
+fn is_branch(host: &dyn Host, tree: &str, name: &str) -> bool {
+    is_known(name) && host.git(tree, &["rev-parse", "--quiet", "--verify", &format!("refs/heads/{name}")]).is_some()
 }

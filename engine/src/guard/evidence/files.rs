@@ -1,6 +1,6 @@
 //! Changed and untracked files that a git command would overwrite or delete.
 
-use super::disposable::is_in_cache;
+use super::disposable::{is_data, is_in_cache};
 use super::history;
 use super::repository::Repository;
 use super::status::WorkingTree;
@@ -19,7 +19,8 @@ fn texts(values: &[Value]) -> Vec<&str> {
 impl Repository<'_> {
     /// For a command that resets the whole working tree to a revision.
     pub(super) fn changes(&self) -> Option<Vec<Stake>> {
-        self.overwritten(self.git.arguments.operands.first().map(|revision| &*revision.text), &[":/"], true)
+        let revision = self.git.arguments.operands.first().map(|revision| self.after_switch(&revision.text));
+        self.overwritten(revision.as_deref(), &[":/"], true)
     }
 
     pub(super) fn changes_to_paths(&self) -> Option<Vec<Stake>> {
@@ -130,6 +131,31 @@ impl Repository<'_> {
             _ => stake,
         };
         Survey::new(self.host).of(&obstacles).into_iter().map(need).collect()
+    }
+
+    /// Even an ordinary checkout or merge writes over an ignored file that the other side tracks. Asking git about
+    /// every file would slow each switch of branches, so this is about data at the top of the tree, such as `.env`.
+    pub(super) fn ignored_data_in_the_way(&self) -> Option<Vec<Stake>> {
+        let revision = &self.git.arguments.operands.first()?.text;
+        let root = disk::working_tree(self.host, self.folder_for(&[revision])?)?;
+        let files = self.host.list_folder(root)?.into_iter().filter(|(_, kind)| *kind == FileKind::File);
+        let data: Vec<String> = files.map(|(name, _)| name).filter(|name| is_data(&format!("/{name}"))).collect();
+        let revision = if revision == "-" { "@{-1}" } else { revision };
+        let mut query = vec!["diff-tree", "-z", "--name-only", "--no-renames", "--diff-filter=A", "--end-of-options"];
+        query.extend(["HEAD", revision, "--"].into_iter().chain(data.iter().map(String::as_str)));
+        let arriving = (!data.is_empty()).then(|| self.host.git(root, &query))??;
+        let root = disk::real(self.host, root);
+        Some(self.in_the_way(
+            &root,
+            &arriving.split_terminator('\0').map(|name| paths::absolute(&root, name)).collect::<Vec<_>>(),
+        ))
+    }
+
+    /// For `git submodule update`, which moves each submodule's HEAD.
+    pub(super) fn detached_in_submodules(&self) -> Option<Vec<Stake>> {
+        let root = self.root()?;
+        let submodules = WorkingTree { host: self.host, root: &root }.index(&root, &[])?.submodules;
+        Some(submodules.iter().filter_map(|root| history::detached(self.host, root)).flatten().collect())
     }
 
     /// For `git clean`.

@@ -25,8 +25,8 @@ pub struct Removal {
     swept: Vec<String>,
     /// Each a folder, a name, and whether a folder of that name goes.
     searches: Vec<(String, String, bool)>,
-    /// What a mirroring copy would replace, and not remove.
-    mirrored: Vec<(String, String)>,
+    /// The source and the destination of each copy.
+    copies: Vec<(String, String)>,
     has_unknown_path: bool,
 }
 
@@ -35,6 +35,7 @@ impl Removal {
     pub fn of(line: &Line<'_>, index: Option<usize>, targets: &[Target]) -> Self {
         let (host, mut removal) = (line.host, Removal::default());
         let moves = index.map_or(Vec::new(), |index| moves_before(line, index));
+        let is_move = targets.iter().any(|target| target.effect == Effect::Move);
         for target in targets.iter().filter(|target| destroys(target)) {
             if !is_known(&target.spelling.path) {
                 removal.has_unknown_path |= target.effect != Effect::Write && !target.path.starts_with("/tmp/");
@@ -46,8 +47,8 @@ impl Removal {
             };
             places.extend(moved_in(host, &moves, target).into_iter().map(Place::Path));
             places.into_iter().for_each(|place| removal.add(line, place, target));
-            if target.effect == Effect::RemoveTree {
-                removal.mirrored.extend(disk::transfers(host, target));
+            if !is_move {
+                removal.copies.extend(disk::transfers(host, target));
             }
         }
         removal
@@ -67,7 +68,9 @@ impl Removal {
         };
         let kind = host.file_kind(&path);
         let is_everything = target.spelling.is_glob && target.route == Route::Recursion;
-        if kind == Some(FileKind::Folder) {
+        if is_everything && is_build_output(paths::parent(&path)) {
+            self.swept.push(paths::parent(&path).to_owned());
+        } else if kind == Some(FileKind::Folder) {
             self.swept.extend(target.takes_folders.then_some(path));
         } else if matches!(target.effect, Effect::Write | Effect::Edit) {
             // A write goes through a link, and a rename replaces it.
@@ -103,6 +106,11 @@ impl Removal {
             }
         }
         stakes.extend(survey(host, &doubtful).into_iter().map(|stake| stake.at_most(Need::Copy)));
+        // A large file that is copied over one of the same size is most likely that file again.
+        let is_repeat = |file: &File| file.size > 1 << 20 && self.size_of_source(host, file) == Some(file.size);
+        for stake in stakes.iter_mut().filter(|it| it.need == Need::Copy && it.file().is_some_and(is_repeat)) {
+            stake.need = Need::Nothing;
+        }
         stakes.extend(self.has_unknown_path.then(|| Stake::unknown(Doubt::NoAnswer, Need::Copy)));
         stakes
     }
@@ -145,15 +153,18 @@ impl Removal {
             let found = Survey::for_search(host, name, *takes_folders).of(std::slice::from_ref(folder));
             stakes.extend(found.into_iter().map(|stake| if *takes_folders { stake } else { picked_out(stake) }));
         }
-        let is_mirrored = |file: &File| {
-            let in_source = |(from, to): &(String, String)| Some(format!("{from}{}", file.path.strip_prefix(to)?));
-            self.mirrored.iter().filter_map(in_source).any(|original| disk::exists(host, &original))
-        };
-        for stake in stakes.iter_mut().filter(|stake| stake.need == Need::Copy && stake.file().is_some_and(is_mirrored))
-        {
+        // A mirroring copy replaces such a file, and does not remove it.
+        let is_replaced = |file: &File| self.size_of_source(host, file).is_some();
+        for stake in stakes.iter_mut().filter(|it| it.need == Need::Copy && it.file().is_some_and(is_replaced)) {
             stake.need = Need::Nothing;
         }
         stakes
+    }
+
+    /// The size of what a copy puts in the place of `file`.
+    fn size_of_source(&self, host: &dyn Host, file: &File) -> Option<u64> {
+        let source = |(from, to): &(String, String)| Some(format!("{from}{}", file.path.strip_prefix(to)?));
+        self.copies.iter().filter_map(source).find_map(|source| host.file_size(&source))
     }
 
     fn named_recursively_stakes(&self, host: &dyn Host) -> impl Iterator<Item = Stake> {

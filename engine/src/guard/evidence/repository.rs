@@ -11,9 +11,26 @@ pub struct Repository<'a> {
     pub host: &'a dyn Host,
     /// No earlier command on the line fetches or pushes.
     pub remotes_are_settled: bool,
+    /// The branch that an earlier command on the line checks out.
+    pub switched_to: Option<&'a str>,
 }
 
-impl Repository<'_> {
+impl<'a> Repository<'a> {
+    pub fn new(git: &'a Invocation, host: &'a dyn Host) -> Self {
+        Repository { git, host, remotes_are_settled: true, switched_to: None }
+    }
+
+    /// `revision`, in words that mean now what it will mean when the command runs.
+    pub fn after_switch(&self, revision: &str) -> String {
+        let from_head =
+            revision.strip_prefix("HEAD").or(revision.strip_prefix('@').filter(|rest| !rest.starts_with('{')));
+        match (self.switched_to, from_head) {
+            (Some(branch), Some(rest)) => format!("{branch}{rest}"),
+            (Some(branch), None) if revision.starts_with("@{") => format!("{branch}{revision}"),
+            _ => revision.to_owned(),
+        }
+    }
+
     pub fn ask(&self, arguments: &[&str]) -> Option<String> {
         ask_git(self.git, self.host, arguments)
     }
@@ -30,6 +47,9 @@ impl Repository<'_> {
 
     /// The full name of the current branch, or `HEAD` if it is detached.
     pub fn head(&self) -> Option<String> {
+        if let Some(branch) = self.switched_to {
+            return Some(format!("refs/heads/{branch}"));
+        }
         Some(self.ask(&["rev-parse", "--symbolic-full-name", "HEAD"])?.trim_end().to_owned())
     }
 

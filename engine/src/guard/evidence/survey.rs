@@ -31,6 +31,8 @@ pub struct Survey<'a> {
     is_checkpoint: bool,
     /// How many more entries of folders may be looked at.
     budget: usize,
+    /// Whether each folder that was asked about holds a cache's marker.
+    marked: BTreeMap<String, bool>,
     committed: Vec<Stake>,
     stakes: Vec<Stake>,
 }
@@ -42,13 +44,21 @@ struct Zone<'a> {
     tree: Option<&'a str>,
     /// In build output, how many more levels are searched.
     build_levels: Option<usize>,
+    /// The call names a folder inside build output, which may be anything.
+    is_spare: bool,
+}
+
+impl<'a> Zone<'a> {
+    fn new(state: FileState, tree: Option<&'a str>) -> Self {
+        Zone { state, tree, build_levels: None, is_spare: false }
+    }
 }
 
 impl<'a> Survey<'a> {
     pub fn new(host: &'a dyn Host) -> Self {
         let project = disk::real(host, host.project());
-        let (committed, stakes) = Default::default();
-        Survey { host, project, name: None, is_checkpoint: false, budget: 10 * MOST_FILES, committed, stakes }
+        let (marked, committed, stakes) = Default::default();
+        Survey { host, project, name: None, is_checkpoint: false, budget: 10 * MOST_FILES, marked, committed, stakes }
     }
 
     pub fn for_search(host: &'a dyn Host, name: &'a str, takes_folders: bool) -> Self {
@@ -138,7 +148,7 @@ impl<'a> Survey<'a> {
         let doubt = if self.host.is_out_of_time() { Doubt::OutOfTime } else { Doubt::NoAnswerAbout(first) };
         self.stakes.push(Stake::unknown(doubt, Need::Stop));
         if !self.is_checkpoint {
-            let zone = Zone { state: FileState::Named, tree: None, build_levels: None };
+            let zone = Zone::new(FileState::Named, None);
             paths.iter().for_each(|path| self.walk(path, None, zone));
         }
     }
@@ -162,20 +172,20 @@ impl<'a> Survey<'a> {
         let holds_others = ["modules", "worktrees"].iter().any(|name| exists(self.host, &format!("{git}/{name}")));
         if !commits.is_empty() || holds_others {
             self.stakes.extend(commits);
-            self.walk(git, None, Zone { state: FileState::GitData, tree: None, build_levels: None });
+            self.walk(git, None, Zone::new(FileState::GitData, None));
         }
     }
 
     /// A path that the call names. Of the folders above it, only a file's own can make it build output:
-    /// `build/backups` is more likely a place that someone chose.
+    /// `build/exports` is as likely a place that someone chose.
     fn add_named(&mut self, path: &str, state: FileState, tree: Option<&str>) {
         if path.contains("/.git/") && !exists(self.host, &format!("{path}/objects")) {
-            let zone = Zone { state: FileState::GitData, tree, build_levels: None };
-            return self.walk(path, None, zone);
+            return self.walk(path, None, Zone::new(FileState::GitData, tree));
         }
-        if !is_in_cache(path, &self.project) {
+        if !self.is_in_cache(path, &self.project.clone()) {
             let is_built = !disk::is_folder(self.host, path) && self.is_built(paths::parent(path), state);
-            self.walk(path, None, Zone { state, tree, build_levels: is_built.then_some(0) });
+            let is_spare = paths::ancestors(path).any(|above| self.is_built(above, state));
+            self.walk(path, None, Zone { state, tree, build_levels: is_built.then_some(0), is_spare });
         }
     }
 
@@ -184,11 +194,33 @@ impl<'a> Survey<'a> {
         if self.is_checkpoint {
             self.budget = CHECKPOINT_BUDGET;
         }
-        if !is_in_cache(path, root) {
+        if !self.is_in_cache(path, root) {
             let mut folders = paths::ancestors(path).skip(1).take_while(|above| *above != root);
             let is_built = folders.any(|above| self.is_built(above, state));
-            self.walk(path, None, Zone { state, tree: Some(root), build_levels: is_built.then_some(1) });
+            self.walk(path, None, Zone { build_levels: is_built.then_some(1), ..Zone::new(state, Some(root)) });
         }
+    }
+
+    /// Whether a folder above `path` and below `top` is a cache.
+    fn is_in_cache(&mut self, path: &str, top: &str) -> bool {
+        let has_marker = |folder: &str| CACHE_MARKERS.iter().any(|name| exists(self.host, &format!("{folder}/{name}")));
+        let mut folders = paths::ancestors(path).skip(1).take_while(|above| !is_within(top, above));
+        is_in_cache(paths::parent(path), top)
+            || folders.any(|it| *self.marked.entry(it.to_owned()).or_insert_with(|| has_marker(it)))
+    }
+
+    /// Someone may be working on a dependency there. But tools clone into caches too, so it is only saved.
+    fn add_repositories_in_cache(&mut self, cache: &str) {
+        let is_searched = !self.is_checkpoint && self.name.is_none() && !cache.ends_with("__pycache__");
+        let entries = is_searched.then(|| self.host.list_folder(cache)).flatten().unwrap_or_default();
+        let folders = entries.into_iter().filter(|(_, kind)| *kind == FileKind::Folder).take(MOST_COMMITTED);
+        let first = self.stakes.len();
+        for root in folders.map(|(name, _)| format!("{cache}/{name}")) {
+            if is_working_tree(self.host, &root) {
+                self.add_tree(&root, &BTreeSet::from([&*root]));
+            }
+        }
+        self.stakes[first..].iter_mut().for_each(|stake| stake.need = stake.need.min(Need::Copy));
     }
 
     fn is_built(&self, path: &str, state: FileState) -> bool {
@@ -197,16 +229,16 @@ impl<'a> Survey<'a> {
 
     fn walk(&mut self, path: &str, kind: Option<FileKind>, mut zone: Zone<'_>) {
         if self.stakes.len() > MOST_FILES {
-            return self.give_up(paths::parent(path));
+            return self.give_up(paths::parent(path), zone);
         }
         let Some(kind) = kind.or_else(|| self.host.file_kind(path)).filter(|kind| *kind != FileKind::Missing) else {
             return;
         };
         if zone.state != FileState::GitData {
             if is_cache(path) && !is_within(&self.project, path) {
-                return;
+                return self.add_repositories_in_cache(path);
             } else if is_data(path) {
-                zone.build_levels = None;
+                (zone.build_levels, zone.is_spare) = (None, false);
             } else if zone.build_levels.is_none() && self.is_built(path, zone.state) {
                 zone.build_levels = Some(BUILD_DEPTH);
             }
@@ -226,7 +258,7 @@ impl<'a> Survey<'a> {
         if zone.build_levels == Some(0) || (self.is_checkpoint && zone.build_levels.is_some()) {
             return;
         }
-        let Some(entries) = self.list(path) else { return };
+        let Some(entries) = self.list(path, zone) else { return };
         let has = |name: &str| entries.iter().any(|(entry, _)| entry == name);
         if is_plain && ["HEAD", "objects", "refs"].into_iter().all(has) {
             if !self.is_checkpoint && self.is_wanted(path) {
@@ -249,13 +281,13 @@ impl<'a> Survey<'a> {
     }
 
     /// The entries of a folder, unless the time or the room for them has run out, which is then on record.
-    fn list(&mut self, folder: &str) -> Option<Vec<(String, FileKind)>> {
+    fn list(&mut self, folder: &str, zone: Zone<'_>) -> Option<Vec<(String, FileKind)>> {
         let Some(entries) = self.host.list_folder(folder) else {
             self.stakes.extend(self.host.is_out_of_time().then(|| Stake::unknown(Doubt::OutOfTime, Need::Copy)));
             return None;
         };
         if entries.len() > self.budget {
-            self.give_up(folder);
+            self.give_up(folder, zone);
             return None;
         }
         self.budget -= entries.len();
@@ -263,7 +295,10 @@ impl<'a> Survey<'a> {
     }
 
     /// Notes that not all in `folder` was looked at. Folders given up in a row are noted as the one above them all.
-    fn give_up(&mut self, folder: &str) {
+    fn give_up(&mut self, folder: &str, zone: Zone<'_>) {
+        if zone.is_spare || zone.build_levels.is_some() {
+            return;
+        }
         let is_full = self.stakes.len() > MOST_FILES;
         match self.stakes.last_mut() {
             Some(Stake { item: Item::Unknown(Doubt::TooMany(known)), .. }) if !self.is_checkpoint || is_full => {
@@ -277,7 +312,7 @@ impl<'a> Survey<'a> {
     fn add_file(&mut self, path: &str, zone: Zone<'_>) {
         let need = match zone.state {
             FileState::Untracked => Need::Stop,
-            FileState::Ignored | FileState::Unversioned if is_log(path) => Need::Nothing,
+            FileState::Ignored | FileState::Unversioned if zone.is_spare || is_log(path) => Need::Nothing,
             _ => Need::Copy,
         };
         if self.is_wanted(path) {

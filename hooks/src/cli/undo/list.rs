@@ -79,7 +79,7 @@ fn ref_name(saved: &SavedRef) -> String {
     shown(saved.name.trim_start_matches("refs/heads/").trim_start_matches("refs/remotes/"), "")
 }
 
-fn some_of(lead: &str, names: Vec<String>) -> Option<String> {
+pub fn some_of(lead: &str, names: Vec<String>) -> Option<String> {
     match names.split_at_checked(MOST_NAMED) {
         _ if names.is_empty() => None,
         Some((named, more @ [_, ..])) => Some(format!("{lead}{} and {} more", named.join(", "), more.len())),

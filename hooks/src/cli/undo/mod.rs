@@ -1,7 +1,9 @@
 //! `checkrein undo`
 
+mod apply;
 mod list;
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::io::{self, IsTerminal};
 use std::path::{self, Path, PathBuf};
@@ -11,10 +13,8 @@ use checkrein_engine::Host;
 use checkrein_engine::binary::saves::readable_size;
 
 use super::common::exit_code;
-use crate::clients;
-use crate::state::log::Decision;
 use crate::state::saves::record::{Kind, Role};
-use crate::state::saves::restore::{FileStep, Plan, RefStep, Selection};
+use crate::state::saves::restore::{Plan, Selection};
 use crate::state::saves::store::{Store, Stored};
 use crate::sys::machine::Machine;
 use crate::sys::terminal::{confirm, counted, say, warn};
@@ -54,64 +54,103 @@ pub fn run(arguments: &Arguments) -> io::Result<ExitCode> {
     if arguments.purge {
         return purge(&store);
     }
-    let mut selection = Selection {
-        paths: arguments.path.iter().map(|path| located(path, &machine)).collect::<io::Result<_>>()?,
-        to: arguments
-            .to
-            .as_ref()
-            .map(|folder| located(&folder.join("-"), &machine).map(|it| it.with_file_name("")))
-            .transpose()?,
-    };
+    let to = arguments.to.as_ref().map(|folder| path::absolute(folder).map(|it| real(&it, &machine))).transpose()?;
+    let project = machine.real_path(machine.project()).unwrap_or_default();
     if let Some(id) = &arguments.id {
         let stored = find(&store, id)?;
-        // From another folder, a path can be given as the list shows it.
-        let project = os_text::to_path(&stored.record.folder);
-        selection
-            .paths
-            .extend(arguments.path.iter().filter(|_| !machine.path().starts_with(&project)).map(|it| project.join(it)));
-        return undo(&store, &stored, &selection, arguments.dry_run);
+        let held = |path: &PathBuf| {
+            // From another folder, a path can be given as the list shows it.
+            let spellings = [located(path, &machine)?, os_text::to_path(&stored.record.folder).join(path)];
+            let found = spellings.into_iter().find(|it| stored.record.kept.mentions(it));
+            found
+                .ok_or_else(|| io::Error::other(format!("save {} holds no such file: {}", stored.id(), path.display())))
+        };
+        let paths = arguments.path.iter().map(held).collect::<io::Result<_>>()?;
+        return apply::undo(&store, &stored, &Selection { paths, to }, &project, arguments.dry_run);
     }
+
+    let paths: Vec<_> = arguments.path.iter().map(|path| located(path, &machine)).collect::<io::Result<_>>()?;
     let (mut records, errors) = store.records()?;
     errors.iter().for_each(warn);
-    let project = machine.real_path(machine.project()).unwrap_or_default();
-    let has_path = |stored: &Stored| stored.record.kept.files.iter().any(|file| selection.includes(&file.path));
+    let is_held = |path: &PathBuf| records.iter().any(|stored| stored.record.kept.mentions(path));
+    if let Some(path) = paths.iter().find(|path| !is_held(path)) {
+        return Err(io::Error::other(format!("no save holds that path: {}", path.display())));
+    }
     let total = records.len();
-    records.retain(|stored| match selection.paths[..] {
+    records.retain(|stored| match paths[..] {
         [] => arguments.all || is_about(stored, &project),
-        _ => has_path(stored),
+        _ => paths.iter().any(|path| stored.record.kept.mentions(path)),
     });
     let others = total - records.len();
     if arguments.list {
         records.retain(|stored| !stored.record.kept.is_empty());
         return list::print(&records, others, arguments.json).map(|()| ExitCode::SUCCESS);
     }
-    // Going on past an earlier undo would put older work over what that brought back.
-    let is_whole_undo = |stored: &Stored| stored.record.kind == Kind::Undo && selection.paths.is_empty();
-    let mut since_last_undo = records.iter().take_while(|stored| !is_whole_undo(stored));
-    let is_due = |stored: &&Stored| stored.record.kind != Kind::Undo && Plan::new(stored, &selection).restores_work();
-    match since_last_undo.find(is_due) {
-        Some(stored) => undo(&store, stored, &selection, arguments.dry_run),
-        None => Err(io::Error::other(match (&records[..], &selection.paths[..]) {
-            ([], []) if others == 0 => "nothing has been saved".to_owned(),
-            ([], []) => format!("nothing is saved for {project}; `checkrein undo --list --all` shows other projects"),
-            ([], _) => "no save holds that path".to_owned(),
-            _ if records.iter().any(is_whole_undo) => {
-                "nothing was lost since the last undo; to go further back, name a save from `checkrein undo --list`"
-                    .to_owned()
-            }
-            _ => "all that was saved is in place; see `checkrein undo --list`".to_owned(),
-        })),
+    match (&records[..], others) {
+        ([], 0) => Err(io::Error::other("nothing has been saved")),
+        ([], _) => Err(io::Error::other(format!(
+            "nothing is saved for {project}; `checkrein undo --list --all` shows other projects"
+        ))),
+        _ => undo_latest(&store, &records, &Selection { paths, to }, &project, arguments.dry_run),
     }
+}
+
+/// Puts back the newest of `records` that has something to put back, and names older ones that hold missing files.
+fn undo_latest(
+    store: &Store,
+    records: &[Stored],
+    selection: &Selection,
+    project: &str,
+    is_dry_run: bool,
+) -> io::Result<ExitCode> {
+    const MOST_LOOKED_AT: usize = 30;
+    const MOST_NAMED: usize = 3;
+    let is_undo = |stored: &Stored| stored.record.kind == Kind::Undo;
+    // Going on past an earlier undo would put older work over what that brought back.
+    let since_last_undo = records.iter().take_while(|stored| !is_undo(stored) || !selection.paths.is_empty());
+    let is_due = |stored: &&Stored| {
+        let plan = Plan::new(stored, selection);
+        let is_asked_for = !selection.paths.is_empty() && !plan.files.is_empty();
+        is_asked_for || plan.work().next().is_some() || !plan.refs.is_empty() || !plan.beyond_help.is_empty()
+    };
+    let latest = since_last_undo.filter(|stored| !is_undo(stored)).find(is_due);
+    let result = match latest {
+        Some(stored) => apply::undo(store, stored, selection, project, is_dry_run),
+        None if records.iter().any(is_undo) => Err(io::Error::other(
+            "no save since the last undo has anything to put back; to go further back, name one from `checkrein undo --list`",
+        )),
+        None => Err(io::Error::other("all that was saved is in place; see `checkrein undo --list`")),
+    };
+
+    let mut named: BTreeSet<&str> = latest.iter().flat_map(|it| &it.record.kept.files).map(|it| &*it.path).collect();
+    let mut others = Vec::new();
+    for stored in records.iter().take(MOST_LOOKED_AT) {
+        let work = stored.record.kept.files.iter().filter(|it| it.role == Role::Work && selection.includes(&it.path));
+        let missing =
+            work.filter(|it| os_text::to_path(&it.path).symlink_metadata().is_err() && named.insert(&it.path));
+        let names = list::some_of("", missing.map(|file| shown(&file.path, project)).collect());
+        others.extend(names.map(|names| (stored, names)));
+    }
+    others.truncate(MOST_NAMED);
+    if !others.is_empty() {
+        say!("\nOther saves hold files that are missing now:");
+    }
+    for (stored, files) in others {
+        say!("{}\n          {files}", heading(stored));
+    }
+    result
+}
+
+fn real(path: &Path, machine: &Machine) -> PathBuf {
+    os_text::to_path(&machine.real_path(&os_text::from_os(path)).unwrap_or_default()).into_owned()
 }
 
 /// As records have it: absolute, and behind the links to the folders above it.
 fn located(path: &Path, machine: &Machine) -> io::Result<PathBuf> {
     let path = path::absolute(path)?;
-    let real =
-        |path: &Path| os_text::to_path(&machine.real_path(&os_text::from_os(path)).unwrap_or_default()).into_owned();
     Ok(match path.parent().zip(path.file_name()) {
-        Some((folder, name)) => real(folder).join(name),
-        None => real(&path),
+        Some((folder, name)) => real(folder, machine).join(name),
+        None => real(&path, machine),
     })
 }
 
@@ -130,97 +169,11 @@ fn find(store: &Store, id: &str) -> io::Result<Stored> {
     }
 }
 
-fn undo(store: &Store, stored: &Stored, selection: &Selection, is_dry_run: bool) -> io::Result<ExitCode> {
-    let (plan, kept) = (Plan::new(stored, selection), &stored.record.kept);
-    say!("{}", heading(stored));
-    for left_out in kept.left_out.iter().filter(|it| selection.includes(&it.path)).take(10) {
-        say!("  not saved  {} ({})", shown(&left_out.path, &stored.record.folder), shown(&left_out.why, ""));
-    }
-    if plan.files.is_empty() && plan.refs.is_empty() {
-        if plan.in_place == 0 && (selection.to.is_some() || !selection.paths.is_empty()) {
-            return Err(io::Error::other("it holds no such file; commits come back only without --path and --to"));
-        }
-        say!("All that it holds is in place, so there is nothing to put back.");
-        return Ok(ExitCode::SUCCESS);
-    }
-    let (fillers, work): (Vec<_>, Vec<_>) = plan.files.iter().partition(|step| step.saved.role == Role::Filler);
-    let lines = work.iter().map(|step| describe_file(step, stored)).chain(plan.refs.iter().map(describe_ref));
-    for line in lines.chain(
-        (!fillers.is_empty()).then(|| format!("restore    {} more that git has, or that are empty", fillers.len())),
-    ) {
-        say!("  {line}");
-    }
-    if is_dry_run {
-        say!("Nothing was changed.");
-        return Ok(ExitCode::SUCCESS);
-    }
-    if io::stdin().is_terminal() && io::stdout().is_terminal() && !confirm("Put this back?")? {
-        say!("Nothing was changed.");
-        return Ok(ExitCode::FAILURE);
-    }
-    apply(store, stored, &plan, selection)
-}
-
-fn apply(store: &Store, stored: &Stored, plan: &Plan<'_>, selection: &Selection) -> io::Result<ExitCode> {
-    let session = clients::current_session().unwrap_or_default();
-    let replaces = plan.files.iter().any(|step| step.replaces);
-    // Its record also marks how far back a bare `undo` has gone, which a copy or a single path does not change.
-    let is_whole = selection.to.is_none() && selection.paths.is_empty();
-    let replaced = (replaces || is_whole).then(|| plan.save_replaced(store, &session)).transpose();
-    let replaced = if replaces { replaced? } else { None };
-
-    let (mut files, mut refs) = (0, 0);
-    for step in &plan.files {
-        let result = plan.restore_file(store, step).map_err(files::naming(&step.path));
-        result.map_or_else(|error| warn(format_args!("not put back: {error}")), |()| files += 1);
-    }
-    for step in &plan.refs {
-        let name = &step.saved.name;
-        step.restore(store).map_or_else(|error| warn(format_args!("not put back: {name}: {error}")), |()| refs += 1);
-    }
-    let done = [(files, "file"), (refs, "ref")].into_iter().filter(|(count, _)| *count > 0);
-    let done = done.map(|(count, noun)| counted(count, noun)).collect::<Vec<_>>().join(" and ");
-    say!("Put back {}.", if done.is_empty() { "nothing" } else { &done });
-    if let Some(replaced) = replaced {
-        say!("What that replaced is saved: `checkrein undo {}` brings it back.", replaced.id());
-    }
-    tracing::info!(
-        event = "undo",
-        decision = Decision::Restore.name(),
-        save = stored.id(),
-        message = done,
-        cwd = stored.record.folder,
-        session
-    );
-    Ok(exit_code(files + refs == plan.files.len() + plan.refs.len()))
-}
-
-fn describe_file(step: &FileStep<'_>, stored: &Stored) -> String {
-    let (path, project) = (os_text::from_os(&step.path), &stored.record.folder);
-    let note = match step.saved.role {
-        Role::Staged(_) => " (the version that was staged)",
-        _ if path.contains(".restored") && !step.saved.path.contains(".restored") => {
-            " (something else is in its place)"
-        }
-        _ => "",
-    };
-    format!("{:9}  {}{note}", if step.replaces { "replace" } else { "restore" }, shown(&path, project))
-}
-
-fn describe_ref(step: &RefStep<'_>) -> String {
-    let commit = shown(&format!("{:.7} ({:.60})", step.saved.id, step.saved.subject), "");
-    match &step.branch {
-        Some(branch) => format!("branch     {} at {commit}", shown(branch, "")),
-        None => format!("stash      {commit}"),
-    }
-}
-
 fn purge(store: &Store) -> io::Result<ExitCode> {
     if !io::stdin().is_terminal() {
         return Err(io::Error::other("`undo --purge` is for the person: run it in a terminal"));
     }
-    let contents = fs::read_dir(store.content_folder()).into_iter().flatten().flatten();
-    let size = readable_size(contents.filter_map(|entry| entry.metadata().ok()).map(|file| file.len()).sum());
+    let size = readable_size(store.size());
     let saves = counted(store.record_names()?.len(), "save");
     let is_confirmed = confirm(&format!("Delete {saves} ({size}) of every project, for good?"))?;
     if is_confirmed {

@@ -75,12 +75,19 @@ impl<'a> Capture<'a> {
     pub fn add(&mut self, stake: &Stake, project: &str) {
         let (path, result) = match &stake.item {
             Item::File(file) => {
-                let is_filler = file.state == FileState::Committed || (file.size == 0 && stake.need == Need::Nothing);
-                (&*file.path, self.add_file(&file.path, if is_filler { Role::Filler } else { Role::Work }, stake.need))
+                let role = match stake.need {
+                    Need::Nothing if file.state == FileState::Committed || file.size == 0 => Role::Filler,
+                    Need::Nothing if file.state == FileState::GitData => Role::Filler,
+                    Need::Nothing => Role::Spare,
+                    _ => Role::Work,
+                };
+                (&*file.path, self.add_file(&file.path, role, stake.need))
             }
             Item::Staged(staged) => (&*staged.path, self.add_staged(staged)),
             Item::Commits(commits) => (&*commits.folder, self.add_commits(commits, stake.need)),
-            Item::Unknown(Doubt::TooMany(folder)) => (&**folder, Err(Gap::TooLarge("files in one folder".to_owned()))),
+            Item::Unknown(Doubt::TooMany(folder)) => {
+                (&**folder, Err(Gap::TooLarge("files, so a part of it may be missing".to_owned())))
+            }
             Item::Unknown(Doubt::OutOfTime) => (project, Err(Gap::OutOfTime)),
             Item::Unknown(_) => return,
         };
@@ -132,7 +139,8 @@ impl<'a> Capture<'a> {
             return Err(Gap::OutOfTime);
         }
         let on_disk = os_text::to_path(path);
-        let bytes = nodes::read(&on_disk, self.largest_file).map_err(files::naming(&on_disk))?;
+        let bytes =
+            nodes::read(&on_disk, self.largest_file).map_err(|error| Gap::Unreadable(format!("{path}: {error}")))?;
         Ok(Content::Bytes(self.store.put_content(&bytes)?))
     }
 
@@ -176,7 +184,7 @@ impl<'a> Capture<'a> {
     fn add_commits(&mut self, stake: &Commits, need: Need) -> Result<(), Gap> {
         let git = Queries::until(self.deadline);
         let (id, subject) = stake.listed[0].clone();
-        let saved = SavedRef { name: stake.holder.clone().unwrap_or_default(), id, subject };
+        let saved = SavedRef { name: stake.holder.clone().unwrap_or_default(), id, subject, is_current: false };
         let mut history = commits::history(&git, &stake.folder, vec![saved])?;
         let packed = (need > Need::Nothing).then(|| commits::pack(self.store, &git, &history, &stake.bases));
         let result = packed.transpose().map(|pack| history.packs.extend(pack));

@@ -17,8 +17,8 @@ use crate::sys::git::Queries;
 use crate::sys::machine::Machine;
 use crate::sys::{dirs, files, os_text};
 
-/// For a file that git ignores or does not manage. A `.env` fits, and a data set does not.
-const LARGEST_IGNORED: u64 = 4 << 20;
+/// For a file that git ignores or does not manage. A `.env` or a small database fits, and a data set does not.
+const LARGEST_IGNORED: u64 = 16 << 20;
 /// After this many packs of new commits, all unpushed ones are packed afresh.
 const LONGEST_CHAIN: usize = 16;
 /// A checkpoint with nothing new stands for the next one too, until it is this old.
@@ -165,11 +165,14 @@ fn history(
 fn local_refs(git: &Queries, project: &str) -> Option<Vec<SavedRef>> {
     let saved = |line: &str| {
         let [id, name, subject] = line.splitn(3, ' ').collect::<Vec<_>>()[..] else { return None };
-        Some(SavedRef { name: name.to_owned(), id: id.to_owned(), subject: subject.to_owned() })
+        Some(SavedRef { name: name.to_owned(), id: id.to_owned(), subject: subject.to_owned(), is_current: false })
     };
     let format = "--format=%(HEAD)%(objectname) %(refname) %(subject)";
     let listing = git.ask(project, &["for-each-ref", format, "refs/heads", "refs/stash"])?;
-    let mut refs: Vec<_> = listing.lines().filter_map(|line| saved(line.get(1..)?)).collect();
+    let mut refs: Vec<_> = listing
+        .lines()
+        .filter_map(|line| Some(SavedRef { is_current: line.starts_with('*'), ..saved(line.get(1..)?)? }))
+        .collect();
     if refs.pop_if(|last| last.name == "refs/stash").is_some() {
         refs.extend(
             git.ask(project, &["log", "--walk-reflogs", "--format=%H %gd %gs", "stash", "--"])?

@@ -52,6 +52,9 @@ impl<'a> Receiver<'a> {
 
     /// Whether a ref, a HEAD or a stash has this commit.
     pub fn holds(&self, saved: &SavedRef) -> bool {
+        if self.ask(&["for-each-ref", "--format=%(objectname)"]).is_some_and(|tips| tips.contains(&saved.id)) {
+            return true;
+        }
         let is_stashed =
             || self.ask(&["rev-list", "--walk-reflogs", "refs/stash", "--"]).is_some_and(|it| it.contains(&saved.id));
         let unheld = self.ask(&["rev-list", "--max-count=1", &saved.id, "--not", "--all", "--"]);
@@ -74,23 +77,47 @@ impl<'a> Receiver<'a> {
     pub fn restore(&self, store: &Store, saved: &SavedRef, branch: Option<&str>) -> io::Result<()> {
         let repository = &self.history.repository;
         self.make_if_gone()?;
-        let is_complete = || {
-            self.run(repository, &["rev-list", "--quiet", "--objects", &saved.id, "--not", "--all"], Streams::default())
-        };
-        if is_complete().is_err() {
-            for pack in &self.history.packs {
-                let stdin = process::input(store.content(pack)?)?;
-                self.run(repository, &["index-pack", "--stdin"], Streams { stdin, ..Streams::default() })?;
-            }
-            let cause = "some of its commits are neither in the save nor in the repository; fetch, and try again";
-            is_complete().map_err(|_| io::Error::other(cause))?;
+        let walk = ["rev-list", "--quiet", "--objects", &saved.id, "--not", "--all"];
+        let is_complete = || self.run(repository, &walk, Streams::default()).is_ok();
+        if !is_complete() {
+            self.history.packs.iter().try_for_each(|pack| self.unpack(store, pack))?;
+        }
+        // The commits on which these rest may have been discarded too, by another call.
+        let records = if is_complete() { Vec::new() } else { store.records()?.0 };
+        let others =
+            records.iter().flat_map(|stored| &stored.record.kept.histories).filter(|it| it.repository == *repository);
+        for pack in others.flat_map(|history| &history.packs).take_while(|_| !is_complete()) {
+            _ = self.unpack(store, pack);
+        }
+        if !is_complete() {
+            let cause = "some of its commits are neither saved nor in the repository; fetch, and try again";
+            return Err(io::Error::other(cause));
         }
         let reference = branch.map(|branch| format!("refs/heads/{branch}"));
         let arguments = match &reference {
             Some(reference) => vec!["update-ref", "-m", "checkrein undo", reference, &saved.id, ""],
             None => vec!["update-ref", "--create-reflog", "-m", &saved.subject, "refs/stash", &saved.id],
         };
-        self.run(repository, &arguments, Streams::default())
+        self.run(repository, &arguments, Streams::default())?;
+        let is_new = !os_text::to_path(repository).join("index").exists();
+        match (reference.filter(|_| saved.is_current && is_new), repository.strip_suffix("/.git")) {
+            (Some(reference), Some(root)) => self.check_out(root, &reference),
+            _ => Ok(()),
+        }
+    }
+
+    fn unpack(&self, store: &Store, pack: &str) -> io::Result<()> {
+        let stdin = process::input(store.content(pack)?)?;
+        self.run(&self.history.repository, &["index-pack", "--stdin"], Streams { stdin, ..Streams::default() })
+    }
+
+    /// For a repository that was made anew. Only the files that are missing are written.
+    fn check_out(&self, root: &str, branch: &str) -> io::Result<()> {
+        self.run(root, &["symbolic-ref", "HEAD", branch], Streams::default())?;
+        self.run(root, &["read-tree", "HEAD"], Streams::default())?;
+        // It fails for each file that it leaves as it is.
+        _ = self.run(root, &["checkout-index", "--all", "--quiet"], Streams::default());
+        Ok(())
     }
 
     fn make_if_gone(&self) -> io::Result<()> {

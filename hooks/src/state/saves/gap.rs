@@ -9,6 +9,8 @@ use crate::sys::process;
 pub enum Gap {
     TooLarge(String),
     OutOfTime,
+    /// The fault is in the file, and not in the store.
+    Unreadable(String),
     Failed(String),
 }
 
@@ -23,7 +25,7 @@ impl std::fmt::Display for Gap {
         match self {
             Gap::TooLarge(limit) => write!(f, "past the limit of {limit}"),
             Gap::OutOfTime => f.write_str("there was not enough time"),
-            Gap::Failed(cause) => f.write_str(cause),
+            Gap::Unreadable(cause) | Gap::Failed(cause) => f.write_str(cause),
         }
     }
 }

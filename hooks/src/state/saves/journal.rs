@@ -1,15 +1,14 @@
-//! What a session's calls have written since the person's last message, and so which work is the agent's own.
+//! What a session's calls have written since the person's last message.
 //!
 //! The first line is written at that message, and each call appends a line. With no such event there is no
 //! journal, and nothing is the agent's own.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::time::SystemTime;
 
-use checkrein_engine::Host;
-use checkrein_engine::binary::saves::{Commits, Deed, FileState, Item};
+use checkrein_engine::binary::saves::Deed;
 use serde::{Deserialize, Serialize};
 
 use super::checkpoint::Checkpoint;
@@ -18,11 +17,18 @@ use crate::state::versioned;
 use crate::sys::files;
 
 #[derive(Default, Serialize, Deserialize)]
-struct Start {
+pub struct Start {
     /// The project in which all changes are known, if there is one.
-    project: Option<String>,
+    pub project: Option<String>,
     /// The name of the checkpoint that lists them, unless there were none.
-    checkpoint: Option<String>,
+    pub checkpoint: Option<String>,
+}
+
+/// One call.
+#[derive(Serialize, Deserialize)]
+pub struct Line {
+    pub time: SystemTime,
+    pub deeds: Vec<Deed>,
 }
 
 pub fn folder(store: &Store) -> PathBuf {
@@ -47,143 +53,14 @@ pub fn begin(session: &str, checkpoint: Option<&Checkpoint>) -> io::Result<()> {
 }
 
 /// One write, so that racing calls never mix their lines.
-pub fn append(session: &str, deeds: &[Deed]) -> io::Result<()> {
+pub fn append(session: &str, deeds: Vec<Deed>) -> io::Result<()> {
     let Some(mut file) = files::if_present(File::options().append(true).open(path(session)?))? else { return Ok(()) };
-    file.write_all((serde_json::to_string(deeds)? + "\n").as_bytes())
+    file.write_all((serde_json::to_string(&Line { time: SystemTime::now(), deeds })? + "\n").as_bytes())
 }
 
-#[derive(Default)]
-pub struct OwnWork {
-    project: Option<String>,
-    /// Files and folders that had changes at the start of the turn, or to which such were moved.
-    theirs: BTreeSet<PathBuf>,
-    /// The commits at which the refs then stood.
-    tips: Vec<String>,
-    files: BTreeMap<PathBuf, Written>,
-    /// Each with whether a program has run since, which may have filled it.
-    folders: BTreeMap<PathBuf, bool>,
-    has_run_program: bool,
-}
-
-#[derive(Clone, Copy)]
-struct Written {
-    /// Nobody else can have made the file.
-    is_created: bool,
-    /// Any other size shows that someone else has written since.
-    size: Option<u64>,
-}
-
-impl OwnWork {
-    /// Empty if the journal or its checkpoint cannot be read.
-    pub fn of(session: &str) -> OwnWork {
-        OwnWork::read(session).unwrap_or_default()
-    }
-
-    fn read(session: &str) -> Option<OwnWork> {
-        let text = fs::read_to_string(path(session).ok()?).ok()?;
-        let mut lines = text.lines();
-        let Start { project, checkpoint } = versioned::decode(lines.next()?.as_bytes()).ok()?;
-        let mut own = OwnWork { project, ..OwnWork::default() };
-        if let Some(name) = checkpoint {
-            let kept = Store::open().ok()?.record(&name).ok()?.record.kept;
-            let changed = kept.files.iter().map(|file| &file.path).chain(kept.left_out.iter().map(|it| &it.path));
-            own.theirs = changed.map(PathBuf::from).collect();
-            own.tips = kept.refs().map(|saved| saved.id.clone()).collect();
-        }
-        for line in lines {
-            serde_json::from_str::<Vec<Deed>>(line).ok()?.into_iter().for_each(|deed| own.follow(deed));
-        }
-        Some(own)
-    }
-
-    fn follow(&mut self, deed: Deed) {
-        match deed {
-            Deed::Wrote { path, is_new, size } => {
-                let path = PathBuf::from(path);
-                let was_theirs = if is_new { self.theirs.contains(&path) } else { !self.was_unchanged(&path) };
-                if let Some(written) = self.files.get_mut(&path) {
-                    written.size = size;
-                } else if !was_theirs {
-                    self.files.insert(path, Written { is_created: is_new || self.has_run_program, size });
-                }
-            }
-            Deed::Made { folder } => drop(self.folders.insert(folder.into(), false)),
-            Deed::Moved { from, to } => self.follow_move(Path::new(&from), Path::new(&to)),
-            Deed::RanProgram => {
-                self.has_run_program = true;
-                self.files.values_mut().for_each(|written| written.size = None);
-                self.folders.values_mut().for_each(|is_filled| *is_filled = true);
-            }
-        }
-    }
-
-    fn follow_move(&mut self, from: &Path, to: &Path) {
-        let moved = |path: &Path| Some(to.join(path.strip_prefix(from).ok()?).components().collect::<PathBuf>());
-        let was_unchanged = self.was_unchanged(from) && !self.theirs.iter().any(|path| path.starts_with(from));
-        let files: Vec<_> = self.files.iter().filter_map(|(path, written)| Some((moved(path)?, *written))).collect();
-        let folders: Vec<_> = self.folders.iter().filter_map(|(path, filled)| Some((moved(path)?, *filled))).collect();
-        self.files.retain(|path, _| !path.starts_with(from) && !path.starts_with(to));
-        if !was_unchanged || (files.is_empty() && folders.is_empty()) {
-            self.theirs.insert(to.to_owned());
-        }
-        if was_unchanged && files.is_empty() {
-            self.files.insert(to.to_owned(), Written { is_created: false, size: None });
-        }
-        self.files.extend(files);
-        self.folders.extend(folders);
-    }
-
-    /// Whether the path is known to have had no changes at the start of the turn.
-    fn was_unchanged(&self, path: &Path) -> bool {
-        let is_known = self.project.as_ref().is_some_and(|project| path.starts_with(project))
-            || path.ancestors().any(|above| self.folders.contains_key(above));
-        is_known && !path.ancestors().any(|above| self.theirs.contains(above))
-    }
-
-    fn is_in_filled_folder(&self, path: &Path) -> bool {
-        self.was_unchanged(path) && path.ancestors().any(|above| self.folders.get(above) == Some(&true))
-    }
-
-    pub fn includes(&self, item: &Item, host: &dyn Host) -> bool {
-        match item {
-            Item::File(file) if file.state == FileState::Overlooked => false,
-            Item::File(file) => match self.files.get(Path::new(&file.path)) {
-                Some(Written { is_created, size }) => {
-                    (*is_created || file.state == FileState::Changed) && size.is_none_or(|size| size == file.size)
-                }
-                None => self.is_in_filled_folder(Path::new(&file.path)),
-            },
-            Item::Staged(staged) => self.has_written(Path::new(&staged.path)),
-            Item::Commits(commits) => self.has_committed(commits, host) == Some(true),
-            Item::Unknown(_) => false,
-        }
-    }
-
-    fn has_written(&self, path: &Path) -> bool {
-        self.files.contains_key(path) || self.is_in_filled_folder(path)
-    }
-
-    /// Whether the commits are new in this turn, and change only what the agent has written.
-    fn has_committed(&self, commits: &Commits, host: &dyn Host) -> Option<bool> {
-        if self.files.is_empty() || commits.holder.as_ref().is_some_and(|holder| holder.starts_with("refs/remotes/")) {
-            return Some(false);
-        }
-        let root = host.git(&commits.folder, &["rev-parse", "--show-toplevel"])?;
-        let root = Path::new(root.trim_end_matches('\n'));
-        let is_followed =
-            self.project.as_ref().is_some_and(|project| root == project) || self.folders.contains_key(root);
-        let ask = |query: &[&str], excluded: &[String]| {
-            let range =
-                commits.listed.iter().map(|(id, _)| &**id).chain(["--not"]).chain(excluded.iter().map(|id| &**id));
-            host.git(&commits.folder, &query.iter().copied().chain(range).collect::<Vec<_>>())
-        };
-        let new = ask(&["rev-list", "--ignore-missing"], &self.tips)?;
-        let paths = ask(&["log", "--format=", "-c", "-z", "--name-only", "--no-renames"], &commits.bases)?;
-        let mut paths = paths.split('\0').filter(|path| !path.is_empty());
-        Some(
-            is_followed
-                && commits.listed.iter().all(|(id, _)| new.contains(id))
-                && paths.all(|path| self.has_written(&root.join(path))),
-        )
-    }
+pub fn read(session: &str) -> Option<(Start, Vec<Line>)> {
+    let text = fs::read_to_string(path(session).ok()?).ok()?;
+    let mut lines = text.lines();
+    let start = versioned::decode(lines.next()?.as_bytes()).ok()?;
+    Some((start, lines.map(|line| serde_json::from_str(line).ok()).collect::<Option<_>>()?))
 }

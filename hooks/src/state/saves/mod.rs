@@ -5,6 +5,7 @@ pub mod checkpoint;
 mod commits;
 pub mod gap;
 pub mod journal;
+pub mod own_work;
 pub mod prune;
 pub mod record;
 pub mod restore;

@@ -1,9 +1,12 @@
 //! One save or checkpoint. Paths are absolute, and content is named by its SHA-256.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+
+use crate::sys::os_text;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Record {
@@ -65,6 +68,8 @@ pub enum Content {
 #[serde(rename_all = "snake_case")]
 pub enum Role {
     Work,
+    /// Of little worth or kept elsewhere too, so an `undo` that names no save is not about it.
+    Spare,
     /// The version in git's index, with git's id for it.
     Staged(String),
     /// It only makes a restored folder whole, and so never replaces anything.
@@ -89,6 +94,9 @@ pub struct SavedRef {
     pub name: String,
     pub id: String,
     pub subject: String,
+    /// It was checked out.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_current: bool,
 }
 
 /// A file, or a folder with all in it, that was not copied.
@@ -116,6 +124,12 @@ impl Record {
 impl Kept {
     pub fn is_empty(&self) -> bool {
         self.files.iter().all(|file| file.role == Role::Filler) && self.refs().next().is_none()
+    }
+
+    /// Whether a file at or below `path` is in it, or was left out of it.
+    pub fn mentions(&self, path: &Path) -> bool {
+        let mut paths = self.files.iter().map(|file| &file.path).chain(self.left_out.iter().map(|it| &it.path));
+        paths.any(|saved| os_text::to_path(saved).starts_with(path))
     }
 
     pub fn refs(&self) -> impl Iterator<Item = &SavedRef> {

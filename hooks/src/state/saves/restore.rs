@@ -9,7 +9,7 @@ use checkrein_engine::binary::saves::Need;
 
 use super::capture::Capture;
 use super::commits::Receiver;
-use super::record::{Content, History, Kind, Record, Role, SavedFile, SavedRef};
+use super::record::{Content, History, Kind, LeftOut, Record, Role, SavedFile, SavedRef};
 use super::store::{Store, Stored, checksum};
 use crate::sys::git::Queries;
 use crate::sys::{files, nodes, os_text};
@@ -30,6 +30,8 @@ pub struct Plan<'a> {
     pub refs: Vec<RefStep<'a>>,
     /// How many of the selected files are as they were saved.
     pub in_place: usize,
+    /// What was left out of the save, and is gone.
+    pub beyond_help: Vec<&'a LeftOut>,
 }
 
 pub struct FileStep<'a> {
@@ -61,9 +63,11 @@ impl Selection {
 impl<'a> Plan<'a> {
     pub fn new(stored: &'a Stored, selection: &Selection) -> Self {
         let Record { kept, folder, .. } = &stored.record;
-        let mut plan = Plan { stored, files: Vec::new(), refs: Vec::new(), in_place: 0 };
+        let is_gone = |it: &&LeftOut| selection.includes(&it.path) && !is_taken(&os_text::to_path(&it.path));
+        let beyond_help = kept.left_out.iter().filter(is_gone).collect();
+        let mut plan = Plan { stored, files: Vec::new(), refs: Vec::new(), in_place: 0, beyond_help };
         let on_disk: BTreeSet<_> =
-            kept.files.iter().filter(|file| file.role == Role::Work).map(|file| &file.path).collect();
+            kept.files.iter().filter(|file| !matches!(file.role, Role::Staged(_))).map(|file| &file.path).collect();
         let git = Queries::until(Instant::now() + NO_HURRY);
         for saved in kept.files.iter().filter(|file| selection.includes(&file.path)) {
             let mut path = around_obstacles(&selection.destination(&saved.path, folder), saved);
@@ -96,9 +100,9 @@ impl<'a> Plan<'a> {
         }
     }
 
-    /// Files that only make a folder whole are no reason for an undo.
-    pub fn restores_work(&self) -> bool {
-        !self.refs.is_empty() || self.files.iter().any(|step| step.saved.role != Role::Filler)
+    /// The files that are a reason for an undo.
+    pub fn work(&self) -> impl Iterator<Item = &FileStep<'a>> {
+        self.files.iter().filter(|step| !matches!(step.saved.role, Role::Filler | Role::Spare))
     }
 
     /// Saves the files that would be replaced, whatever their size. It is an error if one cannot be.

@@ -92,6 +92,12 @@ impl Store {
         }
     }
 
+    /// Of all the content.
+    pub fn size(&self) -> u64 {
+        let entries = fs::read_dir(self.content_folder()).into_iter().flatten().flatten();
+        entries.filter_map(|entry| entry.metadata().ok()).map(|file| file.len()).sum()
+    }
+
     pub fn record_names(&self) -> io::Result<Vec<String>> {
         let folder = self.records_folder();
         let entries = files::if_present(fs::read_dir(&folder)).map_err(files::naming(&folder))?;
