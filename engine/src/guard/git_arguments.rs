@@ -57,7 +57,7 @@ pub fn replaced_branch<'a>(git: &'a Invocation, host: &dyn Host) -> Option<(&'a 
         }
         ("worktree", [_, _, rest @ ..]) | (_, rest) => (&*arguments.value("-B --force-create")?.text, start(rest)),
     };
-    let is_unknown = !git.remote && !(is_known(&git.folder) && is_known(branch));
+    let is_unknown = !git.remote && !can_ask_git(git, &[branch]);
     (is_unknown || exists(git, host, &format!("refs/heads/{branch}"))).then_some((branch, new_tip))
 }
 

@@ -319,6 +319,8 @@ fn a_lease_holds_only_for_commits_that_the_branch_once_had() {
             ("git fetch origin other && git push --force-with-lease", ""),
             ("git fetch && git push --force-with-lease", "--force-if-includes"),
             ("git fetch && git push --force-with-lease --force-if-includes", ""),
+            ("git fetch && git rebase origin/main && git push --force-with-lease", ""),
+            ("git fetch && git rebase origin/other && git push --force-with-lease", "--force-if-includes"),
             ("git push --force", "--force-if-includes"),
         ],
     );
@@ -336,6 +338,10 @@ fn a_clean_tree_is_clean_whatever_git_is_set_to() {
         echo '*.bin filter=lfs' > .gitattributes; echo data > a.bin; git add .; git commit -qm lfs; touch -d tomorrow a.bin"#;
     after(lfs, &[("git reset --hard", "")]);
     after(&format!("{lfs}; echo DATA > a.bin"), &[("git reset --hard", "a.bin")]);
+    let scrambled = "git config filter.s.clean 'tr a-z b-za'; echo '*.key filter=s' > .gitattributes; echo data > a.key
+        git add .; git commit -qm s; touch -d tomorrow a.key";
+    after(scrambled, &[("git reset --hard", ""), ("rm -rf *.key", "")]);
+    after(&format!("{scrambled}; echo more >> a.key"), &[("git reset --hard", "a.key")]);
     let recursing = "git submodule add -q ../remote.git lib; git commit -qm lib; git config submodule.recurse true";
     after(recursing, &[("git reset --hard", "")]);
     after(&format!("{recursing}; echo y > lib/README.md"), &[("git reset --hard", "lib/README.md")]);

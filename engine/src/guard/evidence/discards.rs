@@ -2,7 +2,7 @@
 
 use super::earlier::Earlier;
 use super::history;
-use super::remotes::fetches;
+use super::remotes::{fetches, integrates};
 use super::repository::Repository;
 use crate::guard::disk;
 use crate::guard::git_arguments::{checkout_operands, replaced_branch};
@@ -18,17 +18,21 @@ pub fn stakes(loss: Loss, git: &Invocation, line: &Line<'_>, index: Option<usize
     let host = line.host;
     let repository = Repository::new(git, host);
     let earlier_runs = || index.into_iter().flat_map(|index| line.changers_before(index)).map(|it| &*it.invocation);
-    let is_fetched = || {
-        let branches = repository.updates().unwrap_or_default();
-        earlier_runs().any(|run| branches.iter().any(|update| fetches(run, &update.branch)))
+    let acts_on_pushed = |run, acts_on: fn(&Invocation, &str) -> bool| {
+        repository.updates().unwrap_or_default().iter().any(|update| acts_on(run, &update.branch))
     };
     match loss {
         // Taking a side is the routine end of a merge, so only a change that is there now counts against it.
         Loss::ChangesOutsideConflicts => return repository.changes_to_paths().unwrap_or_default(),
         // A lease is the safe form, so only a positive sign counts against it.
         Loss::LeasedCommits if repository.checks_its_lease() => return Vec::new(),
-        Loss::LeasedCommits if is_fetched() => return vec![Stake::unknown(Doubt::Fetched, Need::Stop)],
-        Loss::LeasedCommits => return repository.commits_never_had().unwrap_or_default(),
+        Loss::LeasedCommits => {
+            return match earlier_runs().find(|run| acts_on_pushed(*run, fetches) || acts_on_pushed(*run, integrates)) {
+                Some(latest) if acts_on_pushed(latest, fetches) => vec![Stake::unknown(Doubt::Fetched, Need::Stop)],
+                Some(_) => Vec::new(),
+                None => repository.commits_never_had().unwrap_or_default(),
+            };
+        }
         _ if !repository.is_plain() => return vec![Stake::unknown(Doubt::NoAnswer, Need::Stop)],
         _ if line.creates_repository_around(&acted_on(git)) => return Vec::new(),
         _ => {}
@@ -52,7 +56,9 @@ pub fn stakes(loss: Loss, git: &Invocation, line: &Line<'_>, index: Option<usize
     let is_stale = match loss {
         Loss::DeletedBranches => changed.branches,
         Loss::ReplacedBranch => changed.branches || changed.files || earlier.has_committed || switch.is_some(),
-        Loss::RemoteBranches => is_fetched() || earlier_runs().any(|run| pushes_same_branch(run, &repository)),
+        Loss::RemoteBranches => {
+            earlier_runs().any(|run| acts_on_pushed(run, fetches) || pushes_same_branch(run, &repository))
+        }
         Loss::Stashes => changed.files || earlier.has_stashed || switch.is_some(),
         Loss::ChangesAndCommits => has_other_files || (earlier.has_committed && moves_head),
         Loss::Changes | Loss::ChangesToPaths => has_other_files,

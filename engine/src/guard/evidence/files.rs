@@ -3,7 +3,7 @@
 use super::disposable::{is_data, is_in_cache};
 use super::history;
 use super::repository::Repository;
-use super::status::WorkingTree;
+use super::status::{Change, WorkingTree};
 use super::survey::Survey;
 use crate::guard::disk;
 use crate::guard::git_arguments::{checkout_operands, cleaned};
@@ -14,6 +14,13 @@ use crate::stakes::{FileState, Need, Stake};
 
 fn texts(values: &[Value]) -> Vec<&str> {
     values.iter().map(|value| &*value.text).collect()
+}
+
+fn changed_files(tree: WorkingTree<'_>, folder: &str, pathspecs: &[&str]) -> Option<Vec<Change>> {
+    let mut changes = tree.status(folder, pathspecs, false)?.changes;
+    changes.retain(|change| !change.is_submodule);
+    tree.see_through_filters(folder, &mut changes);
+    Some(changes)
 }
 
 impl Repository<'_> {
@@ -63,12 +70,12 @@ impl Repository<'_> {
             return None;
         }
         let (mut stakes, mut arriving) = (Vec::new(), self.arriving(&root, revision, pathspecs)?);
-        for change in tree.status(folder, pathspecs, false)?.changes.into_iter().filter(|it| !it.is_submodule) {
+        for change in changed_files(tree, folder, pathspecs)? {
             // Taking a side is the routine end of a conflict.
             let need = if change.is_conflict && arguments.has("--ours --theirs") { Need::Copy } else { Need::Stop };
             stakes.extend(tree.staged(&change, need).filter(|_| resets_index));
             if change.has_unstaged_work() || (resets_index && change.has_work()) {
-                stakes.push(tree.file(change.path, FileState::Changed, need));
+                stakes.push(tree.changed(&change, need));
             } else if change.unstaged == b'D' {
                 arriving.push(change.path);
             }
@@ -98,9 +105,9 @@ impl Repository<'_> {
         let mut stakes = Vec::new();
         while let Some(root) = pending.pop() {
             let tree = WorkingTree { host: self.host, root: &root };
-            for change in tree.status(&root, &[], false)?.changes.into_iter().filter(|it| !it.is_submodule) {
+            for change in changed_files(tree, &root, &[])? {
                 stakes.extend(tree.staged(&change, Need::Stop));
-                stakes.extend(change.has_work().then(|| tree.file(change.path, FileState::Changed, Need::Stop)));
+                stakes.extend(change.has_work().then(|| tree.changed(&change, Need::Stop)));
             }
             stakes.extend(history::detached(self.host, &root)?.into_iter().map(|stake| stake.at_most(Need::Copy)));
             pending.extend(tree.index(&root, &[])?.submodules);

@@ -9,6 +9,7 @@ mod discards;
 mod disposable;
 mod earlier;
 mod files;
+mod filters;
 mod history;
 mod remotes;
 mod removal;

@@ -101,3 +101,14 @@ pub(super) fn fetches(git: &Invocation, branch: &str) -> bool {
         _ => false,
     }
 }
+
+/// Whether `git` takes the commits of the remote's `branch` into the current one.
+pub(super) fn integrates(git: &Invocation, branch: &str) -> bool {
+    match git.arguments.positional().collect::<Vec<_>>()[..] {
+        _ if git.program != "git" || git.arguments.has("--onto --abort --continue --skip --squash") => false,
+        ["rebase" | "merge" | "pull"] | ["rebase" | "merge", "@{u}" | "@{upstream}"] => true,
+        ["rebase" | "merge", revision] => revision.split_once('/').is_some_and(|(_, name)| name == branch),
+        ["pull", _, name] => name == branch,
+        _ => false,
+    }
+}

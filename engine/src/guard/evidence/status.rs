@@ -1,7 +1,5 @@
 //! What git reports about a working tree.
 
-use std::collections::BTreeMap;
-
 use crate::guard::disk::{exists, is_working_tree};
 use crate::host::{FileKind, Host};
 use crate::paths;
@@ -31,6 +29,8 @@ pub struct Change {
     pub unstaged: u8,
     pub is_conflict: bool,
     pub is_submodule: bool,
+    /// It may only have been touched. Only its content filter, which is not run, could tell.
+    pub is_doubtful: bool,
     mode: u32,
     blob: String,
 }
@@ -59,6 +59,7 @@ impl Change {
             unstaged,
             is_conflict,
             is_submodule: submodule.starts_with('S'),
+            is_doubtful: false,
             mode: u32::from_str_radix(mode, 8).ok()?,
             blob: blob.to_owned(),
         })
@@ -85,6 +86,12 @@ impl WorkingTree<'_> {
         Stake { item: Item::File(File { path, size, state, tree: Some(self.root.to_owned()) }), need }
     }
 
+    /// The file of `change`, as it is on disk.
+    pub fn changed(&self, change: &Change, need: Need) -> Stake {
+        let stake = self.file(change.path.clone(), FileState::Changed, need);
+        if change.is_doubtful && !change.has_staged_work() { stake.at_most(Need::CopyOrStop) } else { stake }
+    }
+
     /// The staged version of `change`, if that is not the one on disk.
     pub fn staged(&self, change: &Change, need: Need) -> Option<Stake> {
         let Change { path, blob, mode, .. } = change;
@@ -108,38 +115,7 @@ impl WorkingTree<'_> {
                 _ => status.changes.push(Change::read(line, self.root)?),
             }
         }
-        self.clear_unchanged_large_files(folder, &mut status.changes);
         Some(status)
-    }
-
-    /// With its filter switched off, a file in Git LFS looks changed once it is touched. Its pointer has the checksum.
-    fn clear_unchanged_large_files(&self, folder: &str, changes: &mut [Change]) {
-        let has_lfs = || {
-            let keys = self.host.git(folder, &["config", "--list", "-z", "--name-only"]);
-            keys.is_some_and(|keys| keys.contains("filter.lfs."))
-        };
-        let mut modified: Vec<_> = changes.iter_mut().filter(|it| it.unstaged == b'M' && !it.is_conflict).collect();
-        if modified.is_empty() || !has_lfs() {
-            return;
-        }
-        for batch in modified.chunks_mut(MOST_ARGUMENTS) {
-            let pathspecs: Vec<_> =
-                batch.iter().map(|change| format!(":(literal,attr:filter=lfs){}", change.path)).collect();
-            let mut query = vec!["grep", "--cached", "--no-color", "--no-line-number", "--no-column", "--full-name"];
-            query.extend(
-                ["-z", "-F", "-e", "oid sha256:", "--"].into_iter().chain(pathspecs.iter().map(String::as_str)),
-            );
-            let found = self.host.git(self.root, &query).unwrap_or_default();
-            let pointers = found.lines().filter_map(|line| line.split_once("\0oid sha256:"));
-            let checksums: BTreeMap<_, _> =
-                pointers.map(|(path, sum)| (paths::absolute(self.root, path), sum)).collect();
-            for change in batch {
-                if checksums.get(&change.path).is_some_and(|sum| self.host.sha256(&change.path).as_deref() == Some(sum))
-                {
-                    change.unstaged = b'.';
-                }
-            }
-        }
     }
 
     pub fn index(&self, folder: &str, pathspecs: &[&str]) -> Option<Index> {

@@ -102,17 +102,20 @@ impl<'a> Survey<'a> {
         let pathspecs: Vec<&str> = pathspecs.iter().map(String::as_str).collect();
         let needs_index = !self.is_checkpoint || exists(self.host, &format!("{root}/.gitmodules"));
         let index = || if needs_index { tree.index(root, &pathspecs) } else { Some(Index::default()) };
-        let Some((status, index)) = tree.status(root, &pathspecs, true).and_then(|status| Some((status, index()?)))
+        let Some((mut status, index)) = tree.status(root, &pathspecs, true).and_then(|status| Some((status, index()?)))
         else {
             return self.add_unanswered(paths);
         };
+        if !self.is_checkpoint {
+            tree.see_through_filters(root, &mut status.changes);
+        }
 
         let is_asked = |path: &String| paths::ancestors(path).any(|above| paths.contains(above));
         let mut changed = BTreeSet::new();
         for change in status.changes.iter().filter(|change| is_asked(&change.path)) {
             changed.insert(&change.path);
             let is_work = change.has_work() && !(change.is_submodule && self.is_checkpoint);
-            self.add_all(is_work.then(|| tree.file(change.path.clone(), FileState::Changed, Need::Stop)));
+            self.add_all(is_work.then(|| tree.changed(change, Need::Stop)));
             self.add_all(tree.staged(change, if is_whole { Need::Stop } else { Need::Nothing }));
         }
         let overlooked = index.assumed_unchanged.into_iter().chain(index.skipped).filter(is_asked);

@@ -50,14 +50,15 @@ impl<'a> Receiver<'a> {
         self.git.run(folder, arguments, streams).map(drop).map_err(failure)
     }
 
-    /// Whether a ref, a HEAD or a stash has this commit.
+    /// Whether a branch, a tag or a HEAD has this commit, or it is still a stash.
     pub fn holds(&self, saved: &SavedRef) -> bool {
         if self.ask(&["for-each-ref", "--format=%(objectname)"]).is_some_and(|tips| tips.contains(&saved.id)) {
             return true;
         }
         let is_stashed =
             || self.ask(&["rev-list", "--walk-reflogs", "refs/stash", "--"]).is_some_and(|it| it.contains(&saved.id));
-        let unheld = self.ask(&["rev-list", "--max-count=1", &saved.id, "--not", "--all", "--"]);
+        let unheld =
+            self.ask(&["rev-list", "--max-count=1", &saved.id, "--not", "--exclude=refs/stash", "--all", "--"]);
         unheld.is_some_and(|commits| commits.is_empty()) || (saved.is_stash() && is_stashed())
     }
 

@@ -4,7 +4,7 @@ use crate::recovery::allow_at_terminal;
 use crate::sandbox::{Sandbox, assert_has};
 
 const WORK: &str = r#"echo mine >> src/app.py; echo note > notes.txt; chmod 751 notes.txt; echo A=1 > .env; echo .env >> .git/info/exclude
-    mkdir -p lab/empty lab/deep; echo x > lab/deep/$'caf\xe9'; echo y > lab/$'a\nb'; ln -s ../notes.txt lab/link; chmod 700 lab/deep"#;
+    mkdir -p lab/deep; echo x > lab/deep/$'caf\xe9'; echo y > lab/$'a\nb'; ln -s ../notes.txt lab/link; chmod 700 lab/deep"#;
 
 #[test]
 fn whatever_passes_or_is_approved_comes_back_as_it_was() {
@@ -162,7 +162,7 @@ fn what_is_too_large_to_save_is_asked_about_unless_saving_is_off() {
     sandbox.shell("truncate -s 65M big.bin big.log dist/big; mkdir many; (cd many; seq 10001 | xargs touch); echo many >> .git/info/exclude");
     let reply = sandbox.bash("rm big.bin many/1*");
     assert!(reply.reason().contains("fs.too-large") && !reply.reason().contains("undo "), "{reply:?}");
-    assert_has(sandbox.bash("rm -rf many").reason(), "more than 10000 files");
+    assert_has(sandbox.bash("rm -rf many").reason(), "10001 files");
     for command in ["rm big.log dist/big", "gzip big.bin", "mv big.bin other.bin"] {
         assert_eq!(sandbox.bash(command).decision(), "pass", "{command}");
     }
