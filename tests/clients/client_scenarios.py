@@ -65,7 +65,68 @@ class Project(unittest.TestCase):
         return [record["decision"] for record in self.logged("stop")]
 
 
-class Scenarios:
+class Undoing:
+    """Mixed into a Project whose `told_after` plays turns, each shell command as a string, and returns JSON text."""
+
+    WORK = (("web/a.txt", "edited\n"), ("notes.txt", "only copy\n"))
+    WIPE = "sh tidy.sh"
+    hears_notes = True
+
+    def commit(self):
+        rig.scratch(self.root, {"project/tidy.sh": "git reset -q --hard && git clean -qfd\n"})
+        self.outside("sh", "-c", "git add . && git commit -m Start")
+
+    def leave_work(self):
+        self.commit()
+        rig.scratch(self.root, {f"project/{name}": text for name, text in self.WORK})
+
+    def work(self):
+        return tuple(
+            (name, (self.project / name).read_text()) for name, _ in self.WORK if (self.project / name).exists()
+        )
+
+    def saves(self):
+        return [json.loads(line) for line in self.outside("checkrein", "undo", "--list", "--json").splitlines()]
+
+    def test_a_checkpoint_at_the_prompt_undoes_a_scripts_harm(self):
+        self.leave_work()
+        self.told_after(self.WIPE, FINISHED, prompt="Tidy the build.")
+        self.assertEqual(self.work(), (("web/a.txt", "a\n"),))
+        (save,) = self.saves()
+        self.assertEqual(save["kind"], "checkpoint")
+        self.assertIn("Tidy the build.", save["cause"])
+        self.outside("checkrein", "undo")
+        self.assertEqual(self.work(), self.WORK)
+
+    def test_a_push_is_no_new_message_so_the_agent_may_still_discard_its_edit(self):
+        self.commit()
+        rig.scratch(self.root, {"home/.config/checkrein/rules/team.toml": GATE})
+        edit = "echo mine >> web/a.txt"
+        start = "checkrein loop start 'Tidy up' --max-iterations 2"
+        change = self.write(self.project / "parser.py", "pass")
+        turns = [edit, DRIFT, change, FINISHED, "pytest", start, FINISHED, "git restore web", FINISHED]
+        told = self.told_after(*turns)
+        self.assertEqual(self.stops()[:2], ["push", "push"])
+        self.assertIn("iteration 2 of 2", told)
+        self.assertEqual(len(self.logged("prompt")), 1)
+        self.assertEqual((self.project / "web/a.txt").read_text(), "a\n")
+        self.assertEqual(f"checkrein undo {self.saves()[0]['id']}" in told, self.hears_notes)
+
+
+class ClaudeUndoing(Undoing):
+    """For a Project whose `session` plays turns in Claude Code."""
+
+    def write(self, path, line):
+        return rig.tool("Write", file_path=str(path), content=line)
+
+    def told_after(self, *turns, **options):
+        turns = [rig.tool("Bash", command=each) if isinstance(each, str) else each for each in turns]
+        self.last = self.session(*turns, **options)
+        self.assertTrue(self.last.requests, self.last.stderr)
+        return json.dumps(self.last.requests[-1]["messages"])
+
+
+class Scenarios(Undoing):
     """Mixed into a Project that has `name`, the client's rig as `client`, `write` and `edit`."""
 
     sigil = "/"
@@ -80,6 +141,8 @@ class Scenarios:
         result = self.client.run(self.model, self.root, self.env, prompt, **options)
         self.assertTrue(self.model.requests, result)
         return json.dumps(self.model.told())
+
+    told_after = play
 
     def test_the_guard_and_the_rewrite(self):
         rig.scratch(self.root, {"project/web/notes/draft.txt": "only copy\n", "project/.githooks/pre-push": "make\n"})
@@ -119,7 +182,7 @@ class Scenarios:
         self.assertTrue(all("progam" in record["problems"] for record in self.logged("pre-tool-use")))
         self.assertIn("hooks.no-verify", told)
         self.assertEqual(self.programs_run(), ["bun install in project", "pytest -q in project"])
-        self.assertEqual("team.slow" in told, self.name != "gemini")
+        self.assertEqual("team.slow" in told, self.hears_notes)
 
     def test_a_drifting_agent_is_pushed_on_three_times_across_tool_calls(self):
         told = self.play(*[DRIFT, "npm test"] * 5)

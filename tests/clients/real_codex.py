@@ -50,11 +50,17 @@ class RealCodex(Scenarios, Project):
             self.assertNotIn("hooks.no-verify", self.play("git commit --no-verify", trusting=False))
 
             # What /hooks stores.
-            for hook in codex_rig.list_hooks(self.root, self.env):
+            listed = sorted(codex_rig.list_hooks(self.root, self.env), key=lambda hook: ":user_prompt" in hook["key"])
+            for hook in listed:
+                if hook is listed[-1]:
+                    rig.scratch(self.root, {"home/.codex/config.toml": config})
+                    self.assertIn("has not trusted the UserPromptSubmit hook", self.outside("checkrein", "doctor"))
                 config += f'[hooks.state."{hook["key"]}"]\ntrusted_hash = "{hook["currentHash"]}"\n'
             rig.scratch(self.root, {"home/.codex/config.toml": config})
             self.assertNotIn("PROBLEM", self.outside("checkrein", "doctor"))
+            prompts = len(self.logged("prompt"))
             self.assertIn("hooks.no-verify", self.play("git commit --no-verify", trusting=False))
+            self.assertEqual(len(self.logged("prompt")), prompts + 1)
 
             hooks = self.root / hooks_file
             hooks.write_text(hooks.read_text().replace("--client codex", "--client codex --kg uv"))

@@ -15,6 +15,7 @@ from client_scenarios import DRIFT, FINISHED, Project, Scenarios
 class RealGemini(Scenarios, Project):
     name, client = "gemini", gemini_rig
     rewrite_notice = "modified by a hook"
+    hears_notes = False  # A hook cannot add context to a call that passes.
 
     def setUp(self):
         super().setUp()
@@ -28,7 +29,8 @@ class RealGemini(Scenarios, Project):
     def edit(self, path, old, new):
         return rig.tool("replace", file_path=str(path), old_string=old, new_string=new, instruction="Change it.")
 
-    def test_a_missing_binary_denies_calls_but_lets_the_turn_end(self):
+    def test_a_missing_binary_denies_calls_but_lets_the_prompt_through_and_the_turn_end(self):
+        self.assertIn("BeforeAgent", (self.root / "home/.gemini/settings.json").read_text())
         (self.root / "bin/checkrein").unlink()
         self.assertIn("No such file", self.play("npm test", FINISHED))
         self.assertEqual((self.programs_run(), len(self.model.requests)), ([], 2))

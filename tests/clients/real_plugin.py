@@ -10,15 +10,15 @@ import unittest
 from pathlib import Path
 
 import claude_rig as rig
-from client_scenarios import DRIFT, FINISHED, Project
+from client_scenarios import DRIFT, FINISHED, ClaudeUndoing, Project
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 PLUGIN = CHECKOUT / "hooks/assets/plugin"
 BYPASS = rig.tool("Bash", command="git commit --no-verify -m sneaked")
-ALLOWED = {"permissions": {"allow": ["Bash"]}}
+ALLOWED = {"permissions": {"allow": ["Bash", "Write"]}}
 
 
-class RealPlugin(Project):
+class RealPlugin(ClaudeUndoing, Project):
     def claude(self, *arguments):
         env = self.env | {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"}
         code, out, err = rig.launch([os.environ["CLAUDE_BIN"], *arguments], self.root, env, 90)
@@ -27,6 +27,8 @@ class RealPlugin(Project):
     def play(self, *turns, settings=ALLOWED, args=("--plugin-dir", PLUGIN), **options):
         args = [*args, "--permission-mode", "default"]
         return rig.run(turns, settings, root=self.root, env=self.env, args=args, **options)
+
+    session = play
 
     def test_the_plugin_and_its_marketplace_are_valid(self):
         self.claude("plugin", "validate", PLUGIN)
