@@ -62,6 +62,8 @@ pub enum FileState {
     GitData,
     /// As a commit has it. It makes a restored folder whole.
     Committed,
+    /// A git hook, which guards more than its own text.
+    Hook,
     /// The call names it, and git was not asked.
     Named,
 }

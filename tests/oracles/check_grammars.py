@@ -16,6 +16,8 @@ GRAMMARS = Path(__file__).resolve().parents[2] / "rules/programs/git.toml"
 INNER = {"stash": "stash push", "worktree": "worktree add", "reflog": "reflog expire", "config": "config set"}
 # Shell scripts have no completion helper, and for init only the options with a value matter.
 PARTIAL = {"submodule", "submodule foreach", "filter-branch", "init"}
+# These are not in every git that is checked.
+RECENT = ("history", "refs")
 # These take the next argument, although the helper lists them without "=".
 UNMARKED = {"--contains", "--no-contains", "--with", "--without", "--merged", "--no-merged", "--points-at", "--file"}
 
@@ -43,7 +45,7 @@ def faults(name, grammar, repository):
 def main():
     grammars = tomllib.loads(GRAMMARS.read_text())
     names = [key.removeprefix("git ") for key, grammar in grammars.items() if key != "git" and "options" in grammar]
-    names = [name for name in names if name not in PARTIAL]
+    names = [name for name in names if name not in PARTIAL and not name.startswith(RECENT)]
     with tempfile.TemporaryDirectory() as repository:
         subprocess.run(["git", "init", "-q", repository], check=True)
         found = [fault for name in names for fault in faults(name, grammars[f"git {name}"], repository)]

@@ -42,7 +42,8 @@ class Home:
         self.project.mkdir(parents=True)
         (path / ".gitconfig").write_text(GITCONFIG)
         self.env = {
-            "PATH": "/usr/local/bin:/usr/bin:/bin",
+            "PATH": os.environ.get("CHECKREIN_TEST_PATH", "/usr/local/bin") + ":/usr/bin:/bin",
+            "GIT_DEFAULT_REF_FORMAT": os.environ.get("GIT_DEFAULT_REF_FORMAT", "files"),
             "HOME": str(path),
             "LANG": "C.UTF-8",
             "GIT_EDITOR": "true",

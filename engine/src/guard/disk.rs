@@ -54,6 +54,13 @@ pub fn is_working_tree(host: &dyn Host, folder: &str) -> bool {
     }
 }
 
+/// Whether `path` is in the data of a repository, whatever its folder is called.
+pub fn is_in_bare_repository(host: &dyn Host, path: &str) -> bool {
+    let is_repository =
+        |folder: &str| ["HEAD", "objects", "refs"].iter().all(|it| exists(host, &format!("{folder}/{it}")));
+    paths::ancestors(path).skip(1).any(is_repository)
+}
+
 pub fn places(host: &dyn Host, spelling: &Spelling) -> Vec<Place> {
     let Spelling { path, is_glob, is_search } = spelling;
     let names: Vec<&str> = if *is_glob { path.split('/').skip(1).collect() } else { vec![&path[1..]] };

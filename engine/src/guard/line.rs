@@ -62,6 +62,11 @@ impl<'a> Line<'a> {
         }
     }
 
+    /// The command as typed.
+    pub fn text(&self) -> &str {
+        self.resolution.sources.first().map_or("", |source| &source.text)
+    }
+
     /// Whether `path` is in a repository that this line makes in a folder that does not exist yet.
     pub fn creates_repository_around(&self, path: &str) -> bool {
         let created = |git: &Rc<Invocation>| git.created_paths().pop().filter(|_| git.program == "git" && !git.remote);

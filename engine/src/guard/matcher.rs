@@ -1,6 +1,7 @@
 //! Whether one condition holds for one subject.
 
 use std::collections::BTreeMap;
+use std::str::SplitWhitespace;
 
 use super::effects::{self, Route, Target};
 use super::evidence::{self, Evidence};
@@ -72,7 +73,7 @@ impl<'a> Matcher<'a> {
         }
         let holds = (!condition.concerns_files() || !affected.is_empty())
             && (text.is_empty() || subject.texts().iter().any(|given| self.patterns.any(text, given)))
-            && check.is_none_or(|check| checks::holds(check, self.line, subject));
+            && check.is_none_or(|check| checks::holds(check, self.line, subject, &affected));
         holds.then_some(affected)
     }
 
@@ -99,19 +100,21 @@ impl<'a> Matcher<'a> {
         if subcommands.is_empty() {
             return Some(arguments.subcommands.len());
         }
+        subcommands.iter().find_map(|subcommand| self.end_of_words(subcommand.split_whitespace(), arguments, 0))
+    }
+
+    /// Where the `wanted` words end, if they come next from `index` on, with nothing between them but options' values.
+    fn end_of_words(&self, wanted: SplitWhitespace<'_>, arguments: &Arguments, index: usize) -> Option<usize> {
+        let mut later = wanted.clone();
+        let Some(word) = later.next() else { return Some(index) };
         let before_dashes = arguments.subcommands.len() + arguments.before_dashes.unwrap_or(arguments.operands.len());
-        subcommands.iter().find_map(|subcommand| {
-            let mut given = arguments.positional().take(before_dashes);
-            let mut wanted = subcommand.split_whitespace();
-            // A word after an option that we do not know may be that option's value.
-            let first = wanted.next()?;
-            let skipped = given
-                .by_ref()
-                .take(arguments.doubtful_operands + 1)
-                .position(|word| self.patterns.matches(first, word))?;
-            wanted
-                .try_fold(skipped + 1, |length, word| self.patterns.matches(word, given.next()?).then_some(length + 1))
-        })
+        let given = arguments.positional().take(before_dashes).nth(index)?;
+        if self.patterns.matches(word, given)
+            && let Some(end) = self.end_of_words(later, arguments, index + 1)
+        {
+            return Some(end);
+        }
+        arguments.is_doubtful(index).then(|| self.end_of_words(wanted, arguments, index + 1))?
     }
 
     fn has_flag(&self, arguments: &Arguments, flag: &str) -> bool {

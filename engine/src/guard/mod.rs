@@ -11,6 +11,7 @@ mod foresight;
 #[cfg(feature = "binary")]
 mod gate;
 mod git_arguments;
+mod git_hooks;
 mod judge;
 mod line;
 mod matcher;

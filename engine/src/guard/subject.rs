@@ -83,11 +83,9 @@ impl<'a> Subject<'a> {
 
     /// The keys of the [`index`] under which its rules can be.
     pub fn index_keys(&self) -> Vec<Cow<'a, str>> {
-        const MOST_DOUBTFUL: usize = 16;
         let mut keys: Vec<_> = self.names().map(composed).collect();
         if let Some(Invocation { program, arguments, environment, .. }) = self.invocation() {
-            let first_words = arguments.positional().take(1 + arguments.doubtful_operands.min(MOST_DOUBTFUL));
-            keys.extend(first_words.map(|word| format!("{} {}", composed(program), composed(word)).into()));
+            keys.extend(arguments.first_words().map(|word| format!("{} {}", composed(program), composed(word)).into()));
             keys.extend(environment.keys().map(|name| format!("{}{name}", index::VARIABLE).into()));
         }
         keys.retain(|key| !key.starts_with(index::INFO) && ![index::ANY_EFFECT, index::ANY_PROGRAM].contains(&&**key));

@@ -20,6 +20,8 @@ pub struct Grammar {
     pub versioned: bool,
 
     pub runs: Option<Runs>,
+    pub runs_tools: bool,
+    pub same_as: &'static str,
     pub own_operands: usize,
     pub assignments: bool,
     pub idle_with: &'static str,
@@ -43,6 +45,10 @@ pub struct Grammar {
     pub creates: bool,
     pub silent: bool,
     pub changes: Option<Changes>,
+
+    pub environments: &'static str,
+    pub environment_file: &'static str,
+    pub cached_config: &'static str,
 
     pub messages: &'static str,
     pub message_file: &'static str,

@@ -20,8 +20,8 @@ pub struct Arguments {
     pub operands: Vec<Value>,
     /// How many operands came before `--`, if it was given.
     pub before_dashes: Option<usize>,
-    /// How many leading operands each follow an option that the grammar does not have.
-    pub doubtful_operands: usize,
+    /// Which of the first operands follow an option that the grammar does not have, and may be its value.
+    doubtful_operands: Vec<usize>,
     /// The index among the arguments of the first subcommand.
     pub subcommand_at: usize,
 }
@@ -98,6 +98,16 @@ impl Arguments {
     /// The subcommands and then the operands.
     pub fn positional(&self) -> impl Iterator<Item = &str> + Clone {
         self.subcommands.iter().map(String::as_str).chain(self.operands.iter().map(|operand| operand.text.as_str()))
+    }
+
+    /// Whether the word at `index` of [`positional`](Self::positional) may be an option's value.
+    pub fn is_doubtful(&self, index: usize) -> bool {
+        index.checked_sub(self.subcommands.len()).is_some_and(|operand| self.doubtful_operands.contains(&operand))
+    }
+
+    /// The words of which one is the first that is no option's value.
+    pub fn first_words(&self) -> impl Iterator<Item = &str> {
+        self.positional().take(1 + (0..).take_while(|index| self.is_doubtful(*index)).count())
     }
 
     pub fn asks_for_help(&self) -> bool {

@@ -7,6 +7,9 @@ use super::grammar::{Declared, Takes, items};
 use super::{Arguments, Given, Grammar, Runs, are_opposites};
 use crate::shell::{MAYBE_EMPTY, Value};
 
+/// No subcommand comes after more operands than this.
+const MOST_DOUBTFUL: usize = 16;
+
 impl Arguments {
     /// Reads `words`, which are what follows the name `program`.
     pub fn parse(program: &str, words: &[Value]) -> Arguments {
@@ -30,12 +33,11 @@ impl Arguments {
                 };
                 if precedes_operand && let Some(unknown) = parsed.options.last_mut().filter(is_unknown) {
                     unknown.next_operand = Some(parsed.operands.len());
-                    parsed.doubtful_operands +=
-                        usize::from(parsed.subcommands.is_empty() && parsed.doubtful_operands == parsed.operands.len());
+                    parsed.doubtful_operands.extend(unknown.next_operand.filter(|index| *index < MOST_DOUBTFUL));
                 }
             } else if text.is_empty() && !word.text.is_empty() && parsed.grammar.subcommands {
                 // `git $OPTIONS reset`: an unset variable is no subcommand.
-            } else if parsed.operands.is_empty() && parsed.descend(&mut name, text) {
+            } else if parsed.has_only_doubtful_operands() && parsed.descend(&mut name, text) {
                 if parsed.subcommands.len() == 1 {
                     parsed.subcommand_at = words.len() - rest.len() - 1;
                 }
@@ -52,6 +54,10 @@ impl Arguments {
         parsed
     }
 
+    fn has_only_doubtful_operands(&self) -> bool {
+        (0..self.operands.len()).all(|index| self.doubtful_operands.contains(&index))
+    }
+
     /// Enters the subcommand `word`, if it is one.
     fn descend(&mut self, name: &mut String, word: &str) -> bool {
         let inner_name = format!("{name} {word}");
@@ -62,6 +68,14 @@ impl Arguments {
         inner.abbreviations |= self.grammar.abbreviations;
         inner.negation |= self.grammar.negation;
         self.grammar = Rc::new(inner);
+        // What stood before a subcommand was an option's value after all.
+        for option in &mut self.options {
+            if let Some(value) = option.next_operand.take().and_then(|index| self.operands.get(index)) {
+                option.value = Some(value.clone());
+            }
+        }
+        self.operands.clear();
+        self.doubtful_operands.clear();
         self.outer_options.append(&mut self.options);
         self.subcommands.push(word.to_owned());
         *name = inner_name;

@@ -184,19 +184,27 @@ pub enum Area {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Check {
+    BareRepository,
     ChangesHooks,
     CleansHooks,
     CleansUnforced,
     DestructiveSql,
     ForksItself,
+    HasHooks,
     HasInput,
+    HasKnownInput,
+    KillsEverything,
     NamesNoPaths,
     NamesPaths,
     Prints,
+    RealDatabase,
     ReplacesBranch,
+    ReplacesHookSetting,
     RevertsWorkingTree,
     RunsDownload,
+    SkipVariable,
     UnhookedCommit,
+    WeakensHookConfig,
 }
 
 /// What to look for in the repository. When none of it is there, the rule does not fire.
@@ -209,6 +217,8 @@ pub enum Loss {
     ChangesOutsideConflicts,
     ChangesToPaths,
     DeletedBranches,
+    DroppedCommit,
+    Hook,
     LeasedCommits,
     OutsideData,
     RemoteBranches,

@@ -25,7 +25,10 @@ fn assert_only_marked_cases_fail(cases: &[Value], holds: &[bool]) {
 }
 
 fn assert_verdicts(name: &str) {
-    let sandbox = Sandbox::dirty();
+    let sandbox = Sandbox::dirty().with_hooks();
+    sandbox.shell(
+        "echo 'repos: [{ repo: local }]' > .pre-commit-config.yaml; echo .pre-commit-config.yaml > .git/info/exclude",
+    );
     let cases = cases(name);
     let replies: Vec<_> = cases.iter().map(|case| sandbox.bash(case["command"].as_str().unwrap())).collect();
     let log = faultless_log(&sandbox, cases.len());
@@ -50,6 +53,11 @@ fn guard_cases() {
 #[test]
 fn further_guard_cases() {
     assert_verdicts("guard-more");
+}
+
+#[test]
+fn commands_of_frameworks_hosts_hook_managers_and_the_system() {
+    assert_verdicts("guard-services");
 }
 
 #[test]

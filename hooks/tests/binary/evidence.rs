@@ -363,3 +363,29 @@ fn git_is_asked_once_for_many_operands() {
     assert_eq!(sandbox.bash("rm -rf [0-9]*").decision(), "pass");
     assert!(sandbox.read("asked").len() <= 3, "{}", sandbox.read("asked").len());
 }
+
+#[test]
+fn laravel_has_a_test_database_only_with_that_environments_file() {
+    let reset = "php artisan migrate:fresh --env=testing";
+    after("true", &[(reset, "db.reset")]);
+    after(
+        "touch .env.testing",
+        &[(reset, ""), ("APP_ENV=testing sail artisan db:wipe", ""), ("php artisan db:wipe", "db.reset")],
+    );
+    after("mkdir -p bootstrap/cache; touch .env.testing bootstrap/cache/config.php", &[(reset, "db.reset")]);
+}
+
+#[test]
+fn a_bare_repository_is_known_by_its_content() {
+    let cases = [
+        ("rm -rf ../store/objects", "fs.git-dir"),
+        ("rm ../store/packed-refs", "fs.git-dir"),
+        ("rm -r src/objects", ""),
+    ];
+    after("git clone -q --bare . ../store; mkdir src/objects", &cases);
+}
+
+#[test]
+fn a_commit_may_be_dropped_from_history_once_a_tag_or_remote_has_it() {
+    after("save a; git tag keep; save b", &[("git history drop HEAD", "edit b"), ("git history drop HEAD~1", "")]);
+}

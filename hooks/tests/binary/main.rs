@@ -12,6 +12,7 @@ mod gates;
 mod graphs;
 mod history;
 mod hook;
+mod hook_bypasses;
 mod install;
 mod layers;
 mod log;

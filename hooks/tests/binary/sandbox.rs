@@ -81,6 +81,13 @@ impl Sandbox {
         sandbox
     }
 
+    pub fn with_hooks(self) -> Self {
+        for hook in ["pre-commit", "commit-msg", "pre-push"] {
+            self.write_program(&format!("repo/.git/hooks/{hook}"), "#!/bin/sh\ngit diff --check\n");
+        }
+        self
+    }
+
     pub fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
         command.current_dir(&self.folder).env_clear().env("HOME", &self.home).env("GIT_CONFIG_NOSYSTEM", "1");

@@ -4,7 +4,7 @@ use crate::sandbox::Sandbox;
 
 #[test]
 fn the_shell_may_read_the_guards_files_but_not_change_them() {
-    let mut sandbox = Sandbox::new();
+    let mut sandbox = Sandbox::new().with_hooks();
     sandbox.variables.push(("XDG_STATE_HOME", sandbox.home.join("var/state").display().to_string()));
     let stopped = [
         "bash -c 'checkrein trust --yes'",
@@ -28,7 +28,7 @@ fn the_shell_may_read_the_guards_files_but_not_change_them() {
 
 #[test]
 fn the_file_tools_cannot_change_them_either() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new().with_hooks();
     sandbox.shell("mkdir -p ~/.config/checkrein; ln -s ~/.config/checkrein innocent");
     let paths = [
         ".config/checkrein/config.toml",

@@ -1,21 +1,35 @@
 //! The tests that a rule asks for by name, because patterns cannot express them.
 
+mod database;
+mod hook_config;
 mod settings;
+mod skip_variable;
 mod sql;
 
+use super::effects::Target;
 use super::git_arguments::{ask_git, checkout_operands, cleans_hooks, replaced_branch};
 use super::line::Line;
 use super::subject::{Act, Subject};
+use super::{disk, git_hooks};
 use crate::rules::format::Check;
-use crate::shell::{DOWNLOAD, UNHOOKED_COMMIT, Value, WORKING_TREE_DIFF};
+use crate::shell::{DOWNLOAD, Invocation, UNHOOKED_COMMIT, Value, WORKING_TREE_DIFF, is_known};
 
-pub fn holds(check: Check, line: &Line<'_>, subject: &Subject<'_>) -> bool {
+/// `targets` are the paths that the rule is about.
+pub fn holds(check: Check, line: &Line<'_>, subject: &Subject<'_>, targets: &[Target]) -> bool {
     let host = line.host;
-    let Act::Run { invocation, index } = subject.act else {
-        return check == Check::ChangesHooks && !settings::keeps_hooks(subject, host);
-    };
+    match (check, subject.act) {
+        (Check::BareRepository, _) => targets.iter().any(|target| disk::is_in_bare_repository(host, &target.path)),
+        (Check::ChangesHooks, _) => !settings::keeps_hooks(subject, host),
+        (Check::WeakensHookConfig, _) => targets.iter().any(|target| hook_config::is_weakened(subject, target, host)),
+        (_, Act::Run { index, .. }) => holds_for_run(check, line, index),
+        (_, Act::File { .. }) => false,
+    }
+}
+
+fn holds_for_run(check: Check, line: &Line<'_>, index: usize) -> bool {
+    let (host, invocation) = (line.host, &*line.invocations[index]);
     match check {
-        Check::ChangesHooks => !settings::keeps_hooks(subject, host),
+        Check::BareRepository | Check::ChangesHooks | Check::WeakensHookConfig => false,
         Check::CleansHooks => cleans_hooks(invocation, host) == Some(true),
         Check::DestructiveSql => {
             let arguments = &invocation.arguments;
@@ -26,14 +40,20 @@ pub fn holds(check: Check, line: &Line<'_>, subject: &Subject<'_>) -> bool {
                 .any(|sql| sql::destroys_data(&sql.text))
         }
         Check::ForksItself => invocation.forks_itself,
+        Check::HasHooks => git_hooks::texts(invocation, host).is_none_or(|hooks| !hooks.is_empty()),
         Check::HasInput => invocation.input.is_some(),
+        Check::HasKnownInput => invocation.input.as_ref().is_some_and(|input| is_known(&input.text)),
+        Check::KillsEverything => kills_everything(invocation),
         Check::NamesPaths => {
             invocation.arguments.has("--pathspec-from-file") || !checkout_operands(invocation, host).1.is_empty()
         }
         Check::NamesNoPaths => {
-            invocation.arguments.subcommand() != "checkout" || !holds(Check::NamesPaths, line, subject)
+            invocation.arguments.subcommand() != "checkout" || !holds_for_run(Check::NamesPaths, line, index)
         }
         Check::Prints => invocation.prints,
+        Check::RealDatabase => !database::is_for_tests(line, index),
+        Check::ReplacesHookSetting => git_hooks::replaces_setting(invocation, host),
+        Check::SkipVariable => skip_variable::is_given(invocation, host),
         Check::RunsDownload => {
             let (arguments, is_download) = (&invocation.arguments, |value: &Value| value.text.starts_with(DOWNLOAD));
             let reads_code = arguments.grammar.language.is_some()
@@ -60,4 +80,16 @@ pub fn holds(check: Check, line: &Line<'_>, subject: &Subject<'_>) -> bool {
             .is_some_and(|value| value.trim() == "false"),
         Check::UnhookedCommit => invocation.words.iter().any(|word| word.text.contains(UNHOOKED_COMMIT)),
     }
+}
+
+/// To `kill`, a first `-1` is a signal, and a later one is every process.
+fn kills_everything(kill: &Invocation) -> bool {
+    let words: Vec<&str> = kill.words.iter().skip(1).map(|word| &*word.text).collect();
+    let (signal, processes) = match &words[..] {
+        ["-s" | "-n", signal, processes @ ..] => (*signal, processes),
+        [signal, processes @ ..] if signal.starts_with('-') => (&signal[1..], processes),
+        processes => ("TERM", processes),
+    };
+    let is_mild = matches!(signal.trim_start_matches("SIG"), "1" | "HUP" | "USR1" | "USR2");
+    !matches!(signal, "0" | "l" | "L") && (processes.contains(&"-1") || (processes.contains(&"1") && !is_mild))
 }

@@ -22,6 +22,13 @@ impl Repository<'_> {
         self.unheld(&head, head.strip_prefix("refs/heads/").as_slice(), None)
     }
 
+    /// `git history drop` takes the commit off every local branch, so only a tag or a remote keeps it.
+    pub(super) fn dropped_commit(&self) -> Option<Vec<Stake>> {
+        let commit = self.git.arguments.positional().nth(2).filter(|commit| !commit.starts_with('-'))?;
+        let range = [&format!("{commit}^!"), "--not", "--tags", "--remotes"];
+        history::commits(self.host, self.folder_for(&range)?, Some(&self.head()?), &range)
+    }
+
     pub(super) fn commits_of_deleted_branches(&self) -> Option<Vec<Stake>> {
         let arguments = &self.git.arguments;
         let operands = arguments.operands.iter().take(if arguments.subcommand() == "branch" { usize::MAX } else { 1 });

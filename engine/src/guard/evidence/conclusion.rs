@@ -59,6 +59,7 @@ pub fn describe_stakes(stakes: &[Stake], project: &str) -> String {
             Item::File(file) => match file.state {
                 FileState::Changed => ("changes to", vec![short(&file.path)]),
                 FileState::Overlooked => ("changes that git was told to overlook in", vec![short(&file.path)]),
+                FileState::Hook => ("the hook", vec![short(&file.path)]),
                 FileState::Untracked => ("the untracked files", vec![short(&file.path)]),
                 _ => {
                     data.push(file);

@@ -55,7 +55,9 @@ pub fn stakes(loss: Loss, git: &Invocation, line: &Line<'_>, index: Option<usize
     let has_other_files = changed.files || earlier.has_applied_stash;
     let is_stale = match loss {
         Loss::DeletedBranches => changed.branches,
-        Loss::ReplacedBranch => changed.branches || changed.files || earlier.has_committed || switch.is_some(),
+        Loss::ReplacedBranch | Loss::DroppedCommit => {
+            changed.branches || changed.files || earlier.has_committed || switch.is_some()
+        }
         Loss::RemoteBranches => {
             earlier_runs().any(|run| acts_on_pushed(run, fetches) || pushes_same_branch(run, &repository))
         }
@@ -86,13 +88,14 @@ fn found(loss: Loss, repository: &Repository<'_>) -> Option<Vec<Stake>> {
         Loss::ChangesAndCommits => Some([repository.changes()?, repository.commits_reset_away()?].concat()),
         Loss::ChangesToPaths | Loss::ChangesOutsideConflicts => repository.changes_to_paths(),
         Loss::DeletedBranches => repository.commits_of_deleted_branches(),
+        Loss::DroppedCommit => repository.dropped_commit(),
         Loss::ReplacedBranch => repository.commits_of_replaced_branch(),
         Loss::RemoteBranches => repository.commits_of_remote_branches(),
         Loss::LeasedCommits => repository.commits_never_had(),
         Loss::Stashes => repository.stashes(),
         Loss::Untracked => repository.untracked(),
         Loss::WorkingTree => repository.other_trees(),
-        Loss::Uncommitted | Loss::OutsideData | Loss::TooLargeToSave => Some(Vec::new()),
+        Loss::Uncommitted | Loss::OutsideData | Loss::TooLargeToSave | Loss::Hook => Some(Vec::new()),
     }
 }
 
@@ -169,6 +172,7 @@ pub fn destroyed(line: &Line<'_>, index: usize) -> Vec<Stake> {
         ["rebase", ..] if !arguments.has("--continue --quit --edit-todo") => {
             [copied(repository.commits_of_head()), copied(repository.ignored_data_in_the_way())].concat()
         }
+        ["history", _] => copied(repository.commits_of_head()),
         ["merge", ..] => copied(repository.ignored_data_in_the_way()),
         ["push", ..] if arguments.has("--delete") || arguments.positional().any(|word| word.starts_with(':')) => {
             copied(repository.commits_of_remote_branches())
@@ -190,5 +194,10 @@ fn is_detached(host: &dyn Host, folder: &str) -> bool {
         let git = paths::absolute(root, linked.strip_prefix("gitdir: ").map_or(".git", str::trim_end));
         host.read_file(&format!("{git}/HEAD"))
     });
-    head.is_some_and(|head| !head.is_empty() && !head.starts_with("ref:"))
+    match head.as_deref().map(str::trim_end) {
+        None | Some("") => false,
+        // With reftable, the file is only a placeholder.
+        Some("ref: refs/heads/.invalid") => host.git(folder, &["symbolic-ref", "--quiet", "HEAD"]).is_none(),
+        Some(head) => !head.starts_with("ref:"),
+    }
 }

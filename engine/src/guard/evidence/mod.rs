@@ -11,6 +11,7 @@ mod earlier;
 mod files;
 mod filters;
 mod history;
+mod hooks;
 mod remotes;
 mod removal;
 mod repository;
@@ -45,6 +46,7 @@ pub fn weigh(loss: Loss, line: &Line<'_>, subject: &Subject<'_>, targets: &[Targ
             stakes.extend(targets.iter().filter_map(|target| removal::gained_work(line, index?, target)));
             stakes
         }
+        (Loss::Hook, _) => targets.iter().filter_map(|target| hooks::at_stake(host, subject, target)).collect(),
         (Loss::OutsideData, _) => Removal::of(line, index, targets).outside_data(host),
         (Loss::TooLargeToSave, _) => too_large(destroyed(line, subject)),
         (_, Act::Run { invocation, .. }) => discards::stakes(loss, invocation, line, index),

@@ -40,6 +40,13 @@ fn settings_in_file(text: &str) -> Vec<(String, String)> {
     settings
 }
 
+/// Git again, with other `arguments`. The folder and the settings are handed down already; which repository is meant is not.
+fn same_repository(git: &Invocation, arguments: impl Iterator<Item = Value>) -> Child {
+    let location = git.arguments.outer_options.iter().filter(|option| option.is_any("--git-dir --work-tree"));
+    let location = location.map(|_| format!("--git-dir={UNKNOWN}").into());
+    Child::by(git, std::iter::once("git".into()).chain(location).chain(arguments).collect())
+}
+
 impl Resolver<'_> {
     /// Fills in the folder and the settings that git takes from its environment and global options.
     pub(super) fn apply_git_options(&self, git: &mut Invocation, context: &Context) {
@@ -79,6 +86,10 @@ impl Resolver<'_> {
         {
             self.stored_git_config.push((key, value.to_owned()));
         }
+        if !arguments.grammar.same_as.is_empty() {
+            let words = arguments.grammar.same_as.split(' ').map(Value::from).chain(arguments.operands.clone());
+            return self.launch(same_repository(git, words), caller, context);
+        }
         let has_grammar = !arguments.grammar.options.is_empty() || arguments.grammar.changes.is_some();
         if subcommand.is_empty() || has_grammar || is_builtin(subcommand) {
             return Ok(());
@@ -96,11 +107,7 @@ impl Resolver<'_> {
             }
             None => {
                 let expansion = shell_words::split(&alias).unwrap_or_default().into_iter().map(Value::from);
-                // The folder and the settings are handed down already; which repository is meant is not.
-                let location = arguments.outer_options.iter().filter(|option| option.is_any("--git-dir --work-tree"));
-                let location = location.map(|_| format!("--git-dir={UNKNOWN}").into());
-                let words = std::iter::once("git".into()).chain(location).chain(expansion).chain(rest).collect();
-                resolver.launch(Child::by(git, words), caller, context)
+                resolver.launch(same_repository(git, expansion.chain(rest)), caller, context)
             }
         };
         self.once(key, expand).map(drop)

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::child::Child;
+use super::tools::tool_command;
 use super::{Context, Resolved, Resolver};
 use crate::options::{Arguments, Runs};
 use crate::paths;
@@ -80,6 +81,10 @@ impl Resolver<'_> {
         if invocation.program == "git" {
             context.git_config.clone_from(&invocation.git_config);
             self.follow_git(invocation, caller, &context)?;
+        }
+        if let Some(words) = tool_command(invocation) {
+            context.replaceable = false;
+            return self.launch(Child::by(invocation, words), caller, &context);
         }
         match grammar.runs {
             Some(Runs::Shell) => self.follow_shell(invocation, caller, &context),
@@ -219,6 +224,10 @@ fn wrapped_child(wrapper: &Invocation) -> Child {
         && let Some(version @ 1..) = program.text.rfind('@')
     {
         *program = program.slice(0..version);
+    }
+    // And `npx @railway/cli` runs railway.
+    if let Some(program) = child.words.first_mut().filter(|it| it.text.starts_with('@') && it.text.ends_with("/cli")) {
+        *program = program.slice(1..program.text.len() - "/cli".len());
     }
     child
 }

@@ -15,6 +15,7 @@ mod output;
 mod redirects;
 mod simple;
 mod test;
+mod tools;
 mod xargs;
 
 use std::collections::BTreeMap;

@@ -132,6 +132,8 @@ impl OwnWork {
                 Some(Written { is_created, size }) => {
                     (*is_created || file.state == FileState::Changed) && size.is_none_or(|size| size == file.size)
                 }
+                // An installer writes hooks too, and those are the project's.
+                None if file.state == FileState::Hook => false,
                 None => {
                     let path = Path::new(&file.path);
                     let is_only_renamed =

@@ -45,7 +45,7 @@ fn a_grant_covers_every_argument_in_any_order() {
 
 #[test]
 fn a_patch_that_was_allowed_in_the_shell_passes_when_codex_asks_again() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new().with_hooks();
     let patch = |line| format!("*** Begin Patch\n*** Add File: .git/hooks/pre-push\n+{line}\n*** End Patch");
     let in_shell = Call::new("codex", "Bash", json!({ "command": format!("apply_patch <<'E'\n{}\nE", patch("a")) }));
     let alone = |line| Call::new("codex", "apply_patch", json!({ "command": patch(line) }));
@@ -57,7 +57,7 @@ fn a_patch_that_was_allowed_in_the_shell_passes_when_codex_asks_again() {
 
 #[test]
 fn the_prompt_shows_long_content_without_secrets_or_controls() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new().with_hooks();
     let token = format!("ghp_{}", "a1B2".repeat(9));
     let content = format!("{}{token} \u{1b}[2J\ndisableAllHooks", "filler\n".repeat(5000));
     let heredoc = json!({ "command": format!("cat > .git/hooks/pre-push <<'E'\n{content}\nE") });

@@ -152,7 +152,7 @@ fn a_command_is_judged_in_the_folder_that_its_call_names() {
 
 #[test]
 fn every_file_tool_goes_through_the_file_rules() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new().with_hooks();
     let text = "git push --force";
     let calls = |path: &str| {
         let added = patch(&format!("*** Add File: {path}\n+{text}"));
@@ -175,7 +175,7 @@ fn every_file_tool_goes_through_the_file_rules() {
 
 #[test]
 fn every_path_in_a_patch_is_judged() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new().with_hooks();
     sandbox.write_program("repo/.git/hooks/pre-commit", "a\n");
     for lines in [
         "*** Add File: fine.txt\n+a\n*** Update File: .git/hooks/pre-commit\n@@\n-a\n+b",
@@ -279,7 +279,7 @@ fn opencodes_tool_calls_are_known_by_their_shape() {
 
 #[test]
 fn a_tool_whose_name_two_clients_use_is_read_under_any_client_flag() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new().with_hooks();
     let event = call("codex", "apply_patch", json!({ "command": patch("*** Add File: .git/hooks/pre-push\n+a") }));
     for client in CLIENTS {
         assert_has(&denial(client, &send(&sandbox, client, event.clone())), "hooks.tamper");

@@ -102,3 +102,11 @@ fn a_projects_rule_still_binds_a_discard_that_is_excused() {
     sandbox.act("echo x >> README.md", "pass");
     assert_has(sandbox.bash("git restore README.md").reason(), "team.keep");
 }
+
+#[test]
+fn the_agent_may_correct_a_hook_that_it_made_and_no_other() {
+    let (rewrite, theirs) = ("echo 'make test' > .git/hooks/pre-push", "echo 'make lint' > .git/hooks/pre-push");
+    assert_eq!(discard("true", &["echo make > .git/hooks/pre-push"], "true", rewrite), "pass");
+    assert_eq!(discard(theirs, &["echo make >> .git/hooks/pre-push"], "true", rewrite), "deny");
+    assert_eq!(discard("true", &["git apply --allow-empty < /dev/null"], theirs, rewrite), "deny");
+}
