@@ -29,7 +29,7 @@ pub struct Run {
 }
 
 impl<'h> Command<'h> {
-    /// Reads `text` as bash would. Nothing is run, and no input is an error.
+    /// Reads `text` as bash would, and as zsh would where that differs. Nothing is run, and no input is an error.
     pub fn new(text: &str, host: &'h dyn Host) -> Self {
         Command { text: text.to_owned(), host, resolution: shell::resolve(text, host) }
     }
@@ -61,8 +61,8 @@ impl<'h> Command<'h> {
         self.host
     }
 
-    /// The byte offset of the first syntax error, and what bash expects there. Bash runs the lines
-    /// before that one, and those are judged.
+    /// The byte offset of the first syntax error, and what bash expects there. The shell may be
+    /// another, so the whole command is then read as zsh, and the plain commands after an error in that still count.
     pub fn syntax_error(&self) -> Option<(usize, &str)> {
         self.resolution.syntax_error
     }

@@ -19,8 +19,12 @@ pub struct Foresight {
 
 impl Foresight {
     pub fn of_command(command: &Command<'_>) -> Self {
-        let line = Line::new(&command.resolution, command.host);
-        Foresight::of(&line, Subject::runs(&line))
+        let mut foresight = Foresight::default();
+        for reading in command.resolution.readings() {
+            let line = Line::new(reading, command.host);
+            foresight.extend(Foresight::of(&line, Subject::runs(&line)));
+        }
+        foresight
     }
 
     pub fn of_call(call: &ToolCall, host: &dyn Host) -> Self {

@@ -45,8 +45,12 @@ impl Guard {
         if let Some(limit) = command.resolution.exceeded {
             return past(limit);
         }
-        let line = Line::new(&command.resolution, command.host);
-        self.verdict(&line, Subject::runs(&line))
+        let mut verdict = Verdict::default();
+        for reading in command.resolution.readings() {
+            let line = Line::new(reading, command.host);
+            verdict = self.verdict(verdict, &line, Subject::runs(&line));
+        }
+        verdict
     }
 
     /// Every rule that `call` breaks. Rules apply to shell commands and to changes of files.
@@ -55,15 +59,23 @@ impl Guard {
             Action::Shell { command, folder } => {
                 self.judge(&Command::new(command, &InFolder::new(host, folder.as_deref().unwrap_or("."))))
             }
-            Action::Files(operations) => {
-                self.verdict(&Line::new(&Default::default(), host), Subject::files(&call.name, operations, host))
-            }
+            Action::Files(operations) => self.verdict(
+                Verdict::default(),
+                &Line::new(&Default::default(), host),
+                Subject::files(&call.name, operations, host),
+            ),
             _ => Verdict::default(),
         }
     }
 
-    fn verdict<'a>(&self, line: &'a Line<'a>, subjects: impl Iterator<Item = Subject<'a>>) -> Verdict {
-        let (matcher, mut verdict) = (Matcher::new(line), Verdict::default());
+    /// `verdict`, with the findings on `subjects` added.
+    fn verdict<'a>(
+        &self,
+        mut verdict: Verdict,
+        line: &'a Line<'a>,
+        subjects: impl Iterator<Item = Subject<'a>>,
+    ) -> Verdict {
+        let matcher = Matcher::new(line);
         for subject in subjects {
             let (keys, span) = (subject.index_keys(), subject.span());
             for candidate in self.rules.candidates(&keys, |prefilter| subject.passes(prefilter)) {

@@ -36,6 +36,7 @@ pub struct Grammar {
     pub remote: bool,
     pub roams: bool,
     pub language: Option<Language>,
+    pub dialect: Option<Dialect>,
 
     pub files: Option<Files>,
     pub files_with: &'static str,
@@ -80,6 +81,14 @@ pub enum Language {
     Ruby,
     Php,
     Awk,
+}
+
+/// The grammar of a shell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Dialect {
+    Bash,
+    Zsh,
 }
 
 /// What a program does to the files that its arguments name.

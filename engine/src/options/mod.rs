@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use crate::shell::Value;
 use grammar::items;
-pub(crate) use grammar::{Changes, Files, Grammar, Language, Runs};
+pub(crate) use grammar::{Changes, Dialect, Files, Grammar, Language, Runs};
 
 #[derive(Clone, Debug, Default)]
 pub struct Arguments {

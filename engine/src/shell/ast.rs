@@ -73,10 +73,12 @@ pub enum CommandKind {
     },
     /// `for` and `select`. Without `in`, the items are the positional parameters.
     For {
-        name: Span,
+        /// Never empty. Zsh takes several, and gives each an item in each round.
+        names: Vec<Span>,
         items: Option<Vec<Word>>,
         body: List,
     },
+    /// Also zsh's `repeat`, whose header is the count.
     ArithmeticFor {
         header: Word,
         body: List,
@@ -85,9 +87,16 @@ pub enum CommandKind {
         subject: Word,
         arms: Vec<(Vec<Word>, List)>,
     },
+    /// Zsh takes several names. With none, it runs the body at once on `arguments`.
     Function {
-        name: Span,
+        names: Vec<Span>,
         body: Rc<Command>,
+        arguments: Vec<Word>,
+    },
+    /// Zsh's `{ … } always { … }`.
+    Always {
+        body: List,
+        cleanup: List,
     },
     Arithmetic(Word),
     /// `[[ … ]]`, with its operators as words.
@@ -176,11 +185,21 @@ pub enum PartKind {
     ProcessSubstitution(List),
     /// Arithmetic or a malformed expansion: no value we can know, but substitutions in it run.
     Opaque(Word),
+    /// Zsh's `=` before a program's name, which stands for the folder that holds it.
+    ProgramFolder,
+    /// Zsh's pattern `<1-20>`.
+    NumberRange,
+    /// What is between the parentheses that end a zsh pattern, as in `*(.N)`.
+    Qualifiers,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Parameter {
+    /// What zsh takes before the name, as in `${(f)name}` and `$=name`.
+    pub flags: Span,
     pub name: Span,
+    /// What zsh takes in place of a name, as in `${$(pwd):h}`.
+    pub nested: Option<Word>,
     /// `${#name}` or `${!name}`
     pub prefix: Option<u8>,
     pub subscript: Option<Word>,

@@ -2,7 +2,6 @@
 
 use super::ast::{Command, CommandKind, Connector, List, PartKind, Pipeline, Span, Statement};
 use super::invocation::Resolution;
-use super::parse;
 use super::value::SourceId;
 
 /// False for `x | tail`, `x || true`, `x; echo`, `x &`, `! x` and `if x`, in the line or in any script inside it.
@@ -15,9 +14,10 @@ pub fn decides_exit(resolution: &Resolution, target: Span) -> bool {
     let fails_in_pipes = sets(|word| word == "pipefail");
     let stops_on_error =
         sets(|word| word == "errexit" || (word.starts_with('-') && word.len() <= 5 && word.contains('e')));
-    resolution.sources.iter().enumerate().all(|(source, script)| {
+    (0..resolution.sources.len()).all(|source| {
         let walk = Walk { resolution, source, target, fails_in_pipes, stops_on_error };
-        walk.list(&parse::parse(&script.text, 0).statements).unwrap_or(true)
+        let script = resolution.parsed(source);
+        walk.list(&script.statements).unwrap_or(true) && walk.list(&script.recovered).is_none()
     })
 }
 

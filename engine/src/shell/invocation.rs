@@ -3,10 +3,11 @@
 use std::rc::Rc;
 
 use super::ast::Span;
+use super::parse::{self, Script};
 use super::state::Environment;
 use super::value::{SourceId, Value};
 use crate::limits::Limit;
-use crate::options::Arguments;
+use crate::options::{Arguments, Dialect};
 use crate::paths;
 
 /// One program or builtin that would run.
@@ -37,7 +38,7 @@ pub struct Invocation {
     pub is_wrapper: bool,
     /// It is in a loop, pipeline or background job, so what stands after it may run before it.
     pub is_unordered: bool,
-    /// It calls a function that starts copies of itself without end.
+    /// It stands for a loop or a recursion that starts jobs without end.
     pub forks_itself: bool,
 }
 
@@ -71,13 +72,28 @@ pub type Source = Rc<Value>;
 pub struct Resolution {
     pub invocations: Vec<Rc<Invocation>>,
     pub sources: Vec<Source>,
-    /// The byte offset of the first syntax error, and what was expected there.
+    /// How each of the sources was read.
+    pub dialects: Vec<Dialect>,
+    /// The byte offset of bash's first syntax error, and what was expected there.
     pub syntax_error: Option<(usize, &'static str)>,
     /// When set, the invocations are incomplete.
     pub exceeded: Option<Limit>,
+    /// Some of the text is not bash, or means something else to zsh, so no edit to it is known to be safe.
+    pub is_guess: bool,
+    /// What would run in the other of bash and zsh, if that is something else.
+    pub alternative: Option<Box<Resolution>>,
 }
 
 impl Resolution {
+    /// This, and its alternative.
+    pub fn readings(&self) -> impl Iterator<Item = &Resolution> {
+        [self].into_iter().chain(self.alternative.as_deref())
+    }
+
+    pub(super) fn parsed(&self, source: SourceId) -> Script {
+        parse::parse(&self.sources[source].text, 0, self.dialects[source])
+    }
+
     /// Where a span of a nested script was typed in the command itself, if it was typed at all.
     pub fn typed_at(&self, source: SourceId, span: Span) -> Option<Span> {
         let (start, end) = (self.typed_offset(source, span.start, false)?, self.typed_offset(source, span.end, true)?);

@@ -1,4 +1,4 @@
-//! Bash, understood without running it: text to syntax tree to the invocations that would run.
+//! Bash and zsh, understood without running it: text to syntax tree to the invocations that would run.
 
 mod ast;
 mod escapes;

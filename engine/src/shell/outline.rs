@@ -4,10 +4,11 @@ use std::ops::Range;
 
 use super::ast::{Assigned, Command, CommandKind, List, PartKind, RedirectKind, Span, Word};
 use super::parse::parse;
+use crate::options::Dialect;
 
 /// The kind and bytes of each node of `script`, or `None` on a syntax error. Backquotes are not entered.
 pub fn outline(script: &str) -> Option<Vec<(&'static str, Range<usize>)>> {
-    let (parsed, mut outline) = (parse(script, 0), Outline(Vec::new()));
+    let (parsed, mut outline) = (parse(script, 0, Dialect::Bash), Outline(Vec::new()));
     outline.list(&parsed.statements);
     parsed.error.is_none().then_some(outline.0)
 }
@@ -41,6 +42,7 @@ impl Outline {
             }
             CommandKind::Subshell(body) => (Some("subshell"), vec![], vec![body]),
             CommandKind::Group(body) => (Some("group"), vec![], vec![body]),
+            CommandKind::Always { body, cleanup } => (Some("always"), vec![], vec![body, cleanup]),
             CommandKind::If { branches, otherwise } => (
                 Some("if"),
                 vec![],
@@ -79,6 +81,7 @@ impl Outline {
         for part in &word.parts {
             match &part.kind {
                 PartKind::Text | PartKind::Escape(_) => {}
+                PartKind::ProgramFolder | PartKind::NumberRange | PartKind::Qualifiers => {}
                 PartKind::Backquoted(_) => self.add("substitution", part.span),
                 PartKind::Opaque(inside) => self.word(inside),
                 PartKind::Substitution(body) | PartKind::ProcessSubstitution(body) => {

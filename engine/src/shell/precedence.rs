@@ -2,7 +2,6 @@
 
 use super::ast::{CommandKind, Connector, List, Pipeline, Span};
 use super::invocation::Resolution;
-use super::parse;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Precedence {
@@ -14,11 +13,11 @@ pub enum Precedence {
 
 /// `None` for `a || b`, `a & b`, `x || a; b`, and wherever a condition or a loop has a say.
 pub fn precedence(resolution: &Resolution, earlier: Span, later: Span) -> Option<Precedence> {
-    resolution.sources.iter().enumerate().find_map(|(source, script)| {
+    (0..resolution.sources.len()).find_map(|source| {
         let holds = |span: Span, target: Span| {
             resolution.typed_at(source, span).is_some_and(|it| it.start <= target.start && target.end <= it.end)
         };
-        in_list(&parse::parse(&script.text, 0).statements, &|span| holds(span, earlier), &|span| holds(span, later))
+        in_list(&resolution.parsed(source).statements, &|span| holds(span, earlier), &|span| holds(span, later))
     })
 }
 

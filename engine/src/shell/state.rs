@@ -66,6 +66,29 @@ pub struct Shell {
     pub rejects_unset: bool,
     /// `exec >file`
     pub output_redirected: bool,
+    pub zsh_options: ZshOptions,
+}
+
+/// The options of `setopt` that change what a word stands for.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct ZshOptions {
+    pub extended_glob: bool,
+    pub glob_dots: bool,
+    pub sh_word_split: bool,
+}
+
+impl ZshOptions {
+    /// Zsh ignores case and underscores in a name, and takes `no` before it for its opposite.
+    pub fn set(&mut self, name: &str, on: bool) {
+        let name = name.to_ascii_lowercase().replace('_', "");
+        let (name, on) = name.strip_prefix("no").map_or((&*name, on), |name| (name, !on));
+        match name {
+            "extendedglob" => self.extended_glob = on,
+            "globdots" | "dotglob" => self.glob_dots = on,
+            "shwordsplit" => self.sh_word_split = on,
+            _ => {}
+        }
+    }
 }
 
 impl Shell {

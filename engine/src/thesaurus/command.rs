@@ -22,9 +22,10 @@ pub struct Rewrite<'h> {
 
 impl Thesaurus {
     /// `command` with its terms replaced, or `None` if nothing changes. Only the replaced bytes
-    /// differ, and they are quoted so that the shell reads the same structure.
+    /// differ, and they are quoted so that the shell reads the same structure. A command that is not
+    /// plain bash is left alone.
     pub fn rewrite<'h>(&self, command: &Command<'h>) -> Option<Rewrite<'h>> {
-        if command.resolution.exceeded.is_some() {
+        if command.resolution.exceeded.is_some() || command.resolution.is_guess {
             return None;
         }
         let scanner = self.scanner(command.text.len())?;
@@ -39,8 +40,7 @@ impl Thesaurus {
 fn applied<'h>(splices: Splices<'_>, original: &Command<'h>) -> Option<Rewrite<'h>> {
     let (text, count) = splices.apply(&original.text)?;
     let command = Command::new(&text, original.host);
-    let is_sound =
-        command.resolution.exceeded.is_none() && command.syntax_error().is_some() == original.syntax_error().is_some();
+    let is_sound = command.resolution.exceeded.is_none() && !command.resolution.is_guess;
     (is_sound && text != original.text).then_some(Rewrite { command, count })
 }
 

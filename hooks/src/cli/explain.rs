@@ -103,7 +103,7 @@ fn show(command: &Command<'_>, review: &Review<'_>, machine: &Machine) -> io::Re
         say!("  and {} more", runs.len() - MOST_RUNS);
     }
     if let Some((at, expected)) = command.syntax_error() {
-        say!("\nSyntax error, so bash stops before this line. Expected: {expected}");
+        say!("\nSyntax error in bash, so this is read as another shell might. Expected: {expected}");
         underline(command.text(), at..at)?;
     }
     if let Some(rewrite) = &review.rewrite {

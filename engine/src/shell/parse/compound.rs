@@ -3,17 +3,20 @@
 use std::rc::Rc;
 
 use super::word::Context;
-use super::{CLOSERS, Parsed, Parser};
+use super::{Parsed, Parser};
 use crate::shell::ast::{Command, CommandKind, List, Part, PartKind, Quoting, Span, Word};
 
 const OPENERS: [&[u8]; 8] = [b"{", b"if", b"while", b"until", b"for", b"select", b"case", b"[["];
 
 impl Parser<'_> {
     pub(super) fn command(&mut self) -> Parsed<Command> {
+        if self.is_loose {
+            return self.loose_command();
+        }
         self.skip_blanks();
         let start = self.at;
         let keyword = self.keyword();
-        if CLOSERS.contains(&keyword) || matches!(keyword, b"in" | b"]]" | b"!") {
+        if self.sees_closer() || matches!(keyword, b"in" | b"]]" | b"!") {
             return self.fail("a command");
         }
         if !self.sees_compound() && !matches!(keyword, b"function" | b"coproc") {
@@ -32,12 +35,17 @@ impl Parser<'_> {
     }
 
     fn sees_compound(&self) -> bool {
-        self.sees("(") || OPENERS.contains(&self.keyword())
+        self.sees("(") || OPENERS.contains(&self.keyword()) || self.sees_zsh_compound()
     }
 
     fn compound(&mut self) -> Parsed<CommandKind> {
         if let Some(expression) = self.double_parentheses()? {
             return Ok(CommandKind::Arithmetic(expression));
+        }
+        if self.is_zsh
+            && let Some(kind) = self.zsh_compound()?
+        {
+            return Ok(kind);
         }
         if self.eat("(") {
             let body = self.body()?;
@@ -66,10 +74,10 @@ impl Parser<'_> {
 
     fn body(&mut self) -> Parsed<List> {
         let list = self.list()?;
-        if list.is_empty() { self.fail("a command") } else { Ok(list) }
+        if list.is_empty() && !self.is_zsh { self.fail("a command") } else { Ok(list) }
     }
 
-    fn body_until(&mut self, closer: &'static str) -> Parsed<List> {
+    pub(super) fn body_until(&mut self, closer: &'static str) -> Parsed<List> {
         let body = self.body()?;
         self.expect_keyword(closer).map(|()| body)
     }
@@ -90,14 +98,8 @@ impl Parser<'_> {
         }
         let name = self.required_word()?.span;
         self.skip_lines()?;
-        let mut items = None;
-        if self.eat_keyword("in") {
-            let items = items.insert(Vec::new());
-            while let Some(word) = self.next_word()? {
-                items.push(word);
-            }
-        }
-        Ok(CommandKind::For { name, items, body: self.loop_body()? })
+        let items = if self.eat_keyword("in") { Some(self.words()?) } else { None };
+        Ok(CommandKind::For { names: vec![name], items, body: self.loop_body()? })
     }
 
     fn loop_body(&mut self) -> Parsed<List> {
@@ -114,11 +116,11 @@ impl Parser<'_> {
     fn case_clause(&mut self) -> Parsed<CommandKind> {
         let subject = self.required_word()?;
         self.skip_lines()?;
-        self.expect_keyword("in")?;
+        let closer = if self.is_zsh && self.eat("{") { "}" } else { self.expect_keyword("in").map(|()| "esac")? };
         let mut arms = Vec::new();
         loop {
             self.skip_lines()?;
-            if self.keyword() == b"esac" {
+            if self.keyword() == closer.as_bytes() {
                 break;
             }
             self.eat("(");
@@ -132,14 +134,14 @@ impl Parser<'_> {
             }
             self.expect(")")?;
             arms.push((patterns, self.list()?));
-            if !(self.eat(";;&") || self.eat(";;") || self.eat(";&")) {
+            if !(self.eat(";;&") || self.eat(";;") || self.eat(";&") || (self.is_zsh && self.eat(";|"))) {
                 break;
             }
         }
-        self.expect_keyword("esac").map(|()| CommandKind::Case { subject, arms })
+        self.expect_keyword(closer).map(|()| CommandKind::Case { subject, arms })
     }
 
-    fn test_clause(&mut self) -> Parsed<CommandKind> {
+    pub(super) fn test_clause(&mut self) -> Parsed<CommandKind> {
         let mut words: Vec<Word> = Vec::new();
         loop {
             self.skip_lines()?;
@@ -147,8 +149,13 @@ impl Parser<'_> {
                 return Ok(CommandKind::Test(words));
             }
             let start = self.at;
-            let follows_match = words.last().is_some_and(|word| &self.bytes[word.span.range()] == b"=~");
-            let word = self.word(if follows_match { Context::Regex } else { Context::Argument })?;
+            let word = match words.last().map(|word| &self.bytes[word.span.range()]) {
+                Some(b"=~") => self.word(Context::Regex)?,
+                Some(b"=" | b"==" | b"!=") => self.word(Context::Argument)?,
+                // Only in a pattern is it part of a word of zsh.
+                _ if self.sees("(") => Word::default(),
+                _ => self.word(Context::Argument)?,
+            };
             if self.at > start {
                 words.push(word);
             } else if ["&&", "||", "(", ")", "<", ">"].iter().any(|operator| self.eat(operator)) {
@@ -174,7 +181,7 @@ impl Parser<'_> {
         if !self.sees_compound() {
             return self.fail("a function body");
         }
-        Ok(CommandKind::Function { name, body: Rc::new(self.command()?) })
+        Ok(CommandKind::Function { names: vec![name], body: Rc::new(self.command()?), arguments: Vec::new() })
     }
 
     fn coprocess(&mut self) -> Parsed<CommandKind> {

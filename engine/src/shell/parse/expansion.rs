@@ -25,6 +25,11 @@ impl Parser<'_> {
                 self.at = end + 1;
                 PartKind::Opaque(self.expanded_text(start + 2, end)?)
             }
+            _ if self.is_zsh
+                && let Some(parameter) = self.unbraced_parameter()? =>
+            {
+                PartKind::Parameter(Box::new(parameter))
+            }
             Some(byte) if is_special_parameter(byte) => self.plain_parameter(1),
             _ if let length @ 1.. = name_length(self.rest()) => self.plain_parameter(length),
             _ => {
@@ -37,48 +42,49 @@ impl Parser<'_> {
         Ok(())
     }
 
-    fn take(&mut self, length: usize) -> Span {
+    pub(super) fn take(&mut self, length: usize) -> Span {
         self.at += length;
         self.since(self.at - length)
     }
 
     fn plain_parameter(&mut self, length: usize) -> PartKind {
-        let (name, operator) = (self.take(length), self.take(0));
-        PartKind::Parameter(Box::new(Parameter {
-            name,
-            prefix: None,
-            subscript: None,
-            operator,
-            operand: Word::default(),
-        }))
+        PartKind::Parameter(Box::new(Parameter { name: self.take(length), ..Parameter::default() }))
     }
 
     fn braced_parameter(&mut self, quoted: bool) -> Parsed<PartKind> {
         const OPERATORS: [&str; 19] =
             [":-", ":=", ":+", ":?", "-", "=", "+", "?", "##", "#", "%%", "%", "//", "/", "^^", "^", ",,", ",", ":"];
         self.at += 1;
+        let flags = self.parameter_flags();
         let prefix = self.peek().filter(|byte| b"#!".contains(byte) && self.peek_at(1) != Some(b'}'));
         self.at += usize::from(prefix.is_some());
+        let nested = self.nested_expansion(quoted)?;
         let length = match self.peek() {
+            _ if nested.is_some() => 0,
             Some(b'0'..=b'9') => self.rest().iter().take_while(|byte| byte.is_ascii_digit()).count(),
             Some(b'$') if matches!(self.peek_at(1), Some(b'{' | b'(')) => 0,
             Some(byte) if is_special_parameter(byte) => 1,
             _ => name_length(self.rest()),
         };
         let name = self.take(length);
-        let mut subscript = None;
-        if let Some(end) = self.subscript_end(self.at) {
-            subscript = Some(self.expanded_text(self.at + 1, end)?);
-            self.at = end + 1;
-        }
+        let subscript = self.subscript()?;
+        let modifiers = self.modifiers();
+        self.has_zsh_forms |= modifiers > 0 && self.peek_at(modifiers) == Some(b'}');
         let operator = OPERATORS.into_iter().find(|operator| self.sees(operator)).unwrap_or("");
         let operator = self.take(operator.len());
         let operand = self.word(Context::Operand { quoted })?;
         self.expect("}")?;
-        if name.len() == 0 || (operator.len() == 0 && operand.span.len() > 0) {
+        if nested.is_none() && (name.len() == 0 || (operator.len() == 0 && operand.span.len() > 0)) {
             return Ok(PartKind::Opaque(operand));
         }
-        Ok(PartKind::Parameter(Box::new(Parameter { name, prefix, subscript, operator, operand })))
+        Ok(PartKind::Parameter(Box::new(Parameter { flags, name, nested, prefix, subscript, operator, operand })))
+    }
+
+    pub(super) fn subscript(&mut self) -> Parsed<Option<Word>> {
+        let Some(end) = self.subscript_end(self.at) else { return Ok(None) };
+        let subscript = self.expanded_text(self.at + 1, end)?;
+        self.at = end + 1;
+        Ok(Some(subscript))
     }
 
     /// `( … )` after a `$`, `<` or `>`. Heredocs announced outside wait for a newline outside.
@@ -90,7 +96,7 @@ impl Parser<'_> {
         self.in_substitution = was_inside;
         let unread = std::mem::replace(&mut self.heredocs, outer_heredocs);
         self.heredocs.extend(unread);
-        self.expect(")").map(|()| body)
+        if self.eat(")") || self.is_loose { Ok(body) } else { self.fail(")") }
     }
 
     pub(super) fn process_substitution(&mut self) -> Parsed<Part> {

@@ -1,25 +1,35 @@
-//! A recursive-descent parser for bash, over bytes.
+//! A recursive-descent parser for bash and zsh, over bytes.
 //!
 //! It is our own because the parsers on crates.io either misread the heredoc-in-substitution form
 //! that agents use for every commit, take exponential time on nesting, or keep no spans for the
-//! parts of a word. It never backtracks, so time is linear below the nesting limit.
+//! parts of a word. It goes back only to recover from an error, and then once, so time is linear
+//! below the nesting limit.
 
 mod compound;
 mod expansion;
+mod recovery;
 mod redirect;
 mod simple;
 mod word;
+mod zsh_compound;
+mod zsh_word;
 
 use std::cell::OnceCell;
 use std::rc::Rc;
 
 use super::ast::{Command, Connector, List, Pipeline, Span, Statement, Word};
 use crate::limits;
+use crate::options::Dialect;
 
-/// A parsed script: everything bash would run before it met `error`.
+#[derive(Default)]
 pub struct Script {
+    /// The lines before the first error.
     pub statements: List,
     pub error: Option<Error>,
+    /// For zsh, a guess at the commands from the line of the error on.
+    pub recovered: List,
+    /// It has a form that bash would accept too, but with another meaning.
+    pub has_zsh_forms: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,17 +41,30 @@ pub enum Error {
 type Parsed<T> = Result<T, Error>;
 
 /// Parses `text`, which is itself nested `depth` levels deep in other scripts.
-pub fn parse(text: &str, depth: usize) -> Script {
-    let mut parser = Parser { bytes: text.as_bytes(), at: 0, depth, heredocs: Vec::new(), in_substitution: false };
-    let mut statements = Vec::new();
-    // Bash reads a whole line before it runs any of it.
+pub fn parse(text: &str, depth: usize, dialect: Dialect) -> Script {
+    let mut parser = Parser::new(text.as_bytes(), 0, depth, dialect == Dialect::Zsh);
+    let mut script = Script::default();
+    // A shell reads a whole line before it runs any of it.
+    let mut line_start = 0;
     loop {
         match parser.line() {
-            Ok(Some(line)) => statements.extend(line),
-            Ok(None) => return Script { statements, error: None },
-            Err(error) => return Script { statements, error: Some(error) },
+            Ok(Some(line)) => script.statements.extend(line),
+            Ok(None) => break,
+            Err(error) => {
+                script.error = Some(error);
+                break;
+            }
+        }
+        line_start = parser.at;
+    }
+    // Bash's grammar is known in full. Here an error may be a form of zsh, or of a third shell, that is not.
+    if parser.is_zsh && matches!(script.error, Some(Error::Syntax { .. })) {
+        match parser.recover(line_start) {
+            Ok(recovered) => script.recovered = recovered,
+            Err(error) => script.error = Some(error),
         }
     }
+    Script { has_zsh_forms: parser.has_zsh_forms, ..script }
 }
 
 struct Parser<'a> {
@@ -50,6 +73,10 @@ struct Parser<'a> {
     depth: usize,
     heredocs: Vec<PendingHeredoc>,
     in_substitution: bool,
+    is_zsh: bool,
+    /// Commands are picked out with no regard for the structure around them.
+    is_loose: bool,
+    has_zsh_forms: bool,
 }
 
 struct PendingHeredoc {
@@ -73,6 +100,11 @@ fn name_length(bytes: &[u8]) -> usize {
 }
 
 impl<'a> Parser<'a> {
+    fn new(bytes: &'a [u8], at: usize, depth: usize, is_zsh: bool) -> Self {
+        let heredocs = Vec::new();
+        Parser { bytes, at, depth, heredocs, in_substitution: false, is_zsh, is_loose: false, has_zsh_forms: false }
+    }
+
     fn line(&mut self) -> Parsed<Option<List>> {
         self.skip_lines()?;
         if self.peek().is_none() {
@@ -93,10 +125,16 @@ impl<'a> Parser<'a> {
 
     /// Statements up to a closing keyword or bracket, which is left for the caller.
     fn list(&mut self) -> Parsed<List> {
+        if self.is_loose {
+            return self.loose_list();
+        }
         let mut list = Vec::new();
         loop {
             self.skip_lines()?;
-            if matches!(self.peek(), None | Some(b')' | b';')) || CLOSERS.contains(&self.keyword()) {
+            if self.is_zsh && self.eat_semicolon() {
+                continue;
+            }
+            if matches!(self.peek(), None | Some(b')' | b';')) || self.sees_closer() {
                 return Ok(list);
             }
             let (statement, separated) = self.statement()?;
@@ -107,8 +145,27 @@ impl<'a> Parser<'a> {
         }
     }
 
+    fn sees_closer(&self) -> bool {
+        CLOSERS.contains(&self.keyword()) || (self.is_zsh && self.keyword() == b"end")
+    }
+
+    /// Takes a `;`, but not one that ends an arm of a `case`.
+    fn eat_semicolon(&mut self) -> bool {
+        let ends_arm = self.sees(";;") || self.sees(";&") || (self.is_zsh && self.sees(";|"));
+        !ends_arm && self.eat(";")
+    }
+
     /// A statement, and whether a `;` or `&` ended it.
     fn statement(&mut self) -> Parsed<(Statement, bool)> {
+        let statement = self.chain()?;
+        let background = self.eat("&");
+        // These also disown the job.
+        self.has_zsh_forms |= background && self.is_zsh && (self.eat("!") || self.eat("|"));
+        Ok((Statement { background, ..statement }, background || self.eat_semicolon()))
+    }
+
+    /// A statement without what ends it.
+    fn chain(&mut self) -> Parsed<Statement> {
         let first = self.pipeline()?;
         let mut rest = Vec::new();
         loop {
@@ -122,9 +179,7 @@ impl<'a> Parser<'a> {
             self.skip_lines()?;
             rest.push((connector, self.pipeline()?));
         }
-        let background = self.eat("&");
-        let separated = background || (!self.sees(";;") && !self.sees(";&") && self.eat(";"));
-        Ok((Statement { first, rest, background }, separated))
+        Ok(Statement { first, rest, background: false })
     }
 
     fn pipeline(&mut self) -> Parsed<Pipeline> {
@@ -166,6 +221,12 @@ impl<'a> Parser<'a> {
 
     fn fail<T>(&self, expected: &'static str) -> Parsed<T> {
         Err(Error::Syntax { at: self.at, expected })
+    }
+
+    /// The quote that opens at `open` is never closed, so all the rest is its text.
+    fn fail_unclosed<T>(&mut self, open: usize, expected: &'static str) -> Parsed<T> {
+        self.at = self.bytes.len();
+        Err(Error::Syntax { at: open, expected })
     }
 
     fn rest(&self) -> &'a [u8] {

@@ -9,6 +9,10 @@ use crate::shell::ast::{Part, PartKind, Quoting, Redirect, RedirectKind, Span, W
 /// Stands for a descriptor that bash picks, as in `{fd}>file`.
 const NAMED_DESCRIPTOR: u32 = 10;
 
+/// With `!` or `|` they write whatever the shell's options say, and with `&` they take standard error too.
+const ZSH_OPERATORS: [&str; 12] =
+    [">>&!", ">>&|", "&>>!", "&>>|", ">>&", ">>!", ">>|", ">&!", ">&|", "&>!", "&>|", ">!"];
+
 impl Parser<'_> {
     pub(super) fn redirect(&mut self) -> Parsed<Option<Redirect>> {
         const OPERATORS: [&str; 12] = ["<<<", "<<-", "<<", "<&", "<>", "<", ">>", ">&", ">|", ">", "&>>", "&>"];
@@ -16,24 +20,28 @@ impl Parser<'_> {
         let (descriptor, length) = self.descriptor();
         let rest = &self.rest()[length..];
         let process = rest.starts_with(b"<(") || rest.starts_with(b">(");
-        let operator = OPERATORS.into_iter().find(|operator| rest.starts_with(operator.as_bytes()));
+        let zsh_operators = if self.is_zsh { &ZSH_OPERATORS[..] } else { &[] };
+        let mut operators = zsh_operators.iter().copied().chain(OPERATORS);
+        let operator = operators.find(|operator| rest.starts_with(operator.as_bytes()));
+        let operator = operator.filter(|_| self.number_range().is_none());
         let Some(operator) = operator.filter(|operator| !process && (length == 0 || !operator.starts_with('&'))) else {
             return Ok(None);
         };
         self.at += length + operator.len();
+        self.has_zsh_forms |= zsh_operators.contains(&operator);
         let word = self.required_word()?;
         let kind = match operator {
             "<<<" => RedirectKind::HereString(word),
             "<<" | "<<-" => self.announce_heredoc(&word, operator == "<<-"),
             "<" | "<&" | "<>" => RedirectKind::Read(word),
-            ">>" | "&>>" => RedirectKind::Append(word),
+            _ if operator.contains(">>") => RedirectKind::Append(word),
             ">&" => RedirectKind::CopyOutput(word),
             _ => RedirectKind::Write(word),
         };
         Ok(Some(Redirect { span: self.since(start), descriptor, kind }))
     }
 
-    fn descriptor(&self) -> (Option<u32>, usize) {
+    pub(super) fn descriptor(&self) -> (Option<u32>, usize) {
         let rest = self.rest();
         if let [b'{', name @ ..] = rest {
             let length = name_length(name);

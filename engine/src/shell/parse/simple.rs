@@ -2,7 +2,7 @@
 
 use super::word::Context;
 use super::{Parsed, Parser, name_length};
-use crate::shell::ast::{Assigned, Assignment, Command, CommandKind, Simple, Span};
+use crate::shell::ast::{Assigned, Assignment, Command, CommandKind, Simple, Span, Word};
 
 const DECLARERS: [&[u8]; 5] = [b"export", b"declare", b"local", b"readonly", b"typeset"];
 
@@ -30,7 +30,14 @@ impl Parser<'_> {
         if span.len() == 0 {
             return self.fail("a command");
         }
+        self.has_zsh_forms |= simple.words.first().is_some_and(|word| &self.bytes[word.span.range()] == b"setopt");
+        if self.is_zsh && !self.is_loose && self.eat("()") {
+            let names = simple.words.iter().map(|word| word.span).collect();
+            let kind = self.nested(|parser| parser.zsh_function(names))?;
+            return Ok(Command { span: self.since(span.start), kind, redirects });
+        }
         if let [name] = &simple.words[..]
+            && !self.is_zsh
             && name.span == span
             && self.eat("(")
         {
@@ -55,7 +62,11 @@ impl Parser<'_> {
         }
         let subscript = subscript_end.map(|end| self.expanded_text(name.end + 1, end)).transpose()?;
         self.at = operator + 1 + usize::from(append);
-        let value = if self.eat("(") { self.array()? } else { Assigned::Scalar(self.word(Context::Argument)?) };
+        let value = if self.eat("(") {
+            Assigned::Array(self.words_in_parentheses()?)
+        } else {
+            Assigned::Scalar(self.word(Context::Argument)?)
+        };
         Ok(Some(Assignment { name, subscript, append, value }))
     }
 
@@ -74,13 +85,14 @@ impl Parser<'_> {
         Some(open + length)
     }
 
-    fn array(&mut self) -> Parsed<Assigned> {
+    /// The words up to a `)`, on any number of lines.
+    pub(super) fn words_in_parentheses(&mut self) -> Parsed<Vec<Word>> {
         let mut items = Vec::new();
         loop {
             self.skip_lines()?;
             match self.next_word()? {
                 Some(item) => items.push(item),
-                None => return self.expect(")").map(|()| Assigned::Array(items)),
+                None => return self.expect(")").map(|()| items),
             }
         }
     }

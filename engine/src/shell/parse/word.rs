@@ -43,6 +43,10 @@ impl Parser<'_> {
         self.word(Context::Argument).map(|word| (word.span.len() > 0).then_some(word))
     }
 
+    pub(super) fn words(&mut self) -> Parsed<Vec<Word>> {
+        std::iter::from_fn(|| self.next_word().transpose()).collect()
+    }
+
     pub(super) fn required_word(&mut self) -> Parsed<Word> {
         self.next_word()?.map_or_else(|| self.fail("a word"), Ok)
     }
@@ -57,8 +61,7 @@ impl Parser<'_> {
     /// Reads `start..end` as text in which expansions are live. Bash finds a syntax error in such
     /// text only when it expands it, so here the error ends the word and not the script.
     pub(super) fn expanded_text(&self, start: usize, end: usize) -> Parsed<Word> {
-        let bytes = &self.bytes[..end];
-        let mut inner = Parser { bytes, at: start, depth: self.depth, heredocs: Vec::new(), in_substitution: false };
+        let mut inner = Parser::new(&self.bytes[..end], start, self.depth, self.is_zsh);
         let mut parts = Vec::new();
         match inner.nested(|inner| inner.parts(Context::Expanded, &mut parts)) {
             Ok(()) => {}
@@ -74,9 +77,16 @@ impl Parser<'_> {
     fn parts(&mut self, context: Context, parts: &mut Vec<Part>) -> Parsed<()> {
         let quoting = context.quoting();
         let splits = matches!(context, Context::Argument | Context::Regex);
-        let mut open_groups = 0;
+        let (start, is_zsh_word) = (self.at, self.is_zsh && context == Context::Argument);
+        let (mut open_groups, mut open_braces) = (0, 0_usize);
         while let Some(byte) = self.peek() {
             match byte {
+                _ if is_zsh_word && self.ends_zsh_word(open_groups, open_braces) => break,
+                _ if is_zsh_word && self.zsh_part(start, parts)? => {}
+                b'{' | b'}' if is_zsh_word => {
+                    open_braces = if byte == b'{' { open_braces + 1 } else { open_braces.saturating_sub(1) };
+                    self.text(1, quoting, parts);
+                }
                 b'\\' => self.backslash(context, parts),
                 b'$' => self.dollar(context, parts)?,
                 b'`' => parts.push(self.backquoted(quoting)?),
@@ -86,7 +96,9 @@ impl Parser<'_> {
                 b'\'' if context == (Context::Operand { quoted: true }) => self.inert_single_quotes(parts)?,
                 b'}' if matches!(context, Context::Operand { .. }) => return Ok(()),
                 b'<' | b'>' if splits && self.peek_at(1) == Some(b'(') => parts.push(self.process_substitution()?),
-                b'(' if splits && (open_groups > 0 || context == Context::Regex || self.opens_extglob(parts)) => {
+                b'(' if splits
+                    && (open_groups > 0 || is_zsh_word || context == Context::Regex || self.opens_extglob(parts)) =>
+                {
                     open_groups += 1;
                     self.text(1, quoting, parts);
                 }
@@ -97,13 +109,13 @@ impl Parser<'_> {
                 b'|' if context == Context::Regex => self.text(1, quoting, parts),
                 _ if splits && open_groups == 0 && ends_word(byte) => break,
                 _ => {
-                    let special = |byte: u8| b"\\$`\"'}".contains(&byte) || (splits && ends_word(byte));
+                    let special = |byte: u8| b"\\$`\"'{}".contains(&byte) || (splits && ends_word(byte));
                     let plain = self.rest()[1..].iter().take_while(|byte| !special(**byte)).count();
                     self.text(1 + plain, quoting, parts);
                 }
             }
         }
-        if open_groups > 0 { self.fail(")") } else { Ok(()) }
+        if open_groups > 0 && !self.is_loose { self.fail(")") } else { Ok(()) }
     }
 
     /// Extended globs are always accepted: the shell that runs the command may have them on.
@@ -141,9 +153,11 @@ impl Parser<'_> {
         }
     }
 
-    fn closing_single_quote(&self) -> Parsed<usize> {
-        memchr::memchr(b'\'', &self.rest()[1..])
-            .map_or_else(|| self.fail("a closing '"), |offset| Ok(self.at + 1 + offset))
+    fn closing_single_quote(&mut self) -> Parsed<usize> {
+        match memchr::memchr(b'\'', &self.rest()[1..]) {
+            Some(offset) => Ok(self.at + 1 + offset),
+            None => self.fail_unclosed(self.at, "a closing '"),
+        }
     }
 
     fn single_quoted(&mut self) -> Parsed<Part> {
@@ -167,7 +181,7 @@ impl Parser<'_> {
         if parts.len() == before {
             self.text(0, Quoting::Double, parts);
         }
-        if self.eat("\"") { Ok(()) } else { Err(Error::Syntax { at: open, expected: "a closing \"" }) }
+        if self.eat("\"") { Ok(()) } else { self.fail_unclosed(open, "a closing \"") }
     }
 
     /// `$'…'`, from its opening quote.
@@ -193,7 +207,7 @@ impl Parser<'_> {
         let escaped = |byte| matches!(byte, b'$' | b'`' | b'\\') || (byte == b'"' && quoting == Quoting::Double);
         loop {
             match (self.peek(), self.peek_at(1)) {
-                (None, _) => return Err(Error::Syntax { at: start, expected: "a closing `" }),
+                (None, _) => return self.fail_unclosed(start, "a closing `"),
                 (Some(b'`'), _) => break,
                 (Some(b'\\'), Some(byte)) if escaped(byte) => {
                     parts.push(self.escape(byte.into(), 2, Quoting::Backquote))

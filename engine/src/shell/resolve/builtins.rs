@@ -12,7 +12,7 @@ use crate::shell::invocation::Invocation;
 use crate::shell::state::{Environment, Flow, Status, Variable, World};
 use crate::shell::value::{MAYBE_EMPTY, UNKNOWN, Value, is_known};
 
-const BUILTINS: [&str; 30] = [
+const BUILTINS: [&str; 33] = [
     "cd",
     "pushd",
     "popd",
@@ -43,6 +43,9 @@ const BUILTINS: [&str; 30] = [
     "test",
     "[",
     "shopt",
+    "setopt",
+    "unsetopt",
+    "let",
 ];
 
 impl Resolver<'_> {
@@ -82,6 +85,14 @@ impl Resolver<'_> {
             }
             "unset" => self.unset(arguments, &mut world),
             "set" => self.set(words, &mut world),
+            "setopt" | "unsetopt" => {
+                let options = &mut self.edit(&mut world).zsh_options;
+                words.iter().for_each(|option| options.set(&option.text, name == "setopt"));
+            }
+            "let" => {
+                words.iter().for_each(|expression| self.forget_assigned(&expression.text, &mut world));
+                world.status = Status::Either;
+            }
             "shift" => {
                 let count = words.first().and_then(|count| count.text.parse().ok()).unwrap_or(1);
                 let positional = &mut self.edit(&mut world).positional;

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::{Context, Resolved, Resolver};
-use crate::shell::ast::{Command, CommandKind, Connector, List, Pipeline, Statement, Word};
+use crate::shell::ast::{Command, CommandKind, Connector, List, Pipeline, Span, Statement, Word};
 use crate::shell::state::{Flow, Function, Status, World, merged};
 use crate::shell::value::Value;
 
@@ -44,18 +44,37 @@ fn starts_with_test(statement: &Statement, context: &Context) -> bool {
 }
 
 impl Resolver<'_> {
-    pub(super) fn list(&mut self, list: &List, mut worlds: Vec<World>, context: &Context) -> Resolved<Vec<World>> {
+    pub(super) fn list(
+        &mut self,
+        list: &[Statement],
+        mut worlds: Vec<World>,
+        context: &Context,
+    ) -> Resolved<Vec<World>> {
         for statement in list {
             worlds = self.each(worlds, |resolver, world| {
                 if !statement.background {
                     return resolver.statement(statement, world, context);
                 }
                 let context = &context.unordered();
-                resolver.subshell(&world, context, |resolver, inner| resolver.statement(statement, inner, context))?;
+                resolver.job(&world, context, |resolver, inner| resolver.statement(statement, inner, context))?;
                 Ok(vec![world.with_status(Status::Success)])
             })?;
         }
         Ok(worlds)
+    }
+
+    /// Runs `body` in the background, where nothing that it does holds up the shell.
+    fn job(
+        &mut self,
+        world: &World,
+        context: &Context,
+        body: impl FnOnce(&mut Self, World) -> Resolved<Vec<World>>,
+    ) -> Resolved<()> {
+        self.jobs.started += 1;
+        let jobs = self.jobs;
+        self.subshell(world, context, body)?;
+        self.jobs = jobs;
+        Ok(())
     }
 
     fn merged(&mut self, worlds: Vec<World>) -> Vec<World> {
@@ -89,6 +108,7 @@ impl Resolver<'_> {
     fn statement(&mut self, statement: &Statement, world: World, context: &Context) -> Resolved<Vec<World>> {
         let mut worlds = self.pipeline(&statement.first, world, context)?;
         for (connector, pipeline) in &statement.rest {
+            self.jobs.note_branch();
             let (taken, skipped) = fork(worlds, Status::of(*connector == Connector::And));
             worlds = self.each(taken, |resolver, world| resolver.pipeline(pipeline, world, context))?;
             worlds.extend(skipped);
@@ -106,14 +126,22 @@ impl Resolver<'_> {
             [only] => self.command(only, world, context)?,
             [feeding @ .., last] => {
                 let mut piped = context.captured().unordered();
+                self.jobs.started += 1;
                 for command in feeding {
                     let stage = |resolver: &mut Self, inner| resolver.command(command, inner, &piped);
                     let ((), output) = self.capture(|resolver| resolver.subshell(&world, &piped, stage))?;
                     piped.input = Some(Rc::new(output));
                 }
                 piped.prints = context.prints;
-                self.subshell(&world, &piped, |resolver, inner| resolver.command(last, inner, &piped))?;
-                vec![world.with_status(Status::Either)]
+                // Zsh runs the last stage itself, so what that sets stays set.
+                let worlds = if self.is_zsh(context) {
+                    self.command(last, world, &piped)?
+                } else {
+                    self.subshell(&world, &piped, |resolver, inner| resolver.command(last, inner, &piped))?;
+                    vec![world]
+                };
+                self.jobs.started -= 1;
+                worlds.into_iter().map(|world| world.with_status(Status::Either)).collect()
             }
         };
         if pipeline.negated {
@@ -128,7 +156,9 @@ impl Resolver<'_> {
         match &command.kind {
             CommandKind::Simple(simple) => self.simple(simple, command.span, world, context),
             compound => {
+                let before = self.jobs;
                 let worlds = self.nested(|resolver| resolver.compound(compound, world, context));
+                self.check_loop(command, before, context);
                 self.last_launched = None;
                 worlds
             }
@@ -136,35 +166,46 @@ impl Resolver<'_> {
     }
 
     fn compound(&mut self, kind: &CommandKind, mut world: World, context: &Context) -> Resolved<Vec<World>> {
+        if !matches!(kind, CommandKind::Group(_) | CommandKind::Subshell(_) | CommandKind::Function { .. }) {
+            self.jobs.note_branch();
+        }
         match kind {
             CommandKind::Simple(_) => {}
+            CommandKind::Always { body, cleanup } => return self.always(body, cleanup, world, context),
             CommandKind::Group(body) => return self.list(body, vec![world], context),
             CommandKind::Subshell(body) => {
                 self.subshell(&world, context, |resolver, inner| resolver.list(body, vec![inner], context))?;
             }
             CommandKind::Coprocess(body) => {
                 let context = &context.captured().unordered();
-                self.subshell(&world, context, |resolver, inner| resolver.command(body, inner, context))?;
+                self.job(&world, context, |resolver, inner| resolver.command(body, inner, context))?;
             }
             CommandKind::If { branches, otherwise } => return self.if_clause(branches, otherwise, world, context),
             CommandKind::While { until, condition, body } => {
                 return self.while_loop(!until, condition, body, world, &context.unordered());
             }
-            CommandKind::For { name, items, body } => {
+            CommandKind::For { names, items, body } => {
                 let items = match items {
                     Some(words) => self.fields(words, &mut world, context)?,
                     None => world.shell.positional.clone(),
                 };
-                return self.for_loop(context.text(*name), items, body, world, &context.unordered());
+                return self.for_loop(names, items, body, world, &context.unordered());
             }
             CommandKind::ArithmeticFor { header, body } => {
                 self.arithmetic(header, &mut world, context)?;
                 return self.list(body, vec![world], &context.unordered()).map(|worlds| self.resumed(worlds));
             }
             CommandKind::Case { subject, arms } => return self.case_clause(subject, arms, world, context),
-            CommandKind::Function { name, body } => {
+            CommandKind::Function { names, body, arguments } => {
                 let function = Function { source: context.source, body: Rc::clone(body) };
-                self.edit(&mut world).functions.insert(context.text(*name).to_owned(), function);
+                if names.is_empty() {
+                    let name = format!("function at {}:{}", context.source, body.span.start);
+                    let arguments = self.fields(arguments, &mut world, context)?;
+                    return self.call_function(&function, &name, &arguments, world, context);
+                }
+                for name in names {
+                    self.edit(&mut world).functions.insert(context.text(*name).to_owned(), function.clone());
+                }
             }
             CommandKind::Arithmetic(expression) => self.arithmetic(expression, &mut world, context)?,
             CommandKind::Test(words) => {
@@ -172,6 +213,19 @@ impl Resolver<'_> {
             }
         }
         Ok(vec![world.with_status(Status::Either)])
+    }
+
+    /// `cleanup` runs however `body` was left, and the way out is then taken up again.
+    fn always(&mut self, body: &List, cleanup: &List, world: World, context: &Context) -> Resolved<Vec<World>> {
+        let mut finished = Vec::new();
+        for world in self.list(body, vec![world], context)? {
+            let (flow, status) = (world.flow, world.status);
+            let cleaned = self.list(cleanup, vec![World { flow: Flow::Running, ..world }], context)?;
+            let resume =
+                |world: World| if world.flow == Flow::Running { World { flow, status, ..world } } else { world };
+            finished.extend(cleaned.into_iter().map(resume));
+        }
+        Ok(self.merged(finished))
     }
 
     fn if_clause(
@@ -239,7 +293,7 @@ impl Resolver<'_> {
 
     fn for_loop(
         &mut self,
-        name: &str,
+        names: &[Span],
         items: Vec<Value>,
         body: &List,
         world: World,
@@ -247,12 +301,15 @@ impl Resolver<'_> {
     ) -> Resolved<Vec<World>> {
         let is_number = |item: &Value| !item.text.is_empty() && item.text.bytes().all(|byte| byte.is_ascii_digit());
         let mut worlds = vec![world];
-        for item in &items {
+        for round in items.chunks(names.len()) {
             let stands_for_rest =
-                items.len() > 1 && (!self.can_unroll() || (is_number(item) && items.iter().all(is_number)));
-            let item = if stands_for_rest { Value::unknown() } else { item.detached() };
+                items.len() > 1 && (!self.can_unroll() || (is_number(&round[0]) && items.iter().all(is_number)));
             worlds = self.each(worlds, |resolver, mut world| {
-                resolver.edit(&mut world).set(name, vec![item.clone()]);
+                for (index, name) in names.iter().enumerate() {
+                    let item = round.get(index).map(Value::detached).unwrap_or_default();
+                    let item = if stands_for_rest { Value::unknown() } else { item };
+                    resolver.edit(&mut world).set(context.text(*name), vec![item]);
+                }
                 resolver.list(body, vec![world], context)
             })?;
             worlds = self.resumed(worlds);

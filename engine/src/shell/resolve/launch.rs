@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::child::Child;
 use super::tools::tool_command;
 use super::{Context, Resolved, Resolver};
-use crate::options::{Arguments, Runs};
+use crate::options::{Arguments, Grammar, Runs};
 use crate::paths;
 use crate::shell::invocation::Invocation;
 use crate::shell::state::{Environment, Shell};
@@ -43,6 +43,7 @@ impl Resolver<'_> {
             None if name == "hub" => ("git", Arguments::parse("git", &words[1..])),
             None => (name, Arguments::parse(name, &words[1..])),
         };
+        self.jobs.note_program(program);
         let mut invocation = Invocation {
             program: program.to_owned(),
             arguments,
@@ -76,6 +77,7 @@ impl Resolver<'_> {
             return Ok(());
         }
         let mut context = context.clone();
+        context.dialect = grammar.dialect;
         context.remote |= grammar.remote;
         context.replaceable &= !grammar.remote && !grammar.own_path;
         if invocation.program == "git" {
@@ -156,14 +158,21 @@ impl Resolver<'_> {
     fn follow_written_script(&mut self, invocation: &Invocation, context: &Context) -> Resolved<()> {
         let Some(script) = self.written_file(&invocation.folder, &invocation.words[0].text) else { return Ok(()) };
         let first_line = script.text.lines().next().unwrap_or("");
-        if first_line.starts_with("#!") && !first_line.split(' ').any(|word| word.ends_with("sh")) {
-            return Ok(());
+        let mut context = context.clone();
+        if first_line.starts_with("#!") {
+            let Some(shell) = first_line.split(' ').find(|word| word.ends_with("sh")) else { return Ok(()) };
+            context.dialect = Grammar::of_program(paths::file_name(shell)).and_then(|grammar| grammar.dialect);
         }
-        self.run_file(script.detached(), Child::by(invocation, invocation.words[1..].to_vec()).into_shell(), context)
+        let shell = Shell {
+            script_name: Some(invocation.words[0].detached()),
+            ..Child::by(invocation, invocation.words[1..].to_vec()).into_shell()
+        };
+        self.run_file(script.detached(), shell, &context)
     }
 
     /// Runs a script that might start itself again.
     fn run_file(&mut self, script: Value, shell: Shell, context: &Context) -> Resolved<()> {
+        self.check_recursion(&script.text, context);
         self.once(script.text.clone(), |resolver| resolver.run_shell(script, shell, context)).map(drop)
     }
 

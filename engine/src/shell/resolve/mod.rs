@@ -1,4 +1,4 @@
-//! Walks a script the way bash would, without running anything, and records each invocation.
+//! Walks a script the way the shell would, without running anything, and records each invocation.
 //!
 //! Values are followed as far as the line itself decides them. Where the outcome of a command is
 //! not known, both outcomes are followed.
@@ -9,6 +9,7 @@ mod expand;
 mod find;
 mod flow;
 mod git;
+mod jobs;
 mod launch;
 mod one_liner;
 mod output;
@@ -22,25 +23,57 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::ast::Span;
-use super::invocation::{Resolution, Source};
+use super::invocation::{Invocation, Resolution, Source};
 use super::parse::{self, Error};
 use super::state::{Environment, Flow, Shell, World};
 use super::value::{SourceId, Value};
 use crate::host::Host;
 use crate::limits::{self, Limit};
+use crate::options::Dialect;
 use crate::paths;
+use jobs::Jobs;
 pub(crate) use output::{DOWNLOAD, TEMPORARY_NAME, UNHOOKED_COMMIT, WORKING_TREE_DIFF, split_echo_flags};
 
 type Resolved<T> = Result<T, Limit>;
 
+/// No client says which shell will run a command. So it is read as bash, and again as zsh if that could differ.
 pub fn resolve(command: &str, host: &dyn Host) -> Resolution {
+    let bash = resolve_as(Dialect::Bash, command, host);
+    // Text that both shells accept can still differ in its variables and patterns.
+    let is_users_shell = || host.variable("SHELL").is_some_and(|shell| paths::file_name(&shell).starts_with("zsh"));
+    if bash.exceeded.is_some() || !(bash.is_guess || (command.contains(['$', '*']) && is_users_shell())) {
+        return bash;
+    }
+    let zsh = resolve_as(Dialect::Zsh, command, host);
+    let (is_guess, syntax_error) = (bash.is_guess, bash.syntax_error);
+    let exceeded = zsh.exceeded;
+    let (first, second) = if syntax_error.is_some() { (zsh, bash) } else { (bash, zsh) };
+    let alternative = (!starts_with(&first, &second)).then(|| Box::new(second));
+    Resolution { is_guess, syntax_error, exceeded, alternative, ..first }
+}
+
+/// Whether `whole` begins by running all that `start` runs.
+fn starts_with(whole: &Resolution, start: &Resolution) -> bool {
+    let same = |a: &Value, b: &Value| a.text == b.text && a.is_glob == b.is_glob;
+    let same_run = |(a, b): (&Rc<Invocation>, &Rc<Invocation>)| {
+        (&a.folder, &a.environment, a.words.len(), a.writes.len())
+            == (&b.folder, &b.environment, b.words.len(), b.writes.len())
+            && a.words.iter().zip(&b.words).all(|(a, b)| same(a, b))
+            && a.writes.iter().zip(&b.writes).all(|(a, b)| same(&a.path, &b.path))
+    };
+    whole.invocations.len() >= start.invocations.len() && whole.invocations.iter().zip(&start.invocations).all(same_run)
+}
+
+fn resolve_as(assumed: Dialect, command: &str, host: &dyn Host) -> Resolution {
     let mut resolver = Resolver {
         host,
+        assumed,
         resolution: Resolution::default(),
         captures: Vec::new(),
         files: BTreeMap::new(),
         stored_git_config: Vec::new(),
         calls: Vec::new(),
+        jobs: Jobs::default(),
         last_launched: None,
         depth: 0,
         steps: 0,
@@ -58,6 +91,8 @@ pub fn resolve(command: &str, host: &dyn Host) -> Resolution {
 
 struct Resolver<'a> {
     host: &'a dyn Host,
+    /// How a script is read when its shell is not known.
+    assumed: Dialect,
     resolution: Resolution,
     /// Standard output being gathered for pipes, substitutions and files, innermost last.
     captures: Vec<Value>,
@@ -66,7 +101,8 @@ struct Resolver<'a> {
     /// What `git config` has set on this line.
     stored_git_config: Vec<(String, String)>,
     /// Functions and aliases being expanded, so that none is entered twice.
-    calls: Vec<String>,
+    calls: Vec<Call>,
+    jobs: Jobs,
     /// The invocation that the last simple command started.
     last_launched: Option<usize>,
     depth: usize,
@@ -74,11 +110,19 @@ struct Resolver<'a> {
     expanded_bytes: usize,
 }
 
+struct Call {
+    name: String,
+    /// The counts when it began.
+    jobs: Jobs,
+}
+
 /// What a command inherits from the commands around it.
 #[derive(Clone, Default)]
 struct Context {
     source: SourceId,
     script: Source,
+    /// `None` in a shell that is not named, such as the client's own.
+    dialect: Option<Dialect>,
     /// The innermost enclosing command whose place in the typed text is known.
     anchor: Span,
     input: Option<Rc<Value>>,
@@ -113,16 +157,36 @@ impl Resolver<'_> {
     /// Runs `script` in the shell of `world`, as `eval` does.
     fn run_script(&mut self, script: Value, world: World, context: &Context) -> Resolved<Vec<World>> {
         self.spend_bytes(script.text.len())?;
-        let parsed = parse::parse(&script.text, self.depth);
+        let dialect = context.dialect.unwrap_or(self.assumed);
+        let parsed = parse::parse(&script.text, self.depth, dialect);
+        if context.dialect != Some(Dialect::Bash) && !self.resolution.is_guess {
+            self.resolution.is_guess = parsed.error.is_some()
+                || parsed.has_zsh_forms
+                || (dialect == Dialect::Bash && parse::parse(&script.text, self.depth, Dialect::Zsh).has_zsh_forms);
+        }
         let (source, script) = (self.resolution.sources.len(), Rc::new(script));
         self.resolution.sources.push(Rc::clone(&script));
+        self.resolution.dialects.push(dialect);
         match parsed.error {
             Some(Error::TooDeep) => return Err(Limit::Nesting),
             Some(Error::Syntax { at, expected }) if source == 0 => self.resolution.syntax_error = Some((at, expected)),
             _ => {}
         }
         let context = Context { source, script, ..context.clone() };
-        self.nested(|resolver| resolver.list(&parsed.statements, vec![world], &context))
+        self.nested(|resolver| {
+            let mut worlds = resolver.list(&parsed.statements, vec![world], &context)?;
+            // The conditions around these were not understood, so an `exit` among them may not be reached.
+            for statement in &parsed.recovered {
+                worlds.iter_mut().for_each(|world| world.flow = Flow::Running);
+                resolver.jobs.note_branch();
+                worlds = resolver.list(std::slice::from_ref(statement), worlds, &context)?;
+            }
+            Ok(worlds)
+        })
+    }
+
+    fn is_zsh(&self, context: &Context) -> bool {
+        self.resolution.dialects[context.source] == Dialect::Zsh
     }
 
     /// Runs `script` as a shell process of its own.
@@ -194,10 +258,10 @@ impl Resolver<'_> {
 
     /// Expands the function or alias `name`, unless that is already under way.
     fn once<T>(&mut self, name: String, body: impl FnOnce(&mut Self) -> Resolved<T>) -> Resolved<Option<T>> {
-        if self.calls.contains(&name) {
+        if self.calls.iter().any(|call| call.name == name) {
             return Ok(None);
         }
-        self.calls.push(name);
+        self.calls.push(Call { name, jobs: self.jobs });
         let result = self.nested(body);
         self.calls.pop();
         result.map(Some)

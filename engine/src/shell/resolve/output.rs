@@ -30,6 +30,7 @@ impl Resolver<'_> {
         }
         let output = match &*invocation.program {
             "echo" => echo(&invocation.words[1..]),
+            "print" => print(invocation),
             "printf" if !arguments.has("-v") => printf(&invocation.words[1..]),
             "cat" if arguments.options.is_empty() => self.concatenation(invocation),
             "tee" => invocation.input.as_deref().map_or_else(Value::unknown, Value::detached),
@@ -144,6 +145,16 @@ fn echo(words: &[Value]) -> Value {
     if !has('n') {
         output.text.push('\n');
     }
+    output
+}
+
+/// Zsh's `print`.
+fn print(print: &Invocation) -> Value {
+    let arguments = &print.arguments;
+    let end = if arguments.has("-N") { "\0" } else { "\n" };
+    let joined = Value::joined(&arguments.operands, if arguments.has("-l -N") { end } else { " " });
+    let mut output = if arguments.has("-r") { joined } else { unescaped(&joined) };
+    output.text.push_str(if arguments.has("-n") { "" } else { end });
     output
 }
 

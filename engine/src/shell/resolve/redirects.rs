@@ -79,7 +79,15 @@ impl Resolver<'_> {
                 None => Value::default(),
             }),
             RedirectKind::Write(word) | RedirectKind::Append(word) | RedirectKind::CopyOutput(word) => {
-                let path = self.scalar(word, world, context)?;
+                // Zsh writes to every file that the word stands for.
+                let mut paths = if self.is_zsh(context) {
+                    self.fields(std::slice::from_ref(word), world, context)?
+                } else {
+                    vec![self.scalar(word, world, context)?]
+                };
+                let path = paths.pop().unwrap_or_default();
+                let append = matches!(redirect.kind, RedirectKind::Append(_));
+                outputs.writes.extend(paths.into_iter().map(|path| FileWrite { path, append, content: String::new() }));
                 let is_descriptor = matches!(redirect.kind, RedirectKind::CopyOutput(_))
                     && path.text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-');
                 let is_file = !is_descriptor && !matches!(&*path.text, "/dev/null" | "/dev/stderr" | "/dev/stdout");
@@ -91,7 +99,6 @@ impl Resolver<'_> {
                     outputs.receiver = is_file.then_some(outputs.writes.len());
                 }
                 if is_file {
-                    let append = matches!(redirect.kind, RedirectKind::Append(_));
                     outputs.writes.push(FileWrite { path, append, content: String::new() });
                 }
                 return Ok(());

@@ -4,8 +4,7 @@ use std::rc::Rc;
 
 use super::child::Child;
 use super::{Context, Resolved, Resolver};
-use crate::shell::ast::{Assigned, Assignment, Command, CommandKind, Simple, Span};
-use crate::shell::invocation::Invocation;
+use crate::shell::ast::{Assigned, Assignment, Simple, Span, Word};
 use crate::shell::state::{Flow, Function, Status, World};
 use crate::shell::value::{MAYBE_EMPTY, Value};
 
@@ -70,11 +69,20 @@ impl Resolver<'_> {
             }
         }
         if let Some(function) = world.shell.functions.get(name).cloned() {
-            let worlds = self.call_function(&function, &words, world, context);
+            let worlds = self.call_function(&function, name, &words[1..], world, context);
             self.last_launched = None;
             return worlds;
         }
-        if matches!(&**name, "builtin" | "command") && words.get(1).is_some_and(|next| !next.text.starts_with('-')) {
+        if name == "noglob" {
+            words.iter_mut().for_each(|word| word.is_glob = false);
+        }
+        let is_modifier = self.is_zsh(context) && matches!(&*words[0].text, "-" | "noglob" | "nocorrect");
+        if is_modifier && words.len() > 1 {
+            words.remove(0);
+        }
+        if matches!(&*words[0].text, "builtin" | "command")
+            && words.get(1).is_some_and(|next| !next.text.starts_with('-'))
+        {
             words.remove(0);
         }
         let child =
@@ -86,25 +94,25 @@ impl Resolver<'_> {
         worlds
     }
 
-    fn call_function(
+    pub(super) fn call_function(
         &mut self,
         function: &Function,
-        words: &[Value],
+        name: &str,
+        arguments: &[Value],
         mut world: World,
         context: &Context,
     ) -> Resolved<Vec<World>> {
         let script = Rc::clone(&self.resolution.sources[function.source]);
         let inner = Context { source: function.source, script, ..context.clone() };
-        if forks_itself(&words[0].text, &function.body, &inner) {
-            let bomb =
-                Invocation { words: words.to_vec(), forks_itself: true, span: context.anchor, ..Invocation::default() };
-            self.resolution.invocations.push(Rc::new(bomb));
+        // Another script may be another process, which has the function only if it was exported.
+        if context.source == function.source {
+            self.check_recursion(name, context);
         }
         let unchanged = world.clone();
         let outer_scope = world.shell.shadowed.len();
-        self.edit(&mut world).positional = words[1..].iter().map(Value::detached).collect();
+        self.edit(&mut world).positional = arguments.iter().map(Value::detached).collect();
         let body = |resolver: &mut Self| resolver.command(&function.body, world, &inner);
-        let Some(mut worlds) = self.once(words[0].text.clone(), body)? else {
+        let Some(mut worlds) = self.once(name.to_owned(), body)? else {
             return Ok(vec![unchanged.with_status(Status::Either)]);
         };
         for world in &mut worlds {
@@ -138,8 +146,9 @@ impl Resolver<'_> {
             Assigned::Array(words) => items.extend(self.fields(words, world, context)?.iter().map(Value::detached)),
             Assigned::Scalar(word) => {
                 let value = self.scalar(word, world, context)?.detached();
-                let index =
-                    assignment.subscript.as_ref().map_or(Some(0), |index| context.text(index.span).parse().ok());
+                let first = usize::from(self.is_zsh(context));
+                let position = |index: &Word| context.text(index.span).parse::<usize>().ok()?.checked_sub(first);
+                let index = assignment.subscript.as_ref().map_or(Some(0), position);
                 match index.and_then(|index: usize| items.get_mut(index)) {
                     Some(item) if assignment.append => item.append(&value),
                     Some(item) => *item = value,
@@ -172,20 +181,4 @@ impl Resolver<'_> {
             shell.put(&name, variable);
         }
     }
-}
-
-/// Whether the function `name` calls itself in a new process, with no branch that could stop it.
-fn forks_itself(name: &str, body: &Command, context: &Context) -> bool {
-    let (CommandKind::Group(list) | CommandKind::Subshell(list)) = &body.kind else { return false };
-    let program = |command: &Command| match &command.kind {
-        CommandKind::Simple(simple) => Some(simple.words.first().map_or("", |word| context.text(word.span))),
-        _ => None,
-    };
-    let mut unconditional = list.iter().take_while(|statement| {
-        statement.rest.is_empty() && statement.first.commands.iter().all(|command| program(command).is_some())
-    });
-    unconditional.any(|statement| {
-        let commands = &statement.first.commands;
-        (statement.background || commands.len() > 1) && commands.iter().any(|command| program(command) == Some(name))
-    })
 }

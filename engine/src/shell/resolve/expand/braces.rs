@@ -1,4 +1,4 @@
-//! Brace expansion: `-{a,n}` and `{1..3}`.
+//! Brace expansion: `-{a,n}` and `{1..3}`. Zsh's pattern `*.(c|h)` is spelled out in the same way.
 
 use std::borrow::Cow;
 
@@ -21,20 +21,25 @@ struct Group<'a> {
     finished: Vec<Alternatives<'a>>,
     current: Alternatives<'a>,
     expands: bool,
+    /// It is a `(`.
+    is_pattern: bool,
 }
 
 impl Group<'_> {
     fn new() -> Self {
-        Group { finished: Vec::new(), current: vec![Vec::new()], expands: false }
+        Group { finished: Vec::new(), current: vec![Vec::new()], expands: false, is_pattern: false }
     }
 }
 
 /// The words that `word` stands for, or `None` if it has no brace expansion.
-pub(super) fn expand<'a>(word: &'a Word, source: &'a str) -> Result<Option<Alternatives<'a>>, Limit> {
+pub(super) fn expand<'a>(word: &'a Word, source: &'a str, is_zsh: bool) -> Result<Option<Alternatives<'a>>, Limit> {
     let bare = |part: &Part| {
         (part.quoting == Quoting::Bare && matches!(part.kind, PartKind::Text)).then(|| part.span.of(source))
     };
-    if !word.parts.iter().filter_map(bare).any(|text| text.contains('{')) {
+    let has = |mark: &str| word.parts.iter().filter_map(bare).any(|text| text.contains(mark));
+    let has_choices = is_zsh && has("(") && !["!(", "@(", "+("].into_iter().any(has);
+    let marks: &[char] = if has_choices { &['{', ',', '}', '(', '|', ')'] } else { &['{', ',', '}'] };
+    if !has_choices && !has("{") {
         return Ok(None);
     }
     let mut builder = Builder { word: Group::new(), open: Vec::new(), atoms: 0 };
@@ -43,16 +48,21 @@ pub(super) fn expand<'a>(word: &'a Word, source: &'a str) -> Result<Option<Alter
             builder.extend(vec![vec![Atom::Part(part)]])?;
             continue;
         };
-        for piece in text.split_inclusive(['{', ',', '}']) {
-            let plain = piece.trim_end_matches(['{', ',', '}']);
+        for piece in text.split_inclusive(marks) {
+            let plain = piece.trim_end_matches(marks);
             builder.text(plain)?;
             if builder.open.len() > limits::NESTING {
                 return Err(Limit::Nesting);
             }
             match (&piece[plain.len()..], builder.open.last_mut()) {
-                ("{", _) => builder.open.push(Group::new()),
-                (",", Some(group)) => group.finished.push(std::mem::replace(&mut group.current, vec![Vec::new()])),
-                ("}", Some(_)) => builder.close(true)?,
+                (mark @ ("{" | "("), _) => builder.open.push(Group { is_pattern: mark == "(", ..Group::new() }),
+                (",", Some(group @ Group { is_pattern: false, .. }))
+                | ("|", Some(group @ Group { is_pattern: true, .. })) => {
+                    group.finished.push(std::mem::replace(&mut group.current, vec![Vec::new()]))
+                }
+                ("}", Some(Group { is_pattern: false, .. })) | (")", Some(Group { is_pattern: true, .. })) => {
+                    builder.close(true)?
+                }
                 (mark, _) => builder.text(mark)?,
             }
         }
@@ -96,19 +106,20 @@ impl<'a> Builder<'a> {
     }
 
     fn close(&mut self, is_closed: bool) -> Result<(), Limit> {
-        let Some(Group { mut finished, current, expands }) = self.open.pop() else { return Ok(()) };
+        let Some(Group { mut finished, current, expands, is_pattern }) = self.open.pop() else { return Ok(()) };
         let sequence = match (&finished[..], &current[..]) {
             ([], [only]) if let [Atom::Text(range)] = &only[..] => sequence(range),
             _ => None,
         };
         finished.push(current);
-        let is_expansion = is_closed && (finished.len() > 1 || sequence.is_some());
+        let is_expansion = is_closed && (is_pattern || finished.len() > 1 || sequence.is_some());
         self.innermost().expands |= expands || is_expansion;
         if is_expansion {
             return self.extend(sequence.unwrap_or_else(|| finished.concat()));
         }
         for (index, alternatives) in finished.into_iter().enumerate() {
-            self.text(if index == 0 { "{" } else { "," })?;
+            let (opener, separator) = if is_pattern { ("(", "|") } else { ("{", ",") };
+            self.text(if index == 0 { opener } else { separator })?;
             self.extend(alternatives)?;
         }
         self.text(if is_closed { "}" } else { "" })

@@ -6,7 +6,7 @@ use crate::shell::value::{SourceId, Value};
 pub(super) struct Fields {
     /// `None` where bash neither splits nor globs.
     separators: Option<String>,
-    done: Vec<Value>,
+    pub done: Vec<Value>,
     /// The argument being built. Quotes alone start one; an empty expansion does not.
     current: Option<Value>,
 }
@@ -22,6 +22,10 @@ impl Fields {
 
     pub fn unsplit() -> Self {
         Fields { separators: None, done: Vec::new(), current: None }
+    }
+
+    pub fn splits(&self) -> bool {
+        self.separators.is_some()
     }
 
     pub fn push(&mut self, value: &Value) {

@@ -3,13 +3,15 @@
 mod braces;
 mod fields;
 mod parameter;
+mod zsh_parameter;
+mod zsh_pattern;
 
 use std::rc::Rc;
 
 use super::{Context, Resolved, Resolver};
 use crate::shell::ast::{List, Part, PartKind, Quoting, Span, Word};
 use crate::shell::state::World;
-use crate::shell::value::Value;
+use crate::shell::value::{UNKNOWN, Value};
 use braces::Atom;
 use fields::Fields;
 
@@ -18,17 +20,23 @@ impl Resolver<'_> {
     pub(super) fn fields(&mut self, words: &[Word], world: &mut World, context: &Context) -> Resolved<Vec<Value>> {
         let separators = world.shell.variables.get("IFS").and_then(|ifs| ifs.items.first()).and_then(Value::known);
         let mut fields = Fields::split_on(separators.unwrap_or(" \t\n"));
+        let is_zsh = self.is_zsh(context);
         for word in words {
-            let Some(alternatives) = braces::expand(word, &context.script.text)? else {
+            let first = fields.done.len();
+            if let Some(alternatives) = braces::expand(word, &context.script.text, is_zsh)? {
+                for atoms in alternatives {
+                    self.brace_alternative(&atoms, &mut fields, world, context)?;
+                    fields.end_word(None);
+                }
+            } else {
                 self.word(word, &mut fields, world, context)?;
                 let is_literal =
                     word.parts.iter().all(|part| matches!(part.kind, PartKind::Text | PartKind::Escape(_)));
                 fields.end_word(is_literal.then_some((context.source, word.span)));
-                continue;
-            };
-            for atoms in alternatives {
-                self.brace_alternative(&atoms, &mut fields, world, context)?;
-                fields.end_word(None);
+            }
+            if is_zsh {
+                let values = fields.done.split_off(first);
+                fields.done.extend(zsh_pattern::as_plain_patterns(values, word, &context.script.text, &world.shell));
             }
         }
         Ok(fields.finish())
@@ -44,13 +52,18 @@ impl Resolver<'_> {
     /// Runs the substitutions in an arithmetic expression, and forgets the variables it may set.
     pub(super) fn arithmetic(&mut self, expression: &Word, world: &mut World, context: &Context) -> Resolved<()> {
         let text = self.nested(|resolver| resolver.scalar(expression, world, context))?.text;
+        self.forget_assigned(&text, world);
+        Ok(())
+    }
+
+    /// Makes unknown each variable that the arithmetic in `text` may set.
+    pub(super) fn forget_assigned(&mut self, text: &str, world: &mut World) {
         if text.contains('=') || text.contains("++") || text.contains("--") {
             let names = text.split(|character: char| !character.is_ascii_alphanumeric() && character != '_');
             for name in names.filter(|name| name.starts_with(|first: char| !first.is_ascii_digit())) {
                 self.edit(world).set(name, vec![Value::unknown()]);
             }
         }
-        Ok(())
     }
 
     fn word(&mut self, word: &Word, fields: &mut Fields, world: &mut World, context: &Context) -> Resolved<()> {
@@ -137,6 +150,11 @@ impl Resolver<'_> {
                 self.files.insert(path.clone(), Rc::new(output));
                 path.into()
             }
+            PartKind::ProgramFolder => format!("/{UNKNOWN}/bin/").into(),
+            PartKind::NumberRange => "[0-9]*".into(),
+            // They apply to the finished word, and are only text where there are no patterns.
+            PartKind::Qualifiers if fields.splits() => return Ok(()),
+            PartKind::Qualifiers => context.text(part.span).into(),
             PartKind::Opaque(inside) => self.arithmetic(inside, world, context).map(|()| Value::unknown())?,
         };
         fields.push_expansion(&value, quoted);

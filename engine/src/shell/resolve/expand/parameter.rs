@@ -1,6 +1,7 @@
 //! `$name` and `${name…}`.
 
 use super::fields::Fields;
+use super::zsh_parameter;
 use crate::shell::ast::{Parameter, PartKind};
 use crate::shell::resolve::{Context, Resolved, Resolver};
 use crate::shell::state::World;
@@ -48,9 +49,21 @@ impl Resolver<'_> {
         let (name, operator) = (context.text(parameter.name), context.text(parameter.operator));
         let subscript =
             parameter.subscript.as_ref().map(|subscript| self.scalar(subscript, world, context)).transpose()?;
-        let selector =
-            subscript.as_ref().map_or(if matches!(name, "@" | "*") { name } else { "0" }, |subscript| &subscript.text);
-        let items = self.selected(parameter, selector, world, context);
+        let is_zsh = self.is_zsh(context);
+        let selector = match &subscript {
+            Some(subscript) => &subscript.text,
+            None if matches!(name, "@" | "*") => name,
+            None if is_zsh => "*",
+            None => "0",
+        };
+        let items = match &parameter.nested {
+            Some(nested) => Some(self.fields(std::slice::from_ref(nested), world, context)?),
+            None => self.lookup(name, world, context),
+        };
+        let items = match items {
+            Some(items) if is_zsh && parameter.prefix.is_none() => Some(zsh_parameter::selected(items, selector)),
+            items => self.selected(items, parameter.prefix, selector, world, context),
+        };
 
         let is_empty = |item: &Value| item.text.chars().all(|character| character == MAYBE_EMPTY);
         let is_absent = items
@@ -75,13 +88,24 @@ impl Resolver<'_> {
                 let mut items = items.unwrap_or_else(|| vec![unset]);
                 if !operator.is_empty() {
                     let operand = self.scalar(&parameter.operand, world, context)?;
-                    items = transformed(items, selector, operator, &operand.text);
+                    let is_modifier = is_zsh && operator == ":" && operand.text.starts_with(char::is_alphabetic);
+                    items = if is_modifier {
+                        items
+                            .iter()
+                            .map(|item| zsh_parameter::modified(item, &operand.text, &world.shell.folder))
+                            .collect()
+                    } else {
+                        transformed(items, selector, operator, &operand.text)
+                    };
                 }
                 items
             }
         };
         self.spend_bytes(items.iter().map(|item| item.text.len() + 8).sum())?;
-        if selector == "@" {
+        if is_zsh {
+            let (flags, splits) = (context.text(parameter.flags), world.shell.zsh_options.sh_word_split);
+            zsh_parameter::push(items, flags, quoted, selector == "@", splits, fields);
+        } else if selector == "@" {
             fields.push_items(&items, quoted);
         } else {
             fields.push_expansion(&Value::joined(&items, " "), quoted);
@@ -89,10 +113,16 @@ impl Resolver<'_> {
         Ok(())
     }
 
-    /// The items that the name, its prefix and its subscript pick out.
-    fn selected(&self, parameter: &Parameter, selector: &str, world: &World, context: &Context) -> Option<Vec<Value>> {
-        let items = self.lookup(context.text(parameter.name), world, context);
-        match (parameter.prefix, selector.parse::<usize>()) {
+    /// What a parameter's prefix and subscript pick out of its `items`.
+    fn selected(
+        &self,
+        items: Option<Vec<Value>>,
+        prefix: Option<u8>,
+        selector: &str,
+        world: &World,
+        context: &Context,
+    ) -> Option<Vec<Value>> {
+        match (prefix, selector.parse::<usize>()) {
             (Some(b'!'), Ok(_))
                 if let Some([target]) = items.as_deref()
                     && is_known(&target.text) =>
@@ -127,7 +157,8 @@ impl Resolver<'_> {
                 .all(|part| matches!(part.kind, PartKind::Text) && part.span == parameter.operand.span)
         {
             let value = self.scalar(&parameter.operand, world, context)?;
-            fields.push_expansion(&value.detached(), quoted);
+            let stays_whole = self.is_zsh(context) && !value.text.is_empty() && !wildcard::has_wildcard(&value.text);
+            fields.push_expansion(&value.detached(), quoted || stays_whole);
             return Ok(());
         }
         self.word(&parameter.operand, fields, world, context)
