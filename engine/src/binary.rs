@@ -41,5 +41,5 @@ pub mod text {
 
 /// The syntax tree in outline, by which the parser is checked against others.
 pub mod shell {
-    pub use crate::shell::outline;
+    pub use crate::shell::{is_zsh, outline};
 }

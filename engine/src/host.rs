@@ -44,9 +44,16 @@ pub trait Host {
         None
     }
 
-    /// `path` with every symbolic link in it followed. Its end need not exist.
+    /// `path` with every symbolic link in it followed, and its names in the case in which they are stored. Its end need
+    /// not exist.
     fn real_path(&self, _path: &str) -> Option<String> {
         None
+    }
+
+    /// Whether `path` is on a volume where names that differ only in case are the same, as is usual on macOS. Its
+    /// end need not exist.
+    fn ignores_case(&self, _path: &str) -> bool {
+        false
     }
 
     /// The name and kind of each entry in the folder at `path`.
@@ -119,6 +126,10 @@ impl Host for InFolder<'_> {
 
     fn real_path(&self, path: &str) -> Option<String> {
         self.host.real_path(path)
+    }
+
+    fn ignores_case(&self, path: &str) -> bool {
+        self.host.ignores_case(path)
     }
 
     fn list_folder(&self, path: &str) -> Option<Vec<(String, FileKind)>> {

@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
-"""Hold the shell parser to `bash -n` and to `shfmt --to-json`. No command is run.
+"""Hold the shell parser to `bash -n`, `zsh -n` and `shfmt --to-json`. No command is run.
 
     check_parser.py FILE.jsonl...     records with a "command" field
 
-Fails if it agrees with either on fewer than 99.9% of the commands.
+Fails if it agrees with bash or shfmt on fewer than 99.9% of the commands, or rejects more than 0.1% that zsh accepts.
 """
 
 import json
@@ -60,11 +60,14 @@ def nodes(node):
 
 
 def references(command):
-    """Whether bash accepts the command, and shfmt's nodes if shfmt does."""
+    """Whether bash and zsh accept the command, and shfmt's nodes if shfmt does."""
     source = command.encode()
-    bash = subprocess.run(["bash", "-n"], input=source, capture_output=True, check=False)
+    zsh = subprocess.run(["zsh", "-fn"], input=source, capture_output=True, check=False)
+    # The parser always takes extended globs, since the shell may have them on.
+    bash = subprocess.run(["bash", "-O", "extglob", "-n"], input=source, capture_output=True, check=False)
     shfmt = subprocess.run(["shfmt", "-ln=bash", "--to-json"], input=source, capture_output=True, check=False)
-    return bash.returncode == 0, None if shfmt.returncode else set(nodes(json.loads(shfmt.stdout)))
+    tree = None if shfmt.returncode else set(nodes(json.loads(shfmt.stdout)))
+    return bash.returncode == 0, zsh.returncode == 0, tree
 
 
 def main(paths):
@@ -76,10 +79,14 @@ def main(paths):
         text=True,
         check=True,
     ).stdout.splitlines()
-    same_verdict = compared = same_tree = 0
+    same_verdict = compared = same_tree = valid_zsh = read_zsh = 0
     with ThreadPoolExecutor(2) as pool:
-        for command, line, (is_valid, theirs) in zip(commands, ours, pool.map(references, commands), strict=True):
-            outline = json.loads(line)
+        for command, line, answers in zip(commands, ours, pool.map(references, commands), strict=True):
+            (is_valid, is_zsh, theirs), (outline, reads_as_zsh) = answers, json.loads(line)
+            valid_zsh += is_zsh
+            read_zsh += is_zsh and reads_as_zsh
+            if is_zsh and not reads_as_zsh:
+                print(f"zsh accepts: {command[:300]!r}")
             if is_valid == (outline is not None):
                 same_verdict += 1
             else:
@@ -91,7 +98,8 @@ def main(paths):
                 if difference:
                     print(f"shfmt differs at {sorted(difference)[:4]}: {command[:300]!r}")
     print(f"bash -n: {same_verdict} of {len(commands)} agree; shfmt: {same_tree} of {compared} trees agree")
-    return same_verdict < 0.999 * len(commands) or same_tree < 0.999 * compared
+    print(f"zsh -n: {read_zsh} of the {valid_zsh} that it accepts are read")
+    return same_verdict < 0.999 * len(commands) or same_tree < 0.999 * compared or read_zsh < 0.999 * valid_zsh
 
 
 if __name__ == "__main__":

@@ -36,6 +36,8 @@ pub fn real(host: &dyn Host, path: &str) -> String {
 pub fn real_but_last(host: &dyn Host, path: &str) -> String {
     match path.rsplit_once('/') {
         Some((_, "" | "." | "..")) | None => real(host, path),
+        // On a volume that ignores case, this also gives the name that git knows it by.
+        _ if matches!(host.file_kind(path), Some(FileKind::File | FileKind::Folder)) => real(host, path),
         Some((folder, name)) => paths::absolute(&real(host, &format!("{folder}/")), name),
     }
 }

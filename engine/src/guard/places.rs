@@ -41,18 +41,30 @@ impl<'a> Places<'a> {
 
     /// Whether something that `target` stands for is at `pattern`.
     pub fn may_match(&self, pattern: &str, target: &Target) -> bool {
-        fits(&self.segments(pattern), &components(&target.path).collect::<Vec<_>>(), target.is_glob)
+        self.fits(&self.segments(pattern), target, target.is_glob)
     }
 
     /// Whether everything that `target` stands for is at `pattern`.
     pub fn covers(&self, pattern: &str, target: &Target) -> bool {
-        fits(&self.segments(pattern), &components(&target.path).collect::<Vec<_>>(), false)
+        self.fits(&self.segments(pattern), target, false)
     }
 
     /// Whether `target` may be at `pattern` or a folder above it.
     pub fn may_enclose(&self, pattern: &str, target: &Target) -> bool {
-        let (segments, path) = (self.segments(pattern), components(&target.path).collect::<Vec<_>>());
-        segments.get(..path.len()).is_some_and(|above| fits(above, &path, target.is_glob))
+        let depth = components(&target.path).count();
+        self.segments(pattern).get(..depth).is_some_and(|above| self.fits(above, target, target.is_glob))
+    }
+
+    /// The host is asked about the volume only if case is all that stands in the way.
+    fn fits(&self, segments: &[Segment<'_>], target: &Target, is_glob: bool) -> bool {
+        let path: Vec<_> = components(&target.path).collect();
+        let fits_in_any_case = |segment, name: &str| {
+            component_fits(segment, name, is_glob)
+                || (!(is_glob && has_wildcard(name)) && fits_but_for_case(segment, name))
+        };
+        walk(segments, &path, fits_in_any_case)
+            && (walk(segments, &path, |segment, name| component_fits(segment, name, is_glob))
+                || self.host.ignores_case(&target.path))
     }
 
     fn segments<'p>(&'p self, pattern: &'p str) -> Vec<Segment<'p>> {
@@ -106,13 +118,13 @@ impl<'a> Places<'a> {
     }
 }
 
-fn fits(segments: &[Segment<'_>], path: &[&str], is_glob: bool) -> bool {
+fn walk<'s>(segments: &[Segment<'s>], path: &[&str], fits: impl Fn(Segment<'s>, &str) -> bool) -> bool {
     // The usual wildcard walk: on a mismatch, let the latest `**` take one more component.
     let (mut segment, mut at, mut fallback) = (0, 0, None);
     while at < path.len() {
         match segments.get(segment) {
             Some(Segment::AnyDepth) => (fallback, segment) = (Some((segment + 1, at)), segment + 1),
-            Some(&wanted) if component_fits(wanted, path[at], is_glob) => (segment, at) = (segment + 1, at + 1),
+            Some(&wanted) if fits(wanted, path[at]) => (segment, at) = (segment + 1, at + 1),
             _ => {
                 let Some((after, taken)) = fallback else { return false };
                 (fallback, segment, at) = (Some((after, taken + 1)), after, taken + 1);
@@ -120,6 +132,18 @@ fn fits(segments: &[Segment<'_>], path: &[&str], is_glob: bool) -> bool {
         }
     }
     segments[segment..].iter().all(|segment| matches!(segment, Segment::AnyDepth))
+}
+
+fn fits_but_for_case(segment: Segment<'_>, component: &str) -> bool {
+    let has_capitals = |text: &str| text.chars().any(char::is_uppercase);
+    match segment {
+        Segment::Exactly(name) | Segment::Like(name) if !has_capitals(name) && !has_capitals(component) => false,
+        Segment::Like(pattern) if has_wildcard(pattern) => matches(&pattern.to_lowercase(), &component.to_lowercase()),
+        Segment::Exactly(name) | Segment::Like(name) => {
+            name.chars().flat_map(char::to_lowercase).eq(component.chars().flat_map(char::to_lowercase))
+        }
+        Segment::AnyDepth => true,
+    }
 }
 
 fn component_fits(segment: Segment<'_>, component: &str, is_glob: bool) -> bool {

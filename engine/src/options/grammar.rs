@@ -18,6 +18,9 @@ pub struct Grammar {
     pub subcommands: bool,
     pub builtins: &'static str,
     pub versioned: bool,
+    pub subcommand_prefixes: bool,
+    pub separate_values: &'static str,
+    pub semicolons: bool,
 
     pub runs: Option<Runs>,
     pub runs_tools: bool,
@@ -34,7 +37,11 @@ pub struct Grammar {
     pub clear_option: &'static str,
     pub own_path: bool,
     pub remote: bool,
+    pub remote_with: &'static str,
     pub roams: bool,
+    pub elsewhere: bool,
+    pub here_with: &'static str,
+    pub runs_input: bool,
     pub language: Option<Language>,
     pub dialect: Option<Dialect>,
 
@@ -64,6 +71,14 @@ pub enum Runs {
     Command,
     /// Joined with spaces, as a shell script.
     Script,
+    /// Each as a shell script.
+    Scripts,
+    /// One as a shell script, and several as a program and its arguments.
+    ScriptOrCommand,
+    /// Typed into a terminal, each as the name of a key or else as text.
+    Keys,
+    /// Typed into a terminal, with escapes such as `\n` and `^M`.
+    Typing,
     /// As a program and its arguments, from `--` on.
     AfterDashes,
     Shell,
@@ -81,6 +96,7 @@ pub enum Language {
     Ruby,
     Php,
     Awk,
+    Applescript,
 }
 
 /// The grammar of a shell.
@@ -142,6 +158,11 @@ impl Grammar {
     /// The grammar for `name`, which is a program followed by any subcommands.
     pub fn named(name: &str) -> Option<Grammar> {
         table::find(PROGRAMS, name).next().and_then(|json| serde_json::from_str(json).ok())
+    }
+
+    /// A grammar whose name starts with `prefix`.
+    pub fn starting_with(prefix: &str) -> Option<Grammar> {
+        table::rows_under(PROGRAMS, prefix).next().and_then(|(_, json)| serde_json::from_str(json).ok())
     }
 
     pub fn of_program(program: &str) -> Option<Grammar> {

@@ -6,6 +6,7 @@ use std::slice::Iter;
 use super::grammar::{Declared, Takes, items};
 use super::{Arguments, Given, Grammar, Runs, are_opposites};
 use crate::shell::{MAYBE_EMPTY, Value};
+use crate::wildcard;
 
 /// No subcommand comes after more operands than this.
 const MOST_DOUBTFUL: usize = 16;
@@ -61,8 +62,8 @@ impl Arguments {
     /// Enters the subcommand `word`, if it is one.
     fn descend(&mut self, name: &mut String, word: &str) -> bool {
         let inner_name = format!("{name} {word}");
-        let Some(mut inner) = Grammar::named(&inner_name).or_else(|| self.grammar.subcommands.then(Grammar::default))
-        else {
+        let find = if self.grammar.subcommand_prefixes { Grammar::starting_with } else { Grammar::named };
+        let Some(mut inner) = find(&inner_name).or_else(|| self.grammar.subcommands.then(Grammar::default)) else {
             return false;
         };
         inner.abbreviations |= self.grammar.abbreviations;
@@ -119,13 +120,22 @@ impl Arguments {
             let value = match declared.takes {
                 Takes::Nothing => None,
                 Takes::Value => attached().or_else(|| rest.next().cloned()),
-                Takes::AttachedValue => attached(),
+                Takes::AttachedValue => attached().or_else(|| self.separate_value(rest)),
             };
             self.options.push(Given { spellings: declared.spellings.to_owned(), negated, value, next_operand: None });
             if declared.takes != Takes::Nothing {
                 return;
             }
         }
+    }
+
+    /// The next word, if it is a value that GNU's program takes attached and BSD's apart, as in `sed -i .bak`.
+    fn separate_value(&self, rest: &mut Iter<'_, Value>) -> Option<Value> {
+        let [next, _, ..] = rest.as_slice() else { return None };
+        let is_first = self.operands.is_empty() && self.options.iter().all(|given| given.value.is_none());
+        let fits = |pattern| next.text.is_empty() || (is_first && wildcard::matches(pattern, &next.text));
+        let is_value = !next.text.contains('/') && items(self.grammar.separate_values, b' ').any(fits);
+        is_value.then(|| rest.next().cloned())?
     }
 
     fn exactly(&self, name: &str) -> Option<Declared> {

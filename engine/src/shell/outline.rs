@@ -13,6 +13,11 @@ pub fn outline(script: &str) -> Option<Vec<(&'static str, Range<usize>)>> {
     parsed.error.is_none().then_some(outline.0)
 }
 
+/// Whether `script` is read as zsh with no need to recover from an error.
+pub fn is_zsh(script: &str) -> bool {
+    parse(script, 0, Dialect::Zsh).error.is_none()
+}
+
 struct Outline(Vec<(&'static str, Range<usize>)>);
 
 impl Outline {

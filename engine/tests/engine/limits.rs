@@ -21,6 +21,9 @@ fn a_command_past_a_limit_is_denied_with_the_limit_named() {
         (nested("case a in a) ", ";; esac"), "nesting limit"),
         (nested("eval ", ""), "nesting limit"),
         (nested("env ", ""), "nesting limit"),
+        (nested("repeat 2 ", ""), "nesting limit"),
+        (nested("f() ", ""), "nesting limit"),
+        (format!("fi; {}", nested("( a ", "")), "nesting limit"),
         (format!("echo {}", "{a,b}".repeat(40)), "brace expansion limit"),
         (format!("a=xx; {doubling}"), "expansion limit of 64 MiB"),
         (format!("{calls} f30"), "limit of 250000 steps"),
@@ -46,6 +49,7 @@ fn large_honest_commands_pass_and_hide_nothing() {
         (0..200).map(|n| format!("test -f f{n} && v{n}=1\n")).collect::<String>() + "true",
         (0..3000).map(|n| format!("if test -f f{n}; then v{n}=1; fi\n")).collect::<String>() + "true",
         "f() { test -d x && f; }; f".to_owned(),
+        "fi; echo 'git reset --hard' )\n".repeat(20_000),
     ];
     for script in scripts {
         assert_eq!(denial(&script), None, "{:.60}", script);

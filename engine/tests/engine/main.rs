@@ -2,6 +2,7 @@
 
 mod calls;
 mod invariants;
+mod letter_case;
 mod limits;
 mod properties;
 mod redaction;
@@ -9,6 +10,7 @@ mod resolver;
 mod rewriting;
 mod rules;
 mod text;
+mod zsh;
 
 use checkrein_engine::{Graph, Host, Thesaurus};
 

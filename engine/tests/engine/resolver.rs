@@ -36,6 +36,7 @@ fn arguments_are_what_real_bash_passes() {
         r#"echo "a 'b c'" | xargs -n1 bash -c 'show "$1"' _; echo d | xargs -I{} bash -c 'show x{}'"#,
         r#"read v <<< 'one two'; printf -v w '%s!' "$v"; show "$w" "$(dirname a/b)" "$(basename a/b)""#,
         "show before\nshow same-line; echo 'unclosed",
+        "bash -c 'show before\nshow same-line; fi\nshow after'",
     ];
     for script in scripts {
         let ours: Vec<_> = runs_of("show", script).into_iter().map(|run| run.words).collect();

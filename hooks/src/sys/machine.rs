@@ -11,7 +11,7 @@ use sha2::{Digest, Sha256};
 
 use crate::clients;
 use crate::hash::hex;
-use crate::sys::{dirs, files, git, os_text};
+use crate::sys::{dirs, files, git, letter_case, os_text};
 
 const LARGEST_FILE: u64 = 16 << 20;
 
@@ -118,8 +118,12 @@ impl Host for Machine {
     fn real_path(&self, path: &str) -> Option<String> {
         let path = os_text::to_path(path);
         let (existing, real) = path.ancestors().find_map(|above| Some((above, above.canonicalize().ok()?)))?;
-        let real: PathBuf = real.join(path.strip_prefix(existing).ok()?).components().collect();
+        let real: PathBuf = letter_case::as_stored(real).join(path.strip_prefix(existing).ok()?).components().collect();
         Some(os_text::from_os(real))
+    }
+
+    fn ignores_case(&self, path: &str) -> bool {
+        letter_case::is_ignored(&os_text::to_path(path))
     }
 
     fn list_folder(&self, path: &str) -> Option<Vec<(String, FileKind)>> {

@@ -4,6 +4,7 @@ pub mod dirs;
 pub mod files;
 pub mod git;
 pub mod http;
+mod letter_case;
 pub mod machine;
 #[cfg(tuned_linking)]
 mod math;

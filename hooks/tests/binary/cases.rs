@@ -61,6 +61,11 @@ fn commands_of_frameworks_hosts_hook_managers_and_the_system() {
 }
 
 #[test]
+fn other_shells_and_launchers() {
+    assert_verdicts("guard-shells");
+}
+
+#[test]
 fn faults_reported_against_other_guards() {
     assert_verdicts("reports");
 }

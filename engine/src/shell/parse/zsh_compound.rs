@@ -130,6 +130,9 @@ impl Parser<'_> {
             self.body_until("done")
         } else if let Some(body) = self.braces()? {
             Ok(body)
+        } else if self.peek().is_none() {
+            // As in `while a; { b }`, where all is the condition.
+            Ok(Vec::new())
         } else {
             Ok(vec![self.chain()?])
         }

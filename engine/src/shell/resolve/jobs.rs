@@ -68,8 +68,11 @@ fn is_endless(kind: &CommandKind, context: &Context) -> bool {
 
 /// Whether `condition` succeeds, if that is the same in every round.
 fn constant_outcome(condition: &List, context: &Context) -> Option<bool> {
-    let pipeline = &condition.last().filter(|statement| statement.rest.is_empty())?.first;
+    let last = condition.last().filter(|statement| statement.rest.is_empty())?;
+    let pipeline = &last.first;
     let succeeds = match &pipeline.commands.last()?.kind {
+        _ if last.background => return Some(true),
+        CommandKind::Group(list) => constant_outcome(list, context)?,
         CommandKind::Arithmetic(expression) => truth(context.text(expression.span))?,
         CommandKind::Test(words) => constant_test(&literals(words, context)?)?,
         CommandKind::Simple(simple) => match literals(&simple.words, context)?.split_first()? {

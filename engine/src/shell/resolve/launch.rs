@@ -4,12 +4,14 @@ use std::rc::Rc;
 
 use super::child::Child;
 use super::tools::tool_command;
+use super::wrapper::is_remote;
 use super::{Context, Resolved, Resolver};
+use crate::host::FileKind;
 use crate::options::{Arguments, Grammar, Runs};
 use crate::paths;
 use crate::shell::invocation::Invocation;
-use crate::shell::state::{Environment, Shell};
-use crate::shell::value::{UNKNOWN, Value};
+use crate::shell::state::Shell;
+use crate::shell::value::{Value, is_known};
 
 impl Resolver<'_> {
     /// Records `child`, and what it runs. `caller` is the shell whose functions it may inherit.
@@ -17,6 +19,18 @@ impl Resolver<'_> {
         if child.words.is_empty() {
             return Ok(());
         }
+        let Some(commands) = separate_commands(&child.words) else { return self.launch_one(child, caller, context) };
+        let Child { environment, folder, .. } = child;
+        commands.into_iter().try_for_each(|words| {
+            self.launch_one(
+                Child { words, environment: Rc::clone(&environment), folder: folder.clone() },
+                caller,
+                context,
+            )
+        })
+    }
+
+    fn launch_one(&mut self, child: Child, caller: &Shell, context: &Context) -> Resolved<()> {
         let invocation = self.record(child, context)?;
         let before = self.resolution.invocations.len();
         if !invocation.arguments.asks_for_help() {
@@ -36,7 +50,8 @@ impl Resolver<'_> {
         self.spend_step()?;
         self.spend_bytes(child.words.iter().map(|word| word.text.len() + 8).sum())?;
         let Child { words, environment, folder } = child;
-        let name = paths::file_name(&words[0].text);
+        let stored_name = self.stored_name(&words[0].text, &folder, context)?;
+        let name = stored_name.as_deref().unwrap_or(paths::file_name(&words[0].text));
         let name = name.strip_suffix(".exe").unwrap_or(name);
         let (program, arguments) = match super::git::dashed_subcommand(name) {
             Some(subcommand) => ("git", Arguments::parse("git", &[&[subcommand.into()], &words[1..]].concat())),
@@ -71,6 +86,22 @@ impl Resolver<'_> {
         Ok(invocation)
     }
 
+    /// The real name of a program that is called in other capitals, as `GIT` can be on a volume that ignores case.
+    fn stored_name(&mut self, program: &str, folder: &str, context: &Context) -> Resolved<Option<String>> {
+        let name = paths::file_name(program);
+        if !name.bytes().any(|byte| byte.is_ascii_uppercase()) || context.remote || !is_known(program) {
+            return Ok(None);
+        }
+        self.spend_on_paths(1)?;
+        let search = self.host.variable("PATH").unwrap_or_default();
+        let folders = if program.contains('/') { vec![paths::parent(program)] } else { search.split(':').collect() };
+        let mut candidates = folders.into_iter().map(|above| paths::absolute(&paths::absolute(folder, above), name));
+        let found = candidates.find(|path| self.host.file_kind(path).is_some_and(|kind| kind != FileKind::Missing));
+        let found = found.filter(|path| self.host.ignores_case(path));
+        let entries = found.and_then(|path| self.host.list_folder(paths::parent(&path))).unwrap_or_default();
+        Ok(entries.into_iter().map(|(entry, _)| entry).find(|entry| entry.eq_ignore_ascii_case(name)))
+    }
+
     fn follow(&mut self, invocation: &Invocation, caller: &Shell, context: &Context) -> Resolved<()> {
         let grammar = &invocation.arguments.grammar;
         if invocation.arguments.has(grammar.idle_with) {
@@ -78,8 +109,8 @@ impl Resolver<'_> {
         }
         let mut context = context.clone();
         context.dialect = grammar.dialect;
-        context.remote |= grammar.remote;
-        context.replaceable &= !grammar.remote && !grammar.own_path;
+        context.remote |= is_remote(invocation);
+        context.replaceable &= !context.remote && !grammar.own_path && !grammar.elsewhere;
         if invocation.program == "git" {
             context.git_config.clone_from(&invocation.git_config);
             self.follow_git(invocation, caller, &context)?;
@@ -93,36 +124,12 @@ impl Resolver<'_> {
             Some(Runs::Interpreter) => self.follow_one_liner(invocation, &context),
             Some(Runs::Xargs) => self.follow_xargs(invocation, caller, &context),
             Some(Runs::Find) => self.follow_find(invocation, caller, &context),
-            Some(Runs::Command | Runs::AfterDashes | Runs::Script) => self.follow_wrapper(invocation, caller, &context),
-            None if !grammar.script_option.is_empty() => self.follow_wrapper(invocation, caller, &context),
+            Some(_) => self.follow_wrapper(invocation, caller, &context),
+            None if grammar.runs_input || !grammar.script_option.is_empty() => {
+                self.follow_wrapper(invocation, caller, &context)
+            }
             None if invocation.words[0].text.contains('/') => self.follow_written_script(invocation, &context),
             None => Ok(()),
-        }
-    }
-
-    fn follow_wrapper(&mut self, wrapper: &Invocation, caller: &Shell, context: &Context) -> Resolved<()> {
-        let (arguments, grammar) = (&wrapper.arguments, &wrapper.arguments.grammar);
-        let mut child = wrapped_child(wrapper);
-        let words = std::mem::take(&mut child.words);
-        for script in arguments.values(grammar.script_option) {
-            self.run_shell(script.clone(), child.clone().into_shell(), context)?;
-        }
-        match grammar.runs {
-            _ if arguments.has(grammar.script_option) => Ok(()),
-            Some(Runs::Script) if !words.is_empty() => {
-                self.run_shell(Value::joined(&words, " "), child.into_shell(), context)
-            }
-            Some(Runs::Command | Runs::AfterDashes) if !words.is_empty() => {
-                self.launch(Child { words, ..child }, caller, context)
-            }
-            // With no command, `ssh host` and `sudo -s` start a shell on their input.
-            Some(_)
-                if (grammar.remote || arguments.has("--shell --login"))
-                    && let Some(input) = &context.input =>
-            {
-                self.run_shell(Value::clone(input), child.into_shell(), &context.without_input())
-            }
-            _ => Ok(()),
         }
     }
 
@@ -185,58 +192,19 @@ impl Resolver<'_> {
     }
 }
 
-/// The command in a wrapper's operands, with the environment and folder that the wrapper gives it.
-fn wrapped_child(wrapper: &Invocation) -> Child {
-    let (arguments, grammar) = (&wrapper.arguments, &wrapper.arguments.grammar);
-    let split =
-        arguments.values(grammar.split_option).flat_map(|text| shell_words::split(&text.text).unwrap_or_default());
-    let own = if grammar.runs == Some(Runs::AfterDashes) {
-        arguments.before_dashes.unwrap_or(0)
-    } else {
-        grammar.own_operands
+/// The commands of a program that takes several at once, as in `tmux a \; b`, each with the program's name before it.
+fn separate_commands(words: &[Value]) -> Option<Vec<Vec<Value>>> {
+    let ends_command = |word: &Value| word.text.ends_with(';') && !word.text.ends_with("\\;");
+    let (program, arguments) = words.split_first().filter(|(_, arguments)| arguments.iter().any(ends_command))?;
+    Grammar::of_program(paths::file_name(&program.text)).filter(|grammar| grammar.semicolons)?;
+    let without_semicolon = |word: &Value| {
+        if ends_command(word) {
+            (word.text != ";").then(|| word.slice(0..word.text.len() - 1))
+        } else {
+            Some(word.clone())
+        }
     };
-    let mut operands = arguments.operands.get(own..).unwrap_or_default();
-    if !grammar.rest_option.is_empty() {
-        let option =
-            wrapper.words.iter().position(|word| grammar.rest_option.split(' ').any(|option| option == word.text));
-        operands = option.map_or(&[], |at| &wrapper.words[at + 1..]);
-    }
-    if grammar.own_operands > 0 && operands.first().is_some_and(|first| first.text == "--") {
-        operands = &operands[1..];
-    }
-    let mut child = Child::by(wrapper, split.map(Value::from).chain(operands.iter().cloned()).collect());
-    let lone_dash = child.words.first().is_some_and(|first| first.text == "-");
-    if grammar.remote || lone_dash || arguments.has(grammar.clear_option) {
-        child.environment = Environment::default();
-    }
-    if grammar.remote {
-        child.folder = format!("/{UNKNOWN}");
-    }
-    if grammar.roams {
-        child.folder = paths::absolute(&child.folder, &format!("./{UNKNOWN}"));
-    }
-    for folder in arguments.values(grammar.folder_option) {
-        child.folder = paths::absolute(&child.folder, &folder.text);
-    }
-    for name in arguments.values(grammar.unset_option) {
-        Rc::make_mut(&mut child.environment).remove(&name.text);
-    }
-    let is_setting = |word: &&Value| grammar.assignments && (word.text.contains('=') || word.text == "-");
-    let settings: Vec<_> = child.words.drain(..child.words.iter().take_while(is_setting).count()).collect();
-    for (name, value) in
-        arguments.values(grammar.set_option).chain(&settings).filter_map(|setting| setting.text.split_once('='))
-    {
-        Rc::make_mut(&mut child.environment).insert(name.to_owned(), value.to_owned());
-    }
-    // `npx rimraf@5` runs rimraf.
-    if let Some(program) = child.words.first_mut().filter(|_| grammar.own_path)
-        && let Some(version @ 1..) = program.text.rfind('@')
-    {
-        *program = program.slice(0..version);
-    }
-    // And `npx @railway/cli` runs railway.
-    if let Some(program) = child.words.first_mut().filter(|it| it.text.starts_with('@') && it.text.ends_with("/cli")) {
-        *program = program.slice(1..program.text.len() - "/cli".len());
-    }
-    child
+    let command =
+        |words: &[Value]| [program.clone()].into_iter().chain(words.iter().filter_map(without_semicolon)).collect();
+    Some(arguments.split_inclusive(ends_command).map(command).collect())
 }

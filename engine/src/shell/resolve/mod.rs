@@ -10,6 +10,7 @@ mod find;
 mod flow;
 mod git;
 mod jobs;
+mod keys;
 mod launch;
 mod one_liner;
 mod output;
@@ -17,6 +18,7 @@ mod redirects;
 mod simple;
 mod test;
 mod tools;
+mod wrapper;
 mod xargs;
 
 use std::collections::BTreeMap;

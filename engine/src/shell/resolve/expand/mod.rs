@@ -36,7 +36,14 @@ impl Resolver<'_> {
             }
             if is_zsh {
                 let values = fields.done.split_off(first);
-                fields.done.extend(zsh_pattern::as_plain_patterns(values, word, &context.script.text, &world.shell));
+                let host = (!context.remote && self.can_unroll()).then_some(self.host);
+                fields.done.extend(zsh_pattern::as_plain_patterns(
+                    values,
+                    word,
+                    &context.script.text,
+                    &world.shell,
+                    host,
+                ));
             }
         }
         Ok(fields.finish())

@@ -1,9 +1,12 @@
 //! Zsh's qualifiers and extended patterns, turned into the patterns that the guard knows from bash and `find`.
 
 use super::zsh_parameter::modified;
+use crate::host::Host;
+use crate::paths;
 use crate::shell::ast::{Part, PartKind, Quoting, Word};
 use crate::shell::state::Shell;
-use crate::shell::value::{UNKNOWN, Value};
+use crate::shell::value::{UNKNOWN, Value, is_known};
+use crate::wildcard::{has_wildcard, matches};
 
 /// What a list of qualifiers such as `.DN` or `om[1,3]:t` does to a pattern.
 #[derive(Default)]
@@ -42,20 +45,26 @@ impl<'a> Qualifiers<'a> {
     }
 }
 
-/// The patterns for the `values` that `word` has become.
-pub(super) fn as_plain_patterns(values: Vec<Value>, word: &Word, source: &str, shell: &Shell) -> Vec<Value> {
+/// The patterns for the `values` that `word` has become. The `host` is given if it may be asked.
+pub(super) fn as_plain_patterns(
+    values: Vec<Value>,
+    word: &Word,
+    source: &str,
+    shell: &Shell,
+    host: Option<&dyn Host>,
+) -> Vec<Value> {
     let qualifiers = match word.parts.last() {
         Some(Part { kind: PartKind::Qualifiers, span, .. }) => Qualifiers::read(&source[span.start + 1..span.end - 1]),
         _ => Qualifiers::default(),
     };
-    let has_exclusion = |part: &Part| {
-        part.quoting == Quoting::Bare
-            && matches!(part.kind, PartKind::Text)
-            && part.span.of(source).contains(['^', '~'])
+    let has_mark = |marks: &[char], part: &Part| {
+        part.quoting == Quoting::Bare && matches!(part.kind, PartKind::Text) && part.span.of(source).contains(marks)
     };
-    let excludes = shell.zsh_options.extended_glob && word.parts.iter().any(has_exclusion);
+    let excludes = shell.zsh_options.extended_glob && word.parts.iter().any(|part| has_mark(&['^', '~'], part));
+    let has_choices = word.parts.iter().any(|part| has_mark(&['|'], part));
     let mut patterns = Vec::new();
     for mut value in values {
+        value.is_glob |= has_choices;
         if excludes {
             value = without_exclusion(value);
         }
@@ -72,11 +81,24 @@ pub(super) fn as_plain_patterns(values: Vec<Value>, word: &Word, source: &str, s
             continue;
         }
         let takes_hidden = qualifiers.takes_hidden || shell.zsh_options.glob_dots;
-        let hidden = (value.is_glob && takes_hidden && name.starts_with('*')).then(|| format!("{folder}.{name}"));
-        let hidden = hidden.map(|text| value.with_text(text));
-        patterns.extend([value].into_iter().chain(hidden));
+        let hidden = (value.is_glob && takes_hidden && name.starts_with('*')).then(|| hidden(&value, shell, host));
+        patterns.extend([value].into_iter().chain(hidden.into_iter().flatten()));
     }
     patterns
+}
+
+/// The hidden files that `pattern` would match. They are named if they can be, since `.*` may stand for `.git`.
+fn hidden(pattern: &Value, shell: &Shell, host: Option<&dyn Host>) -> Vec<Value> {
+    let (folder, name) = split_last_name(&pattern.text);
+    let path = paths::absolute(&shell.folder, folder);
+    let entries = host.filter(|_| is_known(&path) && !has_wildcard(folder)).and_then(|host| host.list_folder(&path));
+    let names = match entries {
+        Some(entries) => {
+            entries.into_iter().map(|(entry, _)| entry).filter(|it| it.starts_with('.') && matches(name, it)).collect()
+        }
+        None => vec![format!(".{name}")],
+    };
+    names.iter().map(|name| pattern.with_text(format!("{folder}{name}"))).collect()
 }
 
 /// The folder with its slash, and the name.

@@ -1,5 +1,6 @@
 //! Code handed to an interpreter on the command line or on standard input.
 
+mod applescript;
 mod calls;
 mod tokens;
 
@@ -29,6 +30,14 @@ impl Resolver<'_> {
         }
         let Some(code) = self.code(interpreter, language, context) else { return Ok(()) };
         self.spend_bytes(code.len())?;
+        if language == Language::Applescript {
+            let shell = Child::by(interpreter, Vec::new()).into_shell();
+            let context = &context.without_input().captured();
+            let mut scripts = applescript::shell_scripts(&code).into_iter();
+            let run =
+                |resolver: &mut Self| scripts.try_for_each(|it| resolver.run_shell(it.into(), shell.clone(), context));
+            return self.once(code, run).map(drop);
+        }
         let (tokens, home) = (tokens::tokens(&code, language), host::home(self.host));
         let imports_processes = code.contains("subprocess") || code.contains("child_process");
         let context = &context.without_input().captured();
