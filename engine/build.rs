@@ -2,6 +2,7 @@
 
 #![allow(dead_code, reason = "the library's modules are borrowed whole")]
 
+use std::collections::BTreeSet;
 use std::error::Error;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
@@ -34,6 +35,9 @@ fn main() -> Built<()> {
     fs::write(out.join("rules.table"), rules()?)?;
     fs::write(out.join("starters.table"), starters()?)?;
     fs::write(out.join("names.rs"), names()?)?;
+    let (words, programs) = secrets()?;
+    fs::write(out.join("secrets.rs"), words)?;
+    fs::write(out.join("secrets.table"), programs)?;
     Ok(())
 }
 
@@ -100,6 +104,37 @@ fn names() -> Built<String> {
         code += &format!("pub const {}: &[&str] = &{names:?};\n", list.to_uppercase());
     }
     Ok(code)
+}
+
+/// The lists of words as code, and the programs as a table by their first word.
+fn secrets() -> Built<(String, String)> {
+    let data = fs::read_to_string("rules/secrets.toml")?.parse::<toml::Table>()?;
+    let mut code = String::new();
+    for (list, words) in ["names", "values"].iter().filter_map(|section| data[*section].as_table()).flatten() {
+        let words: Vec<_> = words.as_str().ok_or("a list of words is not text")?.split_whitespace().collect();
+        code += &format!("pub const {}: &[&str] = &{words:?};\n", list.to_uppercase());
+    }
+    let mut rows = Vec::new();
+    for mut program in data["program"].clone().try_into::<Vec<toml::Table>>()? {
+        let names: String = program.remove("names").ok_or("a program has no names")?.try_into()?;
+        let mut options = Vec::new();
+        for key in ["options", "secret", "pairs", "message", "message_file"] {
+            let listed = program.get(key).and_then(toml::Value::as_str).unwrap_or("").split_whitespace();
+            options.extend(listed.map(|option| format!("{option}{}", if option.ends_with("[=]") { "" } else { "=" })));
+        }
+        if let Some(toml::Value::String(secret)) = program.get_mut("secret") {
+            *secret = secret.replace("[=]", "");
+        }
+        program.insert("options".into(), options.join(" ").into());
+        for name in names.split(',').map(str::trim) {
+            let (first, subcommands) = name.split_once(' ').unwrap_or((name, ""));
+            rows.push((first.to_owned(), format!("{subcommands}\t{}", serde_json::to_string(&program)?)));
+        }
+    }
+    let first_words: BTreeSet<_> = rows.iter().map(|(word, _)| format!("{word:?}")).collect();
+    let pattern = Vec::from_iter(first_words).join(" | ");
+    code += &format!("pub fn is_program(word: &str) -> bool {{ matches!(word, {pattern}) }}\n");
+    Ok((code, table::build(rows)))
 }
 
 fn starters() -> Built<String> {

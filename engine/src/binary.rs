@@ -36,7 +36,9 @@ pub mod lexicon {
 pub mod text {
     pub use crate::accents::composed;
     pub use crate::problem::{problem_at, toml_problem, unknown};
-    pub use crate::redact::{prose::redact_prose, redact_json};
+    pub use crate::redact::{
+        RedactedCommand, holds_named_secret, json::redact_json, prose::redact_prose, without_arguments,
+    };
 }
 
 /// The syntax tree in outline, by which the parser is checked against others.

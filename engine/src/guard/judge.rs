@@ -84,13 +84,18 @@ impl Guard {
                 if is_moot || verdict.has(candidate.rule, candidate.level, &span) {
                     continue;
                 }
-                let Some(Grounds { detail, stakes }) = matcher.fires(&candidate.condition, &subject) else { continue };
+                let Some(Grounds { detail, detail_without_subjects, stakes }) =
+                    matcher.fires(&candidate.condition, &subject)
+                else {
+                    continue;
+                };
                 let Some(RuleInfo { id, reason, instead, .. }) = candidate.info() else { continue };
                 verdict.add(Finding {
                     rule: id,
                     level: candidate.level,
                     reason,
                     detail,
+                    detail_without_subjects,
                     instead,
                     span: span.clone(),
                     stakes,
@@ -119,6 +124,7 @@ fn past(limit: Limit) -> Verdict {
         level: Level::Deny,
         reason: format!("The command is past {limit}, so it cannot be checked."),
         detail: String::new(),
+        detail_without_subjects: None,
         instead: "Split it into smaller commands, and write large content with the file tools.".to_owned(),
         span: 0..0,
         stakes: Vec::new(),

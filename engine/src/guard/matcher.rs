@@ -18,6 +18,7 @@ use crate::stakes::Stake;
 /// Why a condition fires.
 pub struct Grounds {
     pub detail: String,
+    pub detail_without_subjects: Option<String>,
     /// All that would be lost, if the condition is about a loss and that is known.
     pub stakes: Vec<Stake>,
 }
@@ -41,16 +42,19 @@ impl<'a> Matcher<'a> {
                 Evidence::Safe => return None,
                 Evidence::Unknown(doubt) => evidence::describe_doubt(&doubt),
                 Evidence::AtStake { stakes, is_complete } => {
-                    let detail =
-                        evidence::describe_stakes(&stakes, &disk::real(self.line.host, self.line.host.project()));
-                    return Some(Grounds { detail, stakes: if is_complete { stakes } else { Vec::new() } });
+                    let project = disk::real(self.line.host, self.line.host.project());
+                    return Some(Grounds {
+                        detail: evidence::describe_stakes(&stakes, &project, true),
+                        detail_without_subjects: Some(evidence::describe_stakes(&stakes, &project, false)),
+                        stakes: if is_complete { stakes } else { Vec::new() },
+                    });
                 }
             },
             (None, Some(target)) if target.if_empty => format!("The target would then be {}.", readable(&target.path)),
             (None, Some(target)) => format!("The target is {}.", readable(&target.path)),
             (None, None) => String::new(),
         };
-        Some(Grounds { detail, stakes: Vec::new() })
+        Some(Grounds { detail, detail_without_subjects: None, stakes: Vec::new() })
     }
 
     /// If `condition` holds for `subject`, the targets that it is about.

@@ -22,6 +22,8 @@ pub struct Finding {
     pub instead: String,
     /// The bytes of the command that the rule fired on. Empty for a file operation.
     pub span: Range<usize>,
+    /// The detail for a record, which holds no commit's message, if that may differ.
+    pub(super) detail_without_subjects: Option<String>,
     /// All that would be lost, if the rule is about a loss and that is known.
     pub(super) stakes: Vec<Stake>,
 }
@@ -78,6 +80,17 @@ impl Verdict {
 
 #[cfg(feature = "binary")]
 impl Verdict {
+    /// The verdict with commits named by their ids alone.
+    pub fn without_subjects(&self) -> Verdict {
+        let mut findings = self.findings.clone();
+        for finding in &mut findings {
+            if let Some(detail) = finding.detail_without_subjects.take() {
+                finding.detail = detail;
+            }
+        }
+        Verdict { findings }
+    }
+
     /// The verdict without the findings that are `excused` by their rule and all that is at stake.
     pub fn without(&self, mut excused: impl FnMut(&str, &[Stake]) -> bool) -> Verdict {
         let stands = |finding: &&Finding| finding.stakes.is_empty() || !excused(&finding.rule, &finding.stakes);

@@ -14,8 +14,12 @@ const MOST_DOUBTFUL: usize = 16;
 impl Arguments {
     /// Reads `words`, which are what follows the name `program`.
     pub fn parse(program: &str, words: &[Value]) -> Arguments {
-        let grammar = Rc::new(Grammar::of_program(program).unwrap_or_default());
-        let mut parsed = Arguments { grammar, ..Arguments::default() };
+        Arguments::parse_by(Grammar::of_program(program).unwrap_or_default(), program, words)
+    }
+
+    /// The same by a grammar of the caller's.
+    pub fn parse_by(grammar: Grammar, program: &str, words: &[Value]) -> Arguments {
+        let mut parsed = Arguments { grammar: Rc::new(grammar), ..Arguments::default() };
         let mut name = program.to_owned();
         let mut rest = words.iter();
         while let Some(word) = rest.next() {

@@ -1,232 +1,136 @@
 //! The one secret scrubber, for everything that is logged or leaves the process.
+//!
+//! A secret is known by its place in a command, by the name beside it, by its shape, or by looking random. Each way
+//! gives ranges of the text, which are masked at the end, so that none spoils the text for another.
+//!
+//! A scanner's rule set lost to this. Those know tokens that look random anyway and miss a weak password after `-p`,
+//! and compiling their expressions takes longer than the rest of the hook.
 
+mod commands;
+mod data;
+#[cfg(feature = "binary")]
+pub mod json;
+mod labels;
+mod loose;
+mod names;
+mod programs;
 #[cfg(feature = "binary")]
 pub mod prose;
+mod random;
+mod shapes;
+mod values;
 
 use std::borrow::Cow;
-use std::sync::OnceLock;
+use std::ops::Range;
 
-use regex::bytes::{Captures, Regex, RegexBuilder};
-use serde_json::Value;
+use crate::shell::written::Written;
 
 const MASK: &str = "[redacted]";
+const MESSAGE_MASK: &str = "[message]";
+/// How far past the end of what is kept a secret is followed, so that one across the cut is still recognised.
+const OVERLAP: usize = 512;
 
-/// A kind of secret. The last group of `expression` that takes part in a match is masked.
-struct Secret {
-    /// A quick look at the text in lower case. Compiling an expression would double the hook's time.
-    is_possible: fn(&str) -> bool,
-    expression: &'static str,
-}
-
-const SECRETS: [Secret; 15] = [
-    Secret {
-        is_possible: |text| text.contains("private key"),
-        expression: r"(?s)(-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z ]*-----|\z))",
-    },
-    Secret {
-        is_possible: |text| text.contains("://") && text.contains('@'),
-        expression: r#"://[^/\s:@'"]*:([^/\s'"]+|[^\s'"\d][^\s'"]*)@|://([A-Za-z0-9_-]{20,})@"#,
-    },
-    Secret {
-        is_possible: |text| {
-            let starts = [
-                "sk-",
-                "sk_",
-                "rk_",
-                "gh",
-                "github_pat_",
-                "glpat-",
-                "xox",
-                "akia",
-                "asia",
-                "aiza",
-                "npm_",
-                "pypi-",
-                "hf_",
-                "eyj",
-                "hvs.",
-            ];
-            let words = text
-                .split(|character: char| !character.is_ascii_alphanumeric() && !matches!(character, '_' | '-' | '.'));
-            words.filter(|word| word.len() >= 15).any(|word| {
-                starts
-                    .iter()
-                    .any(|start| word.match_indices(start).any(|(at, _)| !word[..at].ends_with(char::is_alphanumeric)))
-            })
-        },
-        expression: r"\b(sk-[\w-]{16,}|[sr]k_(?:live|test)_\w{10,}|gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{16,}|xox[a-z]-[\w-]{10,}|A[KS]IA[A-Z0-9]{16}|AIza[\w-]{30,}|npm_[A-Za-z0-9]{30,}|pypi-[\w-]{30,}|hf_[A-Za-z0-9]{30,}|hvs\.[\w-]{20,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)",
-    },
-    Secret {
-        is_possible: |text| has_any(text, &["authorization", "bearer ", "cookie:"]),
-        expression: r#"(?i)authorization\\?["']?\s*[:=]\s*\\?["']?(?:(?:bearer|basic|token)\s+)?([^\s"'\\]+)|\bbearer +([\w.~+/=-]{12,})|cookie: *([^\r\n"']+)"#,
-    },
-    // A label in prose or Markdown.
-    Secret {
-        is_possible: |text| {
-            let labels = ["password", "passphrase", "secret", "token", "key"];
-            let marked_up = |label: &&str| {
-                text.match_indices(label).any(|(at, _)| {
-                    let rest = &text[at + label.len()..];
-                    ["*", "`", ":*", ": *", ": `", " |", " is `"].iter().any(|mark| rest.starts_with(mark))
-                })
-            };
-            labels.iter().any(marked_up) || has_any(text, &["api key", "access key", "secret key"])
-        },
-        expression: r"(?i)(?:password|passphrase|secret|token|(?:api|access|secret)[ _-]?key)(?:[*`]*:[*` \t]*|[*`]* \| [*`]*| is `)([^\s*`|$\[]*[0-9][^\s*`|]{3,}|[^\s*`|$\[]{3,}[0-9][^\s*`|]*)",
-    },
-    // A name with such a word at or near its end. `max_tokens=5` and `token_count` do not count.
-    Secret {
-        is_possible: |text| {
-            let mut names =
-                text.match_indices(['=', ':']).map(|(at, _)| text[..at].trim_end_matches([' ', '\t', '"', '\'', '\\']));
-            let ends = [
-                "password",
-                "passwd",
-                "passphrase",
-                "pass",
-                "_pwd",
-                "secret",
-                "token",
-                "key",
-                "key_base",
-                "credential",
-                "credentials",
-                "sig",
-                "signature",
-            ];
-            names.any(|name| {
-                ends.iter()
-                    .any(|end| name.trim_end_matches(|last: char| last.is_ascii_digit() || last == '_').ends_with(end))
-            })
-        },
-        expression: r#"(?i)(?:password|passwd|passphrase|(?:\b|_)pass|_pwd|secret|token|api-?key|[_?&-]key|key_base|credentials?|[?&-]sig(?:nature)?)(?:_?\d+)?\\?["']?(?:=|\s*:[ \t]*|[ \t]+=[ \t]+)(?:\\?"([^"]+?)\\?"|'([^']+)'|([^\s"'&;|,)}$=:*][^\s"'&;|)}]*|\*+[^\s"'&;|)}*][^\s"'&;|)}]*))"#,
-    },
-    Secret {
-        is_possible: |text| {
-            let mut options =
-                text.split_ascii_whitespace().filter(|word| word.contains("--") || word.contains("_secret_"));
-            options.any(|option| {
-                ["password", "passphrase", "secret", "token", "key"].iter().any(|end| option.ends_with(end))
-            })
-        },
-        expression: r#"(?i)(?:--[\w-]*(?:password|passphrase|secret|token|api-key|access-key)|\b\w+_secret_access_key)[ \t]+(?:"([^"]+)"|'([^']+)'|([^\s"'&;|$-][^\s"'&;|]*))"#,
-    },
-    Secret {
-        is_possible: |text| text.contains("curl ") && has_any(text, &[" -u", " --user"]),
-        expression: r#"\s(?:-u|--user)[ =]*["']?[^\s:"']+:([^\s"']+)"#,
-    },
-    // Programs that take a password in a short option.
-    Secret {
-        is_possible: |text| {
-            has_any(text, &[" -p", " -a "])
-                && has_any(text, &["mysql", "mariadb", "sshpass", " login ", "redis-cli", "mongo", "sqlcmd"])
-        },
-        expression: r#"(?:(?:mysql|mariadb)\w*\s[^\n;|&]*?-p|(?:sshpass|login|mongo\w*)\s(?:[^\n;|&]*?\s)?-p\s*|sqlcmd\s(?:[^\n;|&]*?\s)?-P\s*|redis-cli\s(?:[^\n;|&]*?\s)?-a\s+)(?:"([^"]+)"|'([^']+)'|([^\s"']+))"#,
-    },
-    // Commands whose purpose is to set or pass on a secret.
-    Secret {
-        is_possible: |text| has_any(text, &["secret set", "_authtoken ", "password '", "identified by"]),
-        expression: r#"(?i)(?:secret set\s[^\n;|&]*?(?:--body|-b)[ =]*|_authToken\s+)(?:"([^"]+)"|'([^']+)'|([^\s"']+))|(?:password|identified by) '([^']+)'"#,
-    },
-    Secret {
-        is_possible: |text| has_any(text, &["--password-stdin", "--with-token", "secret set"]),
-        expression: r#"(?:echo|printf)\s+([^|\n$]+?)\s*\|[^|\n;]*(?:--password-stdin|--with-token|secret set)"#,
-    },
-    // Programs that read a password from their input.
-    Secret {
-        is_possible: |text| {
-            has_any(text, &["|", "<<<"]) && has_any(text, &["sudo -", "passwd", "--passphrase-fd", "--password-stdin"])
-        },
-        expression: r#"(?:echo|printf)\s+([^|\n$]+?)\s*\|\s*(?:sudo(?:\s+(?:-[gpu]\s+\S+|-\S+))*?\s+(?:-[A-Za-z]*S|--stdin)|[^|\n;]*(?:chpasswd|passwd --stdin|--passphrase-fd))|(?:sudo(?:\s+(?:-[gpu]\s+\S+|-\S+))*?\s+(?:-[A-Za-z]*S|--stdin)|chpasswd|--passphrase-fd|--password-stdin)[^|\n;&<]*<<<\s*(?:"([^"$]+)"|'([^']+)'|([^\s"'$;&|]+))"#,
-    },
-    // A service's own header, or a long value called `auth`.
-    Secret {
-        is_possible: |text| {
-            let mut names =
-                text.match_indices(['=', ':']).map(|(at, _)| text[..at].trim_end_matches(['"', '\'', '\\']));
-            names.any(|name| name.ends_with("auth")) || has_any(text, &["x-auth", "-auth-", "x-session"])
-        },
-        expression: r#"(?i)\bx-(?:\w+-)*(?:auth|authentication|session)(?:-\w+)*\\?["']?:[ \t]*\\?["']?(?:(?:bearer|basic|token) +)?([^\s"'\\$][^\s"'\\]*)|(?:\b|_)auth\\?["']?[:=][ \t]*\\?["']?([A-Za-z0-9+]{16}[\w+/=-]*)"#,
-    },
-    // An XML element.
-    Secret {
-        is_possible: |text| {
-            let mut names = text.split("</").skip(1).filter_map(|rest| Some(rest.split_once('>')?.0));
-            let ends = ["password", "passwd", "passphrase", "secret", "token", "key"];
-            names.any(|name| ends.iter().any(|end| name.ends_with(end)))
-        },
-        expression: r"(?i)>\s*(<!\[CDATA\[[^\n]*?\]\]>|[^\s<>$][^<>\n]*?)\s*</[\w:.-]*(?:password|passwd|passphrase|secret|token|(?:api|access|private|secret)[_-]?key)>",
-    },
-    Secret {
-        is_possible: |text| has_any(text, &["hooks.slack.com/", "/api/webhooks/"]),
-        expression: r"(?:hooks\.slack\.com/\w+|/api/webhooks)/([\w/-]+)",
-    },
-];
-
-fn has_any(text: &str, hints: &[&str]) -> bool {
-    hints.iter().any(|hint| text.contains(hint))
-}
-
-static COMPILED: [OnceLock<Regex>; SECRETS.len()] = [const { OnceLock::new() }; SECRETS.len()];
+/// A range of the text, and what takes its place.
+type Cover = (Range<usize>, &'static str);
 
 /// `text` with keys, tokens and passwords masked. Paths, hashes, UUIDs and counts stay.
 pub fn redact(text: &str) -> Cow<'_, str> {
-    let lower = text.to_ascii_lowercase();
-    let mut redacted = Cow::Borrowed(text);
-    for (secret, compiled) in SECRETS.iter().zip(&COMPILED) {
-        if !(secret.is_possible)(&lower) {
-            continue;
+    let mut secrets = commands::find(text, &Written::read(text), text.len()).secrets;
+    secrets.extend(in_any_text(text));
+    let repeats = repeats(text, &distinctive(text, &secrets));
+    masked(text, secrets.into_iter().chain(repeats).map(|range| (range, MASK)).collect())
+}
+
+/// Whether a name or a shape marks a secret in `text`. Looking random is not enough.
+pub fn holds_named_secret(text: &str) -> bool {
+    !labels::find(text).is_empty() || !shapes::find(text).is_empty()
+}
+
+/// Only the programs that `command` names, as in `cargo …; tail …`.
+pub fn without_arguments(command: &str) -> String {
+    let steps = Written::read(command).steps;
+    let programs = steps.iter().filter_map(|step| {
+        let name = crate::shell::readable(crate::paths::file_name(&step.words.first()?.text));
+        Some(if step.words.len() > 1 { name + " …" } else { name })
+    });
+    let programs: Vec<_> = programs.collect();
+    if programs.is_empty() { "…".to_owned() } else { programs.join("; ") }
+}
+
+/// A command as it may be recorded: without secrets, and without the text of commit messages and their like.
+///
+/// A person may approve the command from this, so no mask reaches past its own word or into a substitution.
+#[derive(Default)]
+pub struct RedactedCommand {
+    /// Ends with an ellipsis if it is cut.
+    pub text: String,
+    pub is_cut: bool,
+    secrets: Vec<String>,
+}
+
+impl RedactedCommand {
+    /// Keeps at most `longest` bytes.
+    pub fn new(command: &str, longest: usize) -> Self {
+        let command = &command[..command.floor_char_boundary(crate::limits::COMMAND_BYTES)];
+        let written = Written::read(command);
+        // Masks make room for more of the command.
+        let reach = command.floor_char_boundary(longest.saturating_mul(4));
+        let head = &command[..command.floor_char_boundary(reach + OVERLAP)];
+        let commands::Found { mut secrets, messages } = commands::find(command, &written, head.len());
+        secrets.extend(in_any_text(head));
+        let clip = |range: &mut Range<usize>| {
+            let next = written.boundaries.get(written.boundaries.partition_point(|at| *at < range.start));
+            range.end = range.end.min(next.copied().unwrap_or(usize::MAX));
+        };
+        secrets.iter_mut().for_each(clip);
+        let known = distinctive(command, &secrets);
+        secrets.extend(repeats(head, &known));
+        let mut covers: Vec<Cover> = messages.into_iter().map(|range| (range, MESSAGE_MASK)).collect();
+        covers.extend(secrets.into_iter().map(|range| (range, MASK)));
+        covers.iter_mut().for_each(|(range, _)| clip(range));
+
+        let whole = masked(&command[..reach], covers);
+        let kept = &whole[..whole.floor_char_boundary(longest)];
+        let is_cut = kept.len() < whole.len() || reach < command.len();
+        let secrets = known.into_iter().map(str::to_owned).collect();
+        RedactedCommand { text: [kept, if is_cut { "…" } else { "" }].concat(), is_cut, secrets }
+    }
+
+    /// Like [`redact`], for a text that may quote this command's secrets without what marks them.
+    pub fn redact_beside(&self, text: &str) -> String {
+        let text = self.secrets.iter().fold(text.to_owned(), |text, secret| text.replace(secret, MASK));
+        redact(&text).into_owned()
+    }
+}
+
+fn in_any_text(text: &str) -> impl Iterator<Item = Range<usize>> + use<> {
+    [labels::find(text), shapes::find(text), random::find(text)].into_iter().flatten()
+}
+
+/// The secrets that are worth looking for elsewhere. One such as `postgres` is also an ordinary word.
+fn distinctive<'t>(text: &'t str, secrets: &[Range<usize>]) -> Vec<&'t str> {
+    const MOST: usize = 32;
+    let all = secrets.iter().filter_map(|range| text.get(range.clone()));
+    all.filter(|secret| values::looks_secret(secret)).take(MOST).collect()
+}
+
+fn repeats(text: &str, secrets: &[&str]) -> Vec<Range<usize>> {
+    secrets.iter().flat_map(|secret| text.match_indices(secret)).map(|(at, secret)| at..at + secret.len()).collect()
+}
+
+/// Covers that overlap or touch become one.
+fn masked(text: &str, mut covers: Vec<Cover>) -> Cow<'_, str> {
+    covers.retain(|(range, _)| range.start < range.end.min(text.len()));
+    if covers.is_empty() {
+        return Cow::Borrowed(text);
+    }
+    covers.sort_by_key(|(range, _)| range.start);
+    let (mut kept, mut done) = (String::with_capacity(text.len()), 0);
+    for (range, mask) in covers {
+        if range.start > done || kept.is_empty() {
+            kept.extend([&text[done..text.floor_char_boundary(range.start).max(done)], mask]);
         }
-        let regex = compiled.get_or_init(|| {
-            RegexBuilder::new(secret.expression).unicode(false).build().expect("a test compiles each expression")
-        });
-        if let Cow::Owned(masked) = regex.replace_all(redacted.as_bytes(), mask) {
-            redacted = Cow::Owned(String::from_utf8_lossy(&masked).into_owned());
-        }
+        done = done.max(text.ceil_char_boundary(range.end));
     }
-    redacted
-}
-
-fn mask(found: &Captures<'_>) -> Vec<u8> {
-    let whole = found.get_match();
-    let secret = found.iter().flatten().last().unwrap_or(whole);
-    let (start, end) = (secret.start() - whole.start(), secret.end() - whole.start());
-    [&whole.as_bytes()[..start], MASK.as_bytes(), &whole.as_bytes()[end..]].concat()
-}
-
-/// Masks secrets at every depth: in each string, and whole under a key that names one. Token counts stay.
-pub fn redact_json(value: &Value) -> Value {
-    const SECRET_NAMES: [&str; 10] = [
-        "authorization",
-        "cookie",
-        "password",
-        "passwd",
-        "passphrase",
-        "secret",
-        "credential",
-        "apikey",
-        "privatekey",
-        "accesskey",
-    ];
-    let member = |(key, value): (&String, &Value)| {
-        let name = key.to_lowercase().replace(|character: char| !character.is_alphanumeric(), "");
-        let is_secret = SECRET_NAMES.iter().any(|secret| name.contains(secret))
-            || (name.contains("token") && (name.ends_with("token") || has_text(value)));
-        (redact(key).into_owned(), if is_secret && !value.is_null() { MASK.into() } else { redact_json(value) })
-    };
-    match value {
-        Value::String(text) => redact(text).into(),
-        Value::Array(items) => items.iter().map(redact_json).collect(),
-        Value::Object(members) => Value::Object(members.iter().map(member).collect()),
-        other => other.clone(),
-    }
-}
-
-fn has_text(value: &Value) -> bool {
-    match value {
-        Value::String(text) => text.len() > 10 || text.parse::<u64>().is_err(),
-        Value::Array(items) => items.iter().any(has_text),
-        Value::Object(members) => members.values().any(has_text),
-        _ => false,
-    }
+    Cow::Owned(kept + &text[done..])
 }

@@ -11,6 +11,7 @@ mod precedence;
 mod resolve;
 mod state;
 mod value;
+pub(crate) mod written;
 
 pub(crate) use ast::{Quoting, Span};
 pub(crate) use escapes::decode as decode_escape;

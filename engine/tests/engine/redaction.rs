@@ -1,3 +1,5 @@
+use checkrein_engine::binary::shell::outline;
+use checkrein_engine::binary::text::RedactedCommand;
 use checkrein_engine::redact;
 
 #[test]
@@ -57,8 +59,47 @@ fn ordinary_text_stays() {
         "fix(auth): retry. auth: src/auth/mod.rs, X-Author: me, X-Auth: $KEY",
         "<key>CFBundleName</key><password>${env.PW}</password><token></token>",
         "use token::Kind; if token == other {}",
+        "docker run --name mongo -p 27017:27017 mongo@sha256:3f786850e387550fdab836ed7e6dc881; mysql -p app; ssh -p 22 a",
+        "curl -sSu me -o out https://x.example/a; npm i a@npm:b2-utils@1.2.3; env A=1 npm config set fund no",
+        "cat /tmp/q7Rk2LmX9vTb4Nw8Zc/a.txt q7Rk2LmX9vTb4Nw8Zc.png src/q7Rk2LmX9vTb4Nw8Zc",
+        "tool --run-id q7Rk2LmX9vTb4Nw8Zc toolu_01q7Rk2LmX9vTb4Nw8Zc PRRT_kwDOq7Rk2LmX9vTb4 01J9ZK3V7Q8W2X4Y6B5N0M1C3D",
+        r#"{"integrity": "sha512-Nw8Zc1Hy/5Jd0Ps+G3fAe6UiOq7Rk2LmX9vTb4w=="}"#,
+        "go test -run TestHTTP2ServerWithTLS13AndIPv6 && kubectl logs web-7d9f8b6c5d-x2k4p",
+        "TOKEN_FILE=a1b2c3d4 PWD=/home/dev/app SORT_KEY=name PASS=0 tool --password-stdin --no-password app",
+        "password = input(); token: string; key=len; grep -n token src/a1.rs; echo PASS: all",
+        "git commit -m 'Only the log drops messages'",
     ];
     for text in texts {
         assert_eq!(redact(text), text);
+    }
+}
+
+#[test]
+fn nearly_all_random_tokens_are_masked_with_no_name_beside_them() {
+    let mut random = fastrand::Rng::with_seed(1);
+    for (length, least) in [(16, 960), (24, 990), (40, 995)] {
+        let tokens = (0..1000).map(|_| (0..length).map(|_| random.alphanumeric()).collect::<String>());
+        let masked = tokens.filter(|token| redact(&format!("tool {token}")) == "tool [redacted]").count();
+        assert!(masked >= least, "{masked} of 1000 with {length} characters");
+    }
+}
+
+#[test]
+fn no_mask_hides_the_next_command_and_no_text_is_a_fault() {
+    let pieces: Vec<_> = r#"password|token|Authorization|Cookie|key|login|identified by |value|mysql -p|curl -u|git commit -m|-F -|cat|echo|sh -c|sudo -S|base64|=|:|: |,| | | |"|"|'|'|\|\"|`|$(|)|(|[|${|$A|}|<<E|<<<|</|>|]]>|://|@|/|;|&|é|日|x|a1b2c3d4|q7Rk2LmX9vTb4Nw8Zc|-----BEGIN PRIVATE KEY-----"#
+        .split('|')
+        .chain(["|", "\n", "\nE\n"])
+        .collect();
+    let mut random = fastrand::Rng::with_seed(2);
+    for _ in 0..30_000 {
+        let text: String = (0..random.usize(1..12)).map(|_| pieces[random.usize(..pieces.len())]).collect();
+        redact(&text);
+        assert!(RedactedCommand::new(&text, 9).text.len() <= 9 + '…'.len_utf8());
+        let command = format!("{text}\nshred zebra");
+        let is_command = |nodes: Vec<_>| nodes.contains(&("word", command.len() - "zebra".len()..command.len()));
+        if outline(&command).is_some_and(is_command) && !text.ends_with('\\') {
+            let shown = RedactedCommand::new(&command, 2000).text;
+            assert!(shown.ends_with("\nshred zebra"), "{command:?} is shown as {shown:?}");
+        }
     }
 }

@@ -50,6 +50,9 @@ pub fn run(arguments: &Arguments) -> io::Result<ExitCode> {
     let shown = if record.content.is_empty() { &record.command } else { &record.content };
     say!("In {}:\n{}\n", escape_controls(&record.cwd), escape_block(shown, "  "));
     say!("{}\n", escape_block(&record.message, ""));
+    if shown.contains("[redacted]") || shown.contains("[message]") {
+        say!("[redacted] and [message] stand for a secret and a message's text, which are not recorded.");
+    }
     if shown.ends_with('…') {
         say!("The command is longer than is shown here.");
     }

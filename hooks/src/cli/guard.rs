@@ -3,6 +3,7 @@
 use std::io::{self, IsTerminal, Read, Write};
 use std::process::ExitCode;
 
+use checkrein_engine::binary::text::without_arguments;
 use checkrein_engine::{Command, Host, Level};
 use serde_json::json;
 
@@ -41,7 +42,15 @@ pub fn run(arguments: Arguments) -> io::Result<ExitCode> {
     report(&policy);
     let (message, rule) = (review::message(&verdict), verdict.findings().first().map(|finding| &*finding.rule));
     let logged = verdict.level().map_or("pass".to_owned(), |level| level.to_string());
-    tracing::info!(event = "guard", decision = logged, rule, command = text, message, cwd = machine.folder());
+    let with_arguments = verdict.level().is_some() || policy.records_arguments();
+    tracing::info!(
+        event = "guard",
+        decision = logged,
+        rule,
+        command = if with_arguments { text.clone() } else { without_arguments(text) },
+        message = review::message(&verdict.without_subjects()),
+        cwd = machine.folder(),
+    );
 
     let (decision, label) = match verdict.level() {
         Some(Level::Deny) => ("block", "BLOCKED"),

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use checkrein_engine::Host;
 use checkrein_engine::binary::saves::Need;
+use checkrein_engine::binary::text::redact_prose;
 
 use super::context::Context;
 use crate::history::typed;
@@ -29,7 +30,7 @@ pub fn handle(context: &mut Context, text: &str) {
         return;
     }
     let words = typed::words(&text[..text.floor_char_boundary(64 << 10)], wording).unwrap_or_default();
-    let excerpt = checkrein_engine::redact(&words[..words.floor_char_boundary(4 * LONGEST_EXCERPT)]).into_owned();
+    let excerpt = redact_prose(&words[..words.floor_char_boundary(4 * LONGEST_EXCERPT)]);
     let excerpt = &excerpt[..excerpt.floor_char_boundary(LONGEST_EXCERPT)];
     if let Err(error) = take(&machine, &context.origin.session, excerpt) {
         context.notices.report("prompt", &format!("no whole checkpoint could be made: {error}"));

@@ -4,6 +4,7 @@ use std::io;
 use std::time::{Duration, Instant};
 
 use checkrein_engine::binary::saves::{FileState, Foresight, Item, Need, Stake};
+use checkrein_engine::binary::text::RedactedCommand;
 use checkrein_engine::{Host, ToolCall};
 
 use super::context::Context;
@@ -11,7 +12,7 @@ use super::prompt::CHECKPOINT_TIME;
 use crate::state::log;
 use crate::state::saves::capture::{Capture, worth_saving};
 use crate::state::saves::gap::Gap;
-use crate::state::saves::record::{Kind, Record};
+use crate::state::saves::record::{Kind, LONGEST_CAUSE, Record};
 use crate::state::saves::store::Store;
 use crate::state::saves::{checkpoint, journal, prune};
 use crate::sys::machine::Machine;
@@ -29,9 +30,14 @@ pub struct Saved {
     pub is_news: bool,
 }
 
+/// The call as a save's record has it.
+pub fn cause(call: &ToolCall, with_arguments: bool) -> String {
+    RedactedCommand::new(&log::call(call, with_arguments), LONGEST_CAUSE).text
+}
+
 /// `relied_on` is what must be saved for the call to pass.
 pub fn before(
-    call: &ToolCall,
+    cause: impl FnOnce() -> String,
     foresee: impl FnOnce() -> Foresight,
     relied_on: &[Stake],
     machine: &Machine,
@@ -48,7 +54,7 @@ pub fn before(
         if stakes.is_empty() {
             Ok(Default::default())
         } else {
-            save(&call.to_string(), stakes, !relied_on.is_empty(), machine, session)
+            save(&cause(), stakes, !relied_on.is_empty(), machine, session)
         }
     };
     // A fault here must not cost the verdict.

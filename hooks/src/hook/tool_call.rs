@@ -1,6 +1,7 @@
 //! A tool call that is about to run.
 
 use checkrein_engine::binary::saves::Foresight;
+use checkrein_engine::binary::text::RedactedCommand;
 use checkrein_engine::{Action, Command, Host, Level, ToolCall, Verdict};
 
 use super::context::Context;
@@ -24,6 +25,8 @@ struct Judgement<'h> {
     /// The verdict as the agent is told it.
     message: String,
     rewrite: Option<String>,
+    /// The verdict is on the rewritten command.
+    is_on_rewrite: bool,
     /// A shell call's command as typed.
     command: Option<Command<'h>>,
     /// The patches in that command, each with its folder and whether it is stopped.
@@ -50,7 +53,8 @@ pub fn handle(context: &mut Context, call: &ToolCall, kind: ToolKind, request: &
     // Save. What passes only because of the copy is judged again if there is none.
     let mut saved = save::Saved::default();
     if let Some(leniency) = policy.leniency.take().filter(|_| judgement.may_run(client) && !context.is_trial()) {
-        saved = save::before(call, || judgement.foresight(call, &machine), &leniency.relied_on, &machine, context);
+        let cause = || save::cause(call, policy.records_arguments());
+        saved = save::before(cause, || judgement.foresight(call, &machine), &leniency.relied_on, &machine, context);
         if saved.lacks_work && !leniency.relied_on.is_empty() && !judgement.is_granted {
             judgement = judge(call, may_rewrite, client, &machine, &mut policy).with_grant(call, kind, &machine);
         }
@@ -78,9 +82,9 @@ pub fn handle(context: &mut Context, call: &ToolCall, kind: ToolKind, request: &
             event = "pre-tool-use",
             decision = decision.name(),
             rule = judgement.verdict.findings().first().map(|finding| &*finding.rule),
-            command = call.to_string(),
+            command = log::call(call, decision != Decision::Pass || policy.records_arguments()),
             rewritten = rewrite,
-            message = judgement.message,
+            message = judgement.logged_message(),
             problems = policy.problems.join("\n"),
             cwd = machine.folder(),
             session = context.origin.session,
@@ -124,14 +128,27 @@ fn judge<'h>(
             (verdict, is_on_rewrite) = (on_patch, false);
         }
     }
-    let mut message = review::message(&verdict);
-    if let Some(rewrite) = rewrite.as_ref().filter(|_| is_on_rewrite) {
-        message = format!("The user's thesaurus turns this command into: {}\n{message}", excerpt(rewrite));
+    let message = message(&verdict, rewrite.as_deref().filter(|_| is_on_rewrite));
+    Judgement { verdict, message, rewrite, is_on_rewrite, command: Some(command), patches, ..Judgement::default() }
+}
+
+/// `rewrite` is the command that the verdict is on, if that is not the agent's.
+fn message(verdict: &Verdict, rewrite: Option<&str>) -> String {
+    let message = review::message(verdict);
+    match rewrite {
+        Some(rewrite) => format!("The user's thesaurus turns this command into: {}\n{message}", excerpt(rewrite)),
+        None => message,
     }
-    Judgement { verdict, message, rewrite, command: Some(command), patches, ..Judgement::default() }
 }
 
 impl Judgement<'_> {
+    /// The message without the commit messages that it quotes.
+    fn logged_message(&self) -> String {
+        let rewrite = self.rewrite.as_deref().filter(|_| self.is_on_rewrite);
+        let rewrite = rewrite.map(|rewrite| RedactedCommand::new(rewrite, log::LONGEST_FIELD / 2).text);
+        message(&self.verdict.without_subjects(), rewrite.as_deref())
+    }
+
     /// Uses up the person's grant for the call, if it is stopped and there is one.
     fn with_grant(mut self, call: &ToolCall, kind: ToolKind, machine: &Machine) -> Self {
         self.digest = (self.verdict.level() >= Some(Level::Ask)).then(|| grants::digest(machine.folder(), call, kind));

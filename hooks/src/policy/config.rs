@@ -29,6 +29,7 @@ const SWITCHES: [(&str, Switch); 5] = [
 pub struct Config {
     pub fails_closed: bool,
     pub saves_nothing: bool,
+    pub omits_arguments: bool,
     pub graphs: Vec<String>,
     /// Packs before rules, so that a rule's own setting wins. Each has its line.
     pub settings: Vec<(Setting, usize)>,
@@ -59,6 +60,10 @@ struct Keys {
     #[serde(default, deserialize_with = "switch")]
     #[cfg_attr(test, schemars(schema_with = "schema::switch"))]
     save: Option<bool>,
+    /// Whether the arguments of a call that simply passes are recorded.
+    #[serde(default, deserialize_with = "switch")]
+    #[cfg_attr(test, schemars(schema_with = "schema::switch"))]
+    log_arguments: Option<bool>,
     /// Starter graphs, folders of concepts and thesaurus JSON files.
     #[serde(default)]
     kg: Vec<String>,
@@ -130,14 +135,19 @@ impl Config {
         }
     }
 
-    /// What is kept of a file with a mistake: the choices to fail closed, to save nothing and to have no judge,
-    /// which a typo must not undo.
+    /// What is kept of a file with a mistake: the choices to fail closed, to save nothing, to log no arguments and
+    /// to have no judge, which a typo must not undo.
     pub fn salvaged(path: &Path) -> Config {
         let text = files::read_lines(path, LARGEST).unwrap_or_default();
         let lines = || text.lines().filter_map(|line| Config::parse(line).ok());
         let judge = lines().find_map(|alone| alone.judge.filter(|mode| *mode == JudgeMode::Off));
-        let saves_nothing = lines().any(|alone| alone.saves_nothing);
-        Config { fails_closed: lines().any(|alone| alone.fails_closed), saves_nothing, judge, ..Config::default() }
+        Config {
+            fails_closed: lines().any(|alone| alone.fails_closed),
+            saves_nothing: lines().any(|alone| alone.saves_nothing),
+            omits_arguments: lines().any(|alone| alone.omits_arguments),
+            judge,
+            ..Config::default()
+        }
     }
 
     fn parse(text: &str) -> Result<Config, Problem> {
@@ -167,6 +177,7 @@ impl Config {
         Ok(Config {
             fails_closed: keys.fail == Some(Fail::Closed),
             saves_nothing: keys.save == Some(false),
+            omits_arguments: keys.log_arguments == Some(false),
             graphs: keys.kg,
             settings,
             judge: keys.judge,

@@ -36,9 +36,11 @@ impl Layer {
                     path.display()
                 ));
             }
-            if is_project && config.saves_nothing {
-                problems
-                    .push(format!("{}: `save` is read from your own config only, and is ignored here", path.display()));
+            for (key, is_set) in [("save", config.saves_nothing), ("log_arguments", config.omits_arguments)] {
+                if is_project && is_set {
+                    let path = path.display();
+                    problems.push(format!("{path}: `{key}` is read from your own config only, and is ignored here"));
+                }
             }
             Layer { folder, config, is_project, is_trusted: !is_project }
         })

@@ -128,6 +128,11 @@ impl Policy {
         self.own_config().is_none_or(|config| !config.saves_nothing)
     }
 
+    /// Whether a call that simply passes is recorded with its arguments.
+    pub fn records_arguments(&self) -> bool {
+        self.own_config().is_none_or(|config| !config.omits_arguments)
+    }
+
     pub fn fails_closed(&self) -> bool {
         self.own_config().is_some_and(|config| config.fails_closed)
     }

@@ -9,7 +9,6 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-use super::log::LONGEST_FIELD;
 use crate::clients::tools::ToolKind;
 use crate::hash::hex;
 use crate::sys::{dirs, files};
@@ -41,10 +40,10 @@ fn sorted_input(call: &ToolCall) -> Value {
     input
 }
 
-/// All that a grant would let through, for the person to read. `None` if the log's short form says it all.
+/// All that a grant would let through, for the person to read. `None` for a command, which says it all.
 pub fn content(call: &ToolCall) -> Option<String> {
     match &call.action {
-        Action::Shell { command, .. } => (command.len() > LONGEST_FIELD).then(|| command.clone()),
+        Action::Shell { .. } => None,
         _ => Some(call.to_string() + &outline(&sorted_input(call), "\n  ")),
     }
 }

@@ -52,7 +52,7 @@ pub fn check_url(url: &str) -> Result<Uri, String> {
     match uri {
         None => Err(format!("`{}` is not an http:// or https:// address", checkrein_engine::redact(url))),
         Some(uri)
-            if checkrein_engine::redact(url) != url
+            if checkrein_engine::binary::text::holds_named_secret(url)
                 || uri.authority().is_some_and(|host| host.as_str().contains('@')) =>
         {
             Err("the address holds a key or password; give that in an environment variable instead".to_owned())

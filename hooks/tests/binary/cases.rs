@@ -75,6 +75,35 @@ fn commands_from_public_incidents() {
     assert_verdicts("incidents");
 }
 
+/// Made up, and kept apart from any vendor's prefix, so that no scanner mistakes a file for a leak.
+fn made_up(kind: Option<&str>) -> String {
+    match kind {
+        None | Some("weak") => "Winter24x".to_owned(),
+        Some("hex") => "9f8e4c1d7a0b42e6".repeat(2),
+        Some("uuid") => "1ffa11db-560b-4e3d-9fcf-8f01eec32510".to_owned(),
+        Some("random") => ["q7Rk2LmX9vTb", "4Nw8Zc1Hy5Jd"].concat(),
+        Some("base64") => ["Nw8Zc1Hy/5Jd0Ps+G3fA", "e6UiOq7Rk2LmX9vTb4w="].concat(),
+        Some(other) => panic!("no secret of the kind {other}"),
+    }
+}
+
+#[test]
+fn secrets_and_messages_stay_out_of_the_log() {
+    let sandbox = Sandbox::new();
+    let cases = ["secrets", "secrets-more", "secrets-held-out"].map(cases).concat();
+    let secrets: Vec<_> = cases.iter().map(|case| made_up(case["secret"].as_str())).collect();
+    for (case, secret) in cases.iter().zip(&secrets) {
+        let command = case["command"].as_str().unwrap();
+        sandbox.bash(&command.replace("{secret}", secret).replace("{message}", "Feed the zebra"));
+    }
+    let is_clean = |(record, secret): (&Value, &String)| {
+        let traces = [&secret[..6], &secret[secret.len() - 6..], "Feed", "zebra"];
+        record["command"].is_string() && traces.iter().all(|trace| !record.to_string().contains(trace))
+    };
+    let holds: Vec<_> = faultless_log(&sandbox, cases.len()).iter().zip(&secrets).map(is_clean).collect();
+    assert_only_marked_cases_fail(&cases, &holds);
+}
+
 #[test]
 fn rewrite_cases() {
     let sandbox = Sandbox::new();

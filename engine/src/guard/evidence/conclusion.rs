@@ -49,7 +49,7 @@ pub fn describe_doubt(doubt: &Doubt) -> String {
 }
 
 /// Paths in `project` are given from there.
-pub fn describe_stakes(stakes: &[Stake], project: &str) -> String {
+pub fn describe_stakes(stakes: &[Stake], project: &str, with_subjects: bool) -> String {
     const MOST_NAMED: usize = 10;
     const LONGEST_SUBJECT: usize = 60;
     let short = |path: &str| path.strip_prefix(&format!("{project}/")).unwrap_or(path).to_owned();
@@ -68,6 +68,10 @@ pub fn describe_stakes(stakes: &[Stake], project: &str) -> String {
             },
             Item::Staged(staged) => ("changes to", vec![short(&staged.path)]),
             Item::Commits(commits) => match commits.holder.as_ref().filter(|holder| holder.starts_with("stash@")) {
+                Some(stash) if !with_subjects => ("the stash", vec![stash.clone()]),
+                None if !with_subjects => {
+                    ("the commits", commits.listed.iter().map(|(id, _)| format!("{id:.7}")).collect())
+                }
                 Some(stash) => ("the stash", vec![format!("{stash} ({})", commits.listed[0].1)]),
                 None => {
                     let name = |(id, subject): &(String, String)| format!("{id:.7} ({subject:.LONGEST_SUBJECT$})");

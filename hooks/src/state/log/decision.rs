@@ -40,6 +40,9 @@ impl Decision {
         "fault",
     ];
 
+    /// Those of every call or turn on which nothing stood out.
+    pub const ROUTINE: [Decision; 4] = [Decision::Pass, Decision::Rewrite, Decision::Checkpoint, Decision::Stop];
+
     pub fn name(self) -> &'static str {
         Self::NAMES[self as usize]
     }

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde::Deserialize;
 
 use super::decision::Decision;
-use crate::sys::files;
+use super::file;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -40,10 +40,8 @@ impl LogRecord {
 /// Every record, oldest first. A torn line is skipped.
 pub fn read() -> io::Result<Vec<LogRecord>> {
     let mut records = Vec::new();
-    for path in super::file::paths()? {
-        let bytes = files::if_present(files::open(&path).and_then(|_| std::fs::read(&path)))
-            .map_err(files::naming(&path))?
-            .unwrap_or_default();
+    for path in file::paths()? {
+        let bytes = file::read(&path)?;
         let parse = |line: &str| Some(LogRecord { json: line.to_owned(), ..serde_json::from_str(line).ok()? });
         records.extend(String::from_utf8_lossy(&bytes).lines().filter_map(parse));
     }

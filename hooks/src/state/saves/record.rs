@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::sys::os_text;
 
+pub const LONGEST_CAUSE: usize = 1000;
+
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Record {
     pub time: String,
@@ -108,7 +110,6 @@ pub struct LeftOut {
 
 impl Record {
     pub fn new(kind: Kind, session: &str, folder: &str, cause: &str, kept: Kept) -> Self {
-        const LONGEST_CAUSE: usize = 1000;
         // More is redacted than is kept, so that a secret across the cut is still recognised.
         let redacted = checkrein_engine::redact(&cause[..cause.floor_char_boundary(4 * LONGEST_CAUSE)]);
         let cause = redacted[..redacted.floor_char_boundary(LONGEST_CAUSE)].to_owned();
