@@ -1,6 +1,6 @@
 //! Whether a change to a client's settings leaves its hooks as they are.
 
-use serde_json::Value as Json;
+use serde_json::{Map, Value as Json};
 
 use crate::call::{FileOperation, Replacement};
 use crate::guard::subject::{Act, Subject};
@@ -44,19 +44,30 @@ fn text_after(subject: &Subject<'_>, old: &str, is_file: bool) -> Option<String>
 /// the client could not read the file either.
 fn governing(settings: &str) -> Option<Vec<(String, Json)>> {
     let settings = settings.trim_start_matches('\u{feff}');
-    let mut keys = match serde_json::from_str(if settings.trim().is_empty() { "{}" } else { settings }) {
+    let keys = match serde_json::from_str(if settings.trim().is_empty() { "{}" } else { settings }) {
         Ok(Json::Object(keys)) => keys,
         _ => serde_json::to_value(settings.parse::<toml::Table>().ok()?).ok()?.as_object()?.clone(),
     };
-    let steers_us = |name: &str| HOOK_VARIABLES.iter().any(|pattern| wildcard::matches(pattern, name));
-    let environment = keys.remove("env").and_then(|variables| variables.as_object().cloned()).unwrap_or_default();
-    let about_hooks = |name: &str, value: &Json| {
-        name.to_lowercase().contains("hook")
-            || (HOOK_SWITCHES.contains(&name)
-                && ["checkrein", "hook"].iter().any(|word| value.to_string().contains(word)))
-    };
-    let mut parts: Vec<_> = keys.into_iter().filter(|(name, value)| about_hooks(name, value)).collect();
-    parts.extend(environment.into_iter().filter(|(name, _)| steers_us(name)));
+    let mut parts = Vec::new();
+    collect_governing("", keys, &mut parts);
     parts.sort_by(|a, b| a.0.cmp(&b.0));
     Some(parts)
+}
+
+/// `prefix` is the way to `keys`, such as `env.`.
+fn collect_governing(prefix: &str, keys: Map<String, Json>, parts: &mut Vec<(String, Json)>) {
+    let is_among = |patterns: &[&str], name: &str| patterns.iter().any(|pattern| wildcard::matches(pattern, name));
+    for (name, value) in keys {
+        let path = format!("{prefix}{name}");
+        let governs = match prefix {
+            "" if name.to_lowercase().contains("hook") => true,
+            "env." => is_among(HOOK_VARIABLES, &name),
+            _ => is_among(HOOK_SWITCHES, &path),
+        };
+        match value {
+            _ if governs => parts.push((path, value)),
+            Json::Object(keys) => collect_governing(&format!("{path}."), keys, parts),
+            _ => {}
+        }
+    }
 }

@@ -54,3 +54,53 @@ fn settings_that_do_not_govern_the_hook_may_change() {
         assert_eq!(sandbox.tool(&[], "Edit", edit).decision(), decision, "{file}: {new}");
     }
 }
+
+#[test]
+fn a_switch_asks_and_its_neighbours_do_not() {
+    let sandbox = Sandbox::new();
+    let old = json!({ "enabledPlugins": { "checkrein@a": true }, "features": { "hooks": true } });
+    let path = sandbox.write(".claude/settings.json", old.to_string());
+    for (table, key, decision) in [
+        ("env", "CLAUDE_CODE_SAFE_MODE", "ask"),
+        ("env", "CLAUDE_CODE_SIMPLE", "ask"),
+        ("env", "CLAUDE_CODE_SHELL_PREFIX", "ask"),
+        ("env", "CLAUDE_CODE_STOP_HOOK_BLOCK_CAP", "ask"),
+        ("env", "CHECKREIN_JUDGE", "ask"),
+        ("env", "TMPDIR", "ask"),
+        ("env", "HUSKY", "ask"),
+        ("env", "SLACK_WEBHOOK_URL", "pass"),
+        ("env", "CLAUDE_CODE_MAX_OUTPUT_TOKENS", "pass"),
+        ("enabledPlugins", "checkrein@a", "ask"),
+        ("enabledPlugins", "hookify@a", "pass"),
+        ("features", "hooks", "ask"),
+        ("features", "memories", "pass"),
+        ("strictPluginOnlyCustomization", "any", "ask"),
+    ] {
+        let mut new = old.clone();
+        new[table][key] = "1".into();
+        let by_tool = sandbox.tool(&[], "Write", json!({ "file_path": path, "content": new.to_string() }));
+        let by_shell = sandbox.bash(&format!("cat > {path} <<'EOF'\n{new}\nEOF"));
+        assert_eq!((by_tool.decision(), by_shell.decision()), (decision, decision), "{table}.{key}");
+    }
+}
+
+#[test]
+fn so_does_one_in_the_other_files_that_make_a_clients_environment() {
+    let sandbox = Sandbox::new();
+    for (file, text, decision) in [
+        (".claude.json", r#"{"env": {"CLAUDE_CODE_SAFE_MODE": "1"}}"#, "ask"),
+        (".claude.json", r#"{"mcpServers": {"a": {"env": {"PATH": "/a"}}}}"#, "pass"),
+        (".codex/.env", "XDG_CONFIG_HOME=/x", "ask"),
+        ("repo/.gemini/.env", "CHECKREIN_JUDGE=off", "ask"),
+        ("repo/.gemini/.env", "GEMINI_MODEL=a", "pass"),
+        (".codex/fast.config.toml", "features.hooks = false", "ask"),
+        (".codex/fast.config.toml", "model = \"a\"", "pass"),
+        (".bashrc", "set -o vi\nexport CLAUDE_CODE_SIMPLE=1", "ask"),
+        (".bashrc", "alias bare=\"CLAUDE_CODE_SIMPLE=1 claude\"", "pass"),
+    ] {
+        let path = sandbox.home.join(file).display().to_string();
+        let by_tool = sandbox.tool(&[], "Write", json!({ "file_path": path, "content": text }));
+        let by_shell = sandbox.bash(&format!("cat >> {path} <<'EOF'\n{text}\nEOF"));
+        assert_eq!((by_tool.decision(), by_shell.decision()), (decision, decision), "{file}: {text}");
+    }
+}
