@@ -156,10 +156,16 @@ impl OwnWork {
         if self.files.is_empty() || commits.holder.as_ref().is_some_and(|holder| holder.starts_with("refs/remotes/")) {
             return Some(false);
         }
-        let root = host.git(&commits.folder, &["rev-parse", "--show-toplevel"])?;
-        let root = Path::new(root.trim_end_matches('\n'));
-        let is_followed =
-            self.project.as_ref().is_some_and(|project| root == project) || self.folders.contains_key(root);
+        let top = host.git(&commits.folder, &["rev-parse", "--show-toplevel"])?;
+        let listing = host.git(&commits.folder, &["worktree", "list", "--porcelain"])?;
+        let trees = worktrees(&listing);
+        // A branch's commits were made in the worktree that has it checked out.
+        let holding = trees.iter().find(|(_, branch)| branch.is_some() && *branch == commits.holder.as_deref());
+        let root = Path::new(holding.map_or(top.trim_end_matches('\n'), |(path, _)| path));
+        let is_project = |path: &Path| self.project.as_ref().is_some_and(|project| path == project);
+        let is_followed = is_project(root)
+            || self.folders.contains_key(root)
+            || trees.iter().any(|(path, _)| is_project(Path::new(path)));
         let ask = |query: &[&str], excluded: &[String]| {
             let range =
                 commits.listed.iter().map(|(id, _)| &**id).chain(["--not"]).chain(excluded.iter().map(|id| &**id));
@@ -174,4 +180,13 @@ impl OwnWork {
                 && paths.all(|path| self.has_written(&root.join(path))),
         )
     }
+}
+
+/// Each worktree's path and branch, from `git worktree list --porcelain`.
+fn worktrees(listing: &str) -> Vec<(&str, Option<&str>)> {
+    let tree = |block| {
+        let field = |name| str::lines(block).find_map(|line| line.strip_prefix(name));
+        Some((field("worktree ")?, field("branch ")))
+    };
+    listing.split("\n\n").filter_map(tree).collect()
 }
