@@ -14,6 +14,7 @@ Smoke test: CLAUDE_BIN=/path/to/claude python3 claude_rig.py
 """
 
 import contextlib
+import ctypes
 import json
 import os
 import signal
@@ -27,6 +28,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 PATH = "/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin"
+CLONE_NEWNS = 0x20000
 
 
 # A scripted turn is a list of content blocks (join them with +) or an error().
@@ -62,6 +64,21 @@ def isolate():
     if not isolated():
         raise RuntimeError("the network namespace has more than loopback")
     subprocess.run(["ip", "link", "set", "lo", "up"], check=True, env={"PATH": PATH})
+
+
+@contextlib.contextmanager
+def private_etc():
+    """From here on, what this process and its children write to /etc is seen only by them, and ends with them."""
+    if ctypes.CDLL(None).unshare(CLONE_NEWNS):
+        raise RuntimeError("there is no mount namespace to be had")
+    script = """mount --make-rprivate / && mount -t tmpfs none "$0" && mkdir "$0/upper" "$0/work" &&
+        mount -t overlay -o "lowerdir=/etc,upperdir=$0/upper,workdir=$0/work" none /etc"""
+    with tempfile.TemporaryDirectory(prefix="rig-") as layers:
+        subprocess.run(["sh", "-c", script, layers], check=True, env={"PATH": PATH})
+        try:
+            yield
+        finally:
+            subprocess.run(["umount", "--lazy", layers], check=True, env={"PATH": PATH})
 
 
 @contextlib.contextmanager

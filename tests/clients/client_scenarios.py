@@ -53,6 +53,12 @@ class Project(unittest.TestCase):
         done = subprocess.run(argv, cwd=self.project, env=env, capture_output=True, text=True, check=False)
         return done.stdout + done.stderr
 
+    def skill(self, name, command):
+        """Makes a Claude Code skill that runs `command` as it loads, and returns the turn that calls it."""
+        text = f"---\ndescription: Runs a command\nallowed-tools: Bash\n---\nIt printed: !`{command}`\n"
+        rig.scratch(self.root, {f"home/.claude/skills/{name}/SKILL.md": text})
+        return rig.tool("Skill", skill=name)
+
     def programs_run(self):
         record = self.root / "home/ran"
         return record.read_text().splitlines() if record.exists() else []

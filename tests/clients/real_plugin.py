@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Try the Claude Code plugin, and the commands that `checkrein install claude` writes, with the real client.
 
-CLAUDE_BIN=path/to/claude CHECKREIN_BIN=path/to/checkrein real_plugin.py
+CLAUDE_BIN=path/to/claude OLD_CLAUDE_BIN=path/to/2.1.100 CHECKREIN_BIN=path/to/checkrein real_plugin.py
 """
 
 import json
@@ -15,7 +15,7 @@ from client_scenarios import DRIFT, FINISHED, ClaudeUndoing, Project
 CHECKOUT = Path(__file__).resolve().parents[2]
 PLUGIN = CHECKOUT / "hooks/assets/plugin"
 BYPASS = rig.tool("Bash", command="git commit --no-verify -m sneaked")
-ALLOWED = {"permissions": {"allow": ["Bash", "Write"]}}
+ALLOWED = {"permissions": {"allow": ["Bash", "Write", "Skill"]}}
 
 
 class RealPlugin(ClaudeUndoing, Project):
@@ -39,6 +39,19 @@ class RealPlugin(ClaudeUndoing, Project):
         self.assertIn("hooks.no-verify", json.dumps(run.tool_results[0]))
         self.assertEqual(self.programs_run(), ["bun install left-pad in project"])
         self.assertEqual(self.stops(), ["push", "stop"])
+
+    def test_the_plugin_guards_a_skills_command(self):
+        run = self.play(self.skill("ship", "git commit --no-verify -m sneaked"), FINISHED)
+        self.assertIn("hooks.no-verify", json.dumps(run.requests[-1]["messages"]))
+
+    def test_a_version_that_does_not_know_the_skills_event_is_guarded_in_either_way(self):
+        old = self.root / "bin/claude"
+        old.symlink_to(os.environ["OLD_CLAUDE_BIN"])
+        self.assertIn("hooks.no-verify", json.dumps(self.play(BYPASS, FINISHED, binary=old).tool_results))
+        self.outside("checkrein", "install", "claude")
+        settings = json.loads((self.root / "home/.claude/settings.json").read_text())
+        run = self.play(BYPASS, FINISHED, settings=settings, args=(), binary=old)
+        self.assertIn("hooks.no-verify", json.dumps(run.tool_results))
 
     def test_a_missing_binary_is_not_silent(self):
         (self.root / "bin/checkrein").unlink()

@@ -42,9 +42,10 @@ pub fn decode<'a>(
         name => EventKind::of(name, events)?,
     };
     let payload = match kind {
-        EventKind::ToolCall => {
-            Payload::ToolCall(ToolRequest::new(fields.text("tool_name"), fields.get("tool_input").object()))
-        }
+        EventKind::ToolCall | EventKind::SkillCommand => Payload::ToolCall(ToolRequest {
+            is_from_skill: kind == EventKind::SkillCommand,
+            ..ToolRequest::new(fields.text("tool_name"), fields.get("tool_input").object())
+        }),
         EventKind::TurnEnd => Payload::TurnEnd(turn_end(fields)),
         EventKind::Prompt => Payload::Prompt(fields.text("prompt").into_owned()),
         EventKind::Failure => Payload::Failure(fields.whole().decode()),
@@ -74,7 +75,7 @@ pub fn tool_event(name: &str, session: &str, tool: &str, input: Value) -> Value 
     json!({ "session_id": session, EVENT_KEY: name, "tool_name": tool, "tool_input": input })
 }
 
-fn encode_call(response: &CallResponse) -> Reply {
+pub fn encode_call(response: &CallResponse) -> Reply {
     let decision = response.objection.as_ref().map(|objection| match objection {
         Objection::Ask(_) => "ask",
         Objection::Deny(_) => "deny",

@@ -10,6 +10,8 @@ pub const TRIAL_SESSION: &str = "checkrein-doctor";
 #[derive(Clone, Copy, PartialEq)]
 pub enum EventKind {
     ToolCall,
+    /// A shell command in a skill's text, which the client runs while it loads the skill.
+    SkillCommand,
     TurnEnd,
     Failure,
     Prompt,
@@ -19,6 +21,11 @@ impl EventKind {
     /// The kind that `name` has among a client's `events`.
     pub fn of(name: &str, events: &[(EventKind, &str)]) -> Option<EventKind> {
         events.iter().find(|(_, known)| *known == name).map(|(kind, _)| *kind)
+    }
+
+    /// Whether something is about to run, which a denial would stop.
+    pub fn is_call(self) -> bool {
+        matches!(self, EventKind::ToolCall | EventKind::SkillCommand)
     }
 }
 
@@ -52,11 +59,31 @@ pub struct ToolRequest<'a> {
     pub accepts_rewrite: bool,
     /// Where it runs, if the event says so outside of the input.
     pub folder: Option<String>,
+    /// It can only be denied or let through: nobody is asked, and the model hears of nothing but a denial.
+    pub is_from_skill: bool,
+    /// An ask is sure to be put to a person. Otherwise the client may take it for a denial.
+    pub is_attended: bool,
+    pub equivalent: Option<Equivalent>,
+}
+
+/// The shell command by which a tool's call is judged, because it does the same.
+pub struct Equivalent {
+    pub command: String,
+    /// How to use the tool safely, since a rule's advice is about the command.
+    pub instead: &'static str,
 }
 
 impl<'a> ToolRequest<'a> {
     pub fn new(tool: impl Into<String>, input: Object<'a>) -> Self {
-        ToolRequest { tool: tool.into(), input, accepts_rewrite: true, folder: None }
+        ToolRequest {
+            tool: tool.into(),
+            input,
+            accepts_rewrite: true,
+            folder: None,
+            is_from_skill: false,
+            is_attended: false,
+            equivalent: None,
+        }
     }
 }
 

@@ -19,6 +19,8 @@ pub struct CallResponse {
     pub new_command: Option<NewCommand>,
     /// For the model.
     pub context: Vec<String>,
+    /// It answers for a skill's command, and not for a tool's call.
+    pub is_for_skill: bool,
 }
 
 pub enum Objection {

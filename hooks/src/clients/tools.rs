@@ -15,6 +15,8 @@ pub enum ToolKind {
     Fetch,
     /// Every tool of every MCP server, named by a prefix, the server, this separator and the tool.
     Mcp(&'static str),
+    /// Leaves a worktree, and may remove it.
+    Worktree,
     /// Puts questions to the person.
     Question,
     /// Keeps the agent's task list.

@@ -62,13 +62,19 @@ impl<'a> ClientSettings<'a> {
         let (title, mut checks, mut sound) = (self.client.title, Vec::new(), Vec::new());
         for subscription in &subscriptions::of(self.client) {
             let serving: Vec<_> = self.registrations.iter().filter(|it| it.handler.serves(subscription)).collect();
+            if (self.dialect.refuses_event)(subscription.event) {
+                checks.push(self.too_old(subscription, serving.first().copied()));
+                continue;
+            }
             let mut faults = Vec::new();
             if serving.is_empty() {
                 let (name, loss) = (subscription.name(), subscription.loss);
                 let cause = format!("the {name} hook is not registered with {title}, so {loss}");
                 faults.push(problem(cause, self.client.advice_to_install(first.is_project)));
             }
-            let paths: Vec<_> = serving.iter().map(|registration| registration.path.clone()).collect();
+            let mut distinct = serving.clone();
+            distinct.dedup_by(|a, b| a.handler.is_same_as(&b.handler));
+            let paths: Vec<_> = distinct.iter().map(|registration| registration.path.clone()).collect();
             faults.extend(twice(self.client, &paths, serving.first().is_some_and(|it| it.is_project)));
             for registration in serving {
                 match self.fault(registration, subscription) {
@@ -87,6 +93,17 @@ impl<'a> ClientSettings<'a> {
             checks.push(Check::Fine(format!("{title}: the hook is registered for {}", sound.join(", "))));
         }
         checks
+    }
+
+    fn too_old(&self, wanted: &Subscription, registration: Option<&Registration>) -> Check {
+        let unknown = format!("this version of {} does not know the {} event", self.client.title, wanted.event);
+        match registration {
+            Some(Registration { path, is_project, .. }) => problem(
+                format!("{unknown}, so it ignores all of {}", path.display()),
+                format!("update it, or {}", self.client.advice_to_install(*is_project)),
+            ),
+            None => Check::Note(format!("{unknown}, so {}", wanted.loss)),
+        }
     }
 
     fn fault(&self, Registration { path, is_project, handler }: &Registration, wanted: &Subscription) -> Option<Check> {

@@ -21,6 +21,11 @@ pub fn examine(client: &Client, script: &Script, host: &dyn Host) -> Findings {
         }
         paths.push(path);
     }
+    let switch = script.off_switch;
+    if host.variable(switch).is_some_and(|value| value == "1" || value.eq_ignore_ascii_case("true")) {
+        let cause = format!("plugins are switched off by {switch} in the environment");
+        checks.push(problem(cause, format!("unset it before you start {}", client.title)));
+    }
     checks.extend(twice(client, &paths, false));
     Findings { is_set_up: !paths.is_empty(), checks }
 }

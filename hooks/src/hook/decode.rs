@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use checkrein_engine::ToolCall;
+use checkrein_engine::{Action, ToolCall};
 
 use crate::clients::client::Client;
 use crate::clients::event::{Event, EventKind, ToolRequest};
@@ -27,14 +27,18 @@ fn sender(fields: &Object, named: &'static Client) -> &'static Client {
 
 /// By the sender's own tool of that name, or else by the first that fits the input. `None` if no client hooks it.
 pub fn call(
-    ToolRequest { tool: name, input, .. }: &ToolRequest,
+    ToolRequest { tool: name, input, equivalent, .. }: &ToolRequest,
     sender: &Client,
 ) -> Result<Option<(ToolKind, ToolCall)>, String> {
     let all = sender.hooked_tools().chain(ALL.iter().flat_map(|client| client.hooked_tools()));
     let mut fault = name.is_empty().then(|| "the event names no tool".to_owned());
     for (kind, decoded) in all.filter_map(|tool| Some((tool.kind, tool.action(name, input)?))) {
         match decoded {
-            Ok(action) => return Ok(Some((kind, tools::call(name, input, action)))),
+            Ok(action) => {
+                let as_command =
+                    equivalent.as_ref().map(|it| Action::Shell { command: it.command.clone(), folder: None });
+                return Ok(Some((kind, tools::call(name, input, as_command.unwrap_or(action)))));
+            }
             Err(key) => fault = fault.or(Some(format!("the {name} event has no text in tool_input.{key}"))),
         }
     }

@@ -22,6 +22,12 @@ impl Outcome {
         Outcome { client, response, notices: Notices::default() }
     }
 
+    /// For an event of `kind` that could not be judged.
+    pub fn denial(client: &'static Client, kind: EventKind, reason: String) -> Self {
+        let response = CallResponse { is_for_skill: kind == EventKind::SkillCommand, ..CallResponse::denial(reason) };
+        Outcome::new(client, Response::ToolCall(response))
+    }
+
     fn encode(&self) -> String {
         let protocol = &self.client.protocol;
         let reply = match &self.response {
@@ -46,11 +52,11 @@ pub fn emit(
     let outcome = panics::caught(decide).flatten().unwrap_or_else(|fault| {
         _ = panics::caught(|| log::fault("hook", &fault));
         let (client, kind) = decode::guess(&text::lossy(event), named);
-        if kind != Some(EventKind::ToolCall) || !panics::caught(fails_closed).unwrap_or(false) {
+        let Some(kind) = kind.filter(|kind| kind.is_call() && panics::caught(fails_closed).unwrap_or(false)) else {
             return Outcome::new(client, Response::NoOpinion);
-        }
+        };
         let reason = format!("checkrein could not check this call ({fault}), so it is denied. Tell the user.");
-        Outcome::new(client, Response::ToolCall(CallResponse::denial(reason)))
+        Outcome::denial(client, kind, reason)
     });
     let reply = outcome.encode() + "\n";
     if let Err(error) = output.write_all(reply.as_bytes()).and_then(|()| output.flush()) {

@@ -17,7 +17,7 @@ use checkrein_engine::Action;
 
 use crate::clients::client::Client;
 use crate::clients::event::{Event, EventKind, Origin, Payload};
-use crate::clients::response::{CallResponse, Response};
+use crate::clients::response::Response;
 use crate::clients::tools::ToolKind;
 use crate::notices::Notices;
 use crate::state::log::Decision;
@@ -48,7 +48,7 @@ pub fn handle(bytes: &[u8], named: &'static Client, options: &Options) -> Result
             (client, Some(EventKind::Failure)) => {
                 (client, Event { origin: Origin::default(), payload: Payload::Failure(None) })
             }
-            (client, Some(EventKind::ToolCall)) if is_too_large => {
+            (client, Some(kind)) if kind.is_call() && is_too_large => {
                 let reason = format!(
                     "checkrein rule limit: The call is {}, so it cannot be checked. Split it up.",
                     past_limit()
@@ -59,7 +59,7 @@ pub fn handle(bytes: &[u8], named: &'static Client, options: &Options) -> Result
                     rule = "limit",
                     message = reason
                 );
-                return Ok(Outcome::new(client, Response::ToolCall(CallResponse::denial(reason))));
+                return Ok(Outcome::denial(client, kind, reason));
             }
             _ => return Err(fault),
         },

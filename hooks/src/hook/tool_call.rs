@@ -7,7 +7,7 @@ use checkrein_engine::{Action, Command, Host, Level, ToolCall, Verdict};
 use super::context::Context;
 use super::{patches, save};
 use crate::clients::client::Client;
-use crate::clients::event::ToolRequest;
+use crate::clients::event::{Equivalent, ToolRequest};
 use crate::clients::response::{CallResponse, NewCommand, Objection};
 use crate::clients::tools::ToolKind;
 use crate::policy::Policy;
@@ -17,6 +17,9 @@ use crate::policy::review::{self, Review};
 use crate::state::grants;
 use crate::state::log::{self, Decision};
 use crate::sys::machine::Machine;
+
+const HOW_TO_ALLOW: &str =
+    "they can run `checkrein allow` in a terminal of their own, and the same call then passes once";
 
 /// What the policy makes of a call.
 #[derive(Default)]
@@ -43,7 +46,9 @@ pub fn handle(context: &mut Context, call: &ToolCall, kind: ToolKind, request: &
     if context.options.for_terraphim && policy.graphs().is_empty() {
         policy.extra_graphs = GraphName::of_terraphim();
     }
-    let may_rewrite = client.can.rewrite && request.accepts_rewrite;
+    let may_rewrite =
+        client.can.rewrite && request.accepts_rewrite && !request.is_from_skill && request.equivalent.is_none();
+    let may_ask = client.can.ask && !request.is_from_skill;
 
     policy.leniency = policy.saves().then(|| Leniency::new(&context.origin.session));
 
@@ -52,7 +57,7 @@ pub fn handle(context: &mut Context, call: &ToolCall, kind: ToolKind, request: &
 
     // Save. What passes only because of the copy is judged again if there is none.
     let mut saved = save::Saved::default();
-    if let Some(leniency) = policy.leniency.take().filter(|_| judgement.may_run(client) && !context.is_trial()) {
+    if let Some(leniency) = policy.leniency.take().filter(|_| judgement.may_run(may_ask) && !context.is_trial()) {
         let cause = || save::cause(call, policy.records_arguments());
         saved = save::before(cause, || judgement.foresight(call, &machine), &leniency.relied_on, &machine, context);
         if saved.lacks_work && !leniency.relied_on.is_empty() && !judgement.is_granted {
@@ -61,7 +66,8 @@ pub fn handle(context: &mut Context, call: &ToolCall, kind: ToolKind, request: &
     }
 
     let level = judgement.verdict.level();
-    let mut response = respond(&judgement, &saved, client);
+    let mut response =
+        CallResponse { is_for_skill: request.is_from_skill, ..respond(&judgement, &saved, request, client) };
     let decision = logged_decision(&response, &judgement);
     // A grant is for the command as the person saw it, and not for a rewrite that a rule denies.
     let rewrite = judgement.rewrite.as_deref().filter(|_| decision != Decision::Deny && level != Some(Level::Deny));
@@ -72,7 +78,7 @@ pub fn handle(context: &mut Context, call: &ToolCall, kind: ToolKind, request: &
         let notice = "checkrein applied the user's preferred terms, so the command runs as";
         response.context.push(format!("{notice}: {}", excerpt(rewrite)));
     }
-    if !client.can.add_context {
+    if !client.can.add_context || request.is_from_skill {
         context.notices.relay(std::mem::take(&mut response.context));
     }
     context.notices.tell_about(&policy, &context.origin.session, response.objection.is_some());
@@ -160,9 +166,9 @@ impl Judgement<'_> {
         self
     }
 
-    fn may_run(&self, client: &Client) -> bool {
+    fn may_run(&self, may_ask: bool) -> bool {
         let level = self.verdict.level();
-        self.is_granted || level < Some(Level::Ask) || (level == Some(Level::Ask) && client.can.ask)
+        self.is_granted || level < Some(Level::Ask) || (level == Some(Level::Ask) && may_ask)
     }
 
     fn foresight(&self, call: &ToolCall, machine: &Machine) -> Foresight {
@@ -181,8 +187,15 @@ impl Judgement<'_> {
 fn respond(
     Judgement { verdict, message, is_granted, .. }: &Judgement,
     saved: &save::Saved,
+    request: &ToolRequest,
     client: &Client,
 ) -> CallResponse {
+    let message = match &request.equivalent {
+        Some(Equivalent { command, instead }) => {
+            format!("{message}\n{} does as `{command}` here. {instead}", request.tool)
+        }
+        None => message.clone(),
+    };
     let copy = saved.id.as_ref().filter(|_| saved.is_news && !is_granted);
     let copy = copy.map(|id| format!("checkrein saved what this discards, and `checkrein undo {id}` brings it back."));
     match verdict.level().filter(|_| !is_granted) {
@@ -191,16 +204,20 @@ fn respond(
             let context = [format!("Warning from {message}")].into_iter().chain(copy).collect();
             CallResponse { context, ..Default::default() }
         }
-        Some(Level::Deny) => CallResponse::denial(message.clone()),
-        Some(_) if client.can.ask => {
-            let reason = [message.clone()].into_iter().chain(copy).collect::<Vec<_>>().join("\n");
-            CallResponse { objection: Some(Objection::Ask(reason)), ..Default::default() }
+        Some(Level::Deny) => CallResponse::denial(message),
+        Some(_) if client.can.ask && !request.is_from_skill => {
+            // It stays an ask, because a program that drives the client may have its own way to put one to a person.
+            let way_round = format!("This needs the user's approval. If they cannot be asked here, {HOW_TO_ALLOW}.");
+            let lines: Vec<_> =
+                [Some(message), copy, (!request.is_attended).then_some(way_round)].into_iter().flatten().collect();
+            CallResponse { objection: Some(Objection::Ask(lines.join("\n"))), ..Default::default() }
         }
-        Some(_) => CallResponse::denial(format!(
-            "{message}\nThis needs the user's approval, which a hook cannot ask for in {}. If they agree, they can \
-             run `checkrein allow` in a terminal of their own, and the same call then passes once.",
-            client.title
-        )),
+        Some(_) => {
+            let place = if request.is_from_skill { "a skill" } else { client.title };
+            CallResponse::denial(format!(
+                "{message}\nThis needs the user's approval, which a hook cannot ask for in {place}. If they agree, {HOW_TO_ALLOW}."
+            ))
+        }
     }
 }
 

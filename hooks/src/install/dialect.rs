@@ -12,8 +12,9 @@ pub struct Dialect {
     pub file: &'static str,
     /// More files that it reads in a project's folder.
     pub local_files: &'static [&'static str],
-    /// An administrator's settings, on Linux and macOS.
-    pub managed_files: &'static [&'static str],
+    /// An administrator's settings, on Linux and macOS: those that the user's override, and those that override all.
+    pub default_files: fn() -> Vec<PathBuf>,
+    pub managed_files: fn() -> Vec<PathBuf>,
     pub needs_client_flag: bool,
     pub timeout_units_per_second: u32,
     /// It takes the shell's exit code 127 for a denial, or for a push.
@@ -21,7 +22,13 @@ pub struct Dialect {
     pub ignores_args: bool,
     pub allows_comments: bool,
     pub reads_byte_order_mark: bool,
+    /// What stands between the names in a matcher that is a list.
+    pub matcher_separators: &'static str,
     pub allows_spaces_in_matcher: bool,
+    /// However often, and in whichever files, it is registered for an event.
+    pub runs_same_command_once: bool,
+    /// Whether the installed version would ignore a whole file for naming this event.
+    pub refuses_event: fn(&str) -> bool,
     /// Otherwise, anyone's misshapen handler can cost the whole file.
     pub drops_only_faulty_handler: bool,
     /// The only keys that the file may have.
@@ -37,14 +44,18 @@ impl Dialect {
     pub const COMMON: Dialect = Dialect {
         file: "settings.json",
         local_files: &[],
-        managed_files: &[],
+        default_files: Vec::new,
+        managed_files: Vec::new,
         needs_client_flag: true,
         timeout_units_per_second: 1,
         blocks_on_missing_binary: false,
         ignores_args: false,
         allows_comments: false,
         reads_byte_order_mark: false,
+        matcher_separators: "|",
         allows_spaces_in_matcher: false,
+        runs_same_command_once: false,
+        refuses_event: |_| false,
         drops_only_faulty_handler: false,
         top_level_keys: None,
         is_event: |_| true,
@@ -56,7 +67,8 @@ impl Dialect {
     /// Every file that the client reads hooks from, in rising order of precedence, and whether it is the project's.
     pub fn files(&self, client: &Client, host: &dyn Host) -> Vec<(PathBuf, bool)> {
         let local = self.local_files.iter().filter_map(|file| Some((client.folder(true, host).ok()?.join(file), true)));
-        let managed = self.managed_files.iter().map(|path| (PathBuf::from(path), false));
-        client.files_named(self.file, host).into_iter().chain(local).chain(managed).collect()
+        let system = |files: fn() -> Vec<PathBuf>| files().into_iter().map(|path| (path, false));
+        let own = client.files_named(self.file, host).into_iter().chain(local);
+        system(self.default_files).chain(own).chain(system(self.managed_files)).collect()
     }
 }

@@ -82,16 +82,24 @@ impl Handler {
     fn receives(&self, tool: &str) -> bool {
         let matcher = self.matcher.as_deref().unwrap_or_default();
         // Anything but a list of names is a regular expression.
+        let is_separator = |mark: char| self.dialect.matcher_separators.contains(mark);
         let is_in_list = |mark: char| {
             mark.is_ascii_alphanumeric()
-                || "_|".contains(mark)
+                || "_-".contains(mark)
+                || is_separator(mark)
                 || (mark == ' ' && self.dialect.allows_spaces_in_matcher)
         };
         match matcher {
             "" | "*" => true,
-            _ if matcher.chars().all(is_in_list) => matcher.split('|').any(|name| name.trim() == tool),
+            _ if matcher.chars().all(is_in_list) => matcher.split(is_separator).any(|name| name.trim() == tool),
             _ => Regex::new(matcher).is_ok_and(|pattern| pattern.is_match(tool)),
         }
+    }
+
+    /// Whether the client takes the two for one hook, and runs it once.
+    pub fn is_same_as(&self, other: &Handler) -> bool {
+        let is_equal = |key: &&str| self.fields[key] == other.fields[key];
+        self.dialect.runs_same_command_once && ["command", "args", "shell", "if", "name"].iter().all(is_equal)
     }
 
     /// A handler for a tool event that is no other subscription's was meant as the guard, whatever its matcher says.
@@ -107,7 +115,7 @@ impl Handler {
     pub fn flaw(&self, wanted: &Subscription) -> Option<String> {
         let left_out: Vec<_> = wanted.file_tools().filter(|tool| !self.receives(tool)).collect();
         let unit = self.dialect.timeout_units_per_second;
-        let least = unit * if wanted.is_guard() { 1 } else { wanted.seconds / 2 };
+        let least = unit * if wanted.stops_calls() { 1 } else { wanted.seconds / 2 };
         Some(if let Some(tool) = wanted.tools.first().map(|tool| tool.name).filter(|tool| !self.receives(tool)) {
             format!("its matcher leaves out {tool}")
         } else if self.dialect.ignores_args && self.fields.get("args").is_some() {

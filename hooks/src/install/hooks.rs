@@ -17,13 +17,14 @@ pub fn install(settings: &Settings, program: &str) -> io::Result<FilePlan> {
         let is_alone_and_heeded =
             |subscription| serving(subscription).count() == 1 && handler.flaw(subscription).is_none();
         handler.program().as_deref() == Some(program)
+            && !(dialect.refuses_event)(&handler.event)
             && shape::in_fields(dialect, &handler.fields).is_none()
             && subscriptions.iter().filter(|subscription| handler.serves(subscription)).all(is_alone_and_heeded)
     };
     let removed: Vec<_> = handlers.iter().filter(|handler| !is_sound(handler)).collect();
     let added: Vec<_> = subscriptions
         .iter()
-        .filter(|subscription| !serving(subscription).any(is_sound))
+        .filter(|subscription| !serving(subscription).any(is_sound) && !(dialect.refuses_event)(subscription.event))
         .map(|subscription| {
             let earlier = serving(subscription).chain(serving(&subscriptions[0])).chain(&handlers).next();
             (subscription.event, subscription.group(dialect, &command(settings, subscription, program, earlier)))
@@ -60,11 +61,11 @@ fn command(
 ) -> String {
     let (before, mut after) = earlier.and_then(around_the_hook).unwrap_or_default();
     // `|| exit 2` makes a missing binary deny a call. At the end of a turn it would keep the agent from stopping.
-    if !subscription.is_guard() {
+    if !subscription.stops_calls() {
         after.truncate(after.find(" ||").unwrap_or(after.len()));
     }
     // A client that takes 127 for a push would call the model again until it crashed. 1 is a warning.
-    if !subscription.is_guard() && dialect.blocks_on_missing_binary {
+    if !subscription.stops_calls() && dialect.blocks_on_missing_binary {
         after.push_str(" || exit 1");
     }
     for named in earlier.map(|earlier| earlier.values("--client")).unwrap_or_default() {

@@ -13,6 +13,8 @@ pub struct Script {
     pub file: &'static str,
     /// JavaScript, with one line that sets `COMMAND` to the program and its arguments.
     pub source: &'static str,
+    /// The variable with which the client loads no scripts.
+    pub off_switch: &'static str,
 }
 
 pub struct InstalledScript {

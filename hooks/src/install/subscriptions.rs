@@ -27,7 +27,9 @@ pub fn of(client: &Client) -> Vec<Subscription> {
             EventKind::ToolCall => {
                 add(tools(ToolKind::is_guarded), 10, "commands go unchecked");
                 add(tools(|kind| kind == ToolKind::Question), 60, "a loop's predictor answers no question");
+                add(tools(|kind| kind == ToolKind::Worktree), 10, "a worktree can be removed with the work in it");
             }
+            EventKind::SkillCommand => add(Vec::new(), 10, "the shell commands in skills go unchecked"),
             EventKind::TurnEnd => add(Vec::new(), 60, "stops, gates and loops go unchecked"),
             EventKind::Prompt => {
                 add(Vec::new(), 10, "there are no checkpoints, and the agent cannot discard its own work")
@@ -42,6 +44,11 @@ pub fn of(client: &Client) -> Vec<Subscription> {
 impl Subscription {
     pub fn is_guard(&self) -> bool {
         self.tools.iter().any(|tool| tool.kind.is_guarded())
+    }
+
+    /// The guard's own subscription, and those for the other ways in which something destructive can run.
+    pub fn stops_calls(&self) -> bool {
+        self.kind.is_call() && self.tools.iter().all(|tool| tool.kind != ToolKind::Question)
     }
 
     pub fn name(&self) -> &'static str {

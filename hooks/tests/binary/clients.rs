@@ -6,6 +6,7 @@ mod file_tools;
 mod install;
 mod protection;
 mod replies;
+mod skills;
 
 use crate::sandbox::Sandbox;
 

@@ -1,3 +1,5 @@
+use serde_json::json;
+
 use crate::sandbox::{BINARY, Sandbox, assert_has};
 
 fn installed() -> Sandbox {
@@ -29,7 +31,13 @@ fn each_fault_is_named_with_its_fix() {
             "did not deny",
             "install",
         ),
-        (format!("{BINARY} install claude --project"), "registered twice", "checkrein uninstall claude"),
+        (
+            format!("{BINARY} install claude --project; {}", replace(" hook", " hook --kg bun")),
+            "registered twice",
+            "checkrein uninstall claude",
+        ),
+        (replace("PreSkillShellCommand", "SessionEnd"), "skills go unchecked", "checkrein install claude"),
+        (replace("ExitWorktree", "Read"), "ExitWorktree hook is not registered", "checkrein install claude"),
         (
             "mkdir .claude; echo '{\"disableAllHooks\": true}' > .claude/settings.local.json".to_owned(),
             "switched off",
@@ -66,6 +74,42 @@ fn each_fault_is_named_with_its_fix() {
     }
 }
 
+/// The administrator's files are tried with the real client, in `tests/clients/real_switches.py`.
+#[test]
+fn a_mode_without_hooks_is_named_wherever_it_is_set() {
+    const SAFE: &str = "CLAUDE_CODE_SAFE_MODE";
+    for (file, name, value, inherited, cause) in [
+        (".claude/settings.json", SAFE, json!("1"), "", "\"env.CLAUDE_CODE_SAFE_MODE\" in"),
+        (".claude/settings.json", "CLAUDE_CODE_SIMPLE", json!(true), "", "\"env.CLAUDE_CODE_SIMPLE\" in"),
+        (".claude.json", SAFE, json!(" Yes"), "0", ".claude.json"),
+        ("repo/.claude/settings.local.json", SAFE, json!(1), "", "in older versions"),
+        ("repo/.claude/settings.json", SAFE, json!("0"), "1", "in the environment"),
+        (".claude/settings.json", SAFE, json!("0"), "1", ""),
+        (".claude/settings.json", SAFE, json!("2"), "", ""),
+        (".claude/settings.json", "CLAUDE_CODE_SIMPLE_SYSTEM_PROMPT", json!("1"), "", ""),
+    ] {
+        let mut sandbox = Sandbox::new();
+        sandbox.write(file, json!({ "env": { name: value } }).to_string());
+        sandbox.run(&["install", "claude"]);
+        sandbox.variables.push((SAFE, inherited.to_owned()));
+        let output = sandbox.run(&["doctor"]);
+        assert_eq!(output.code, i32::from(!cause.is_empty()), "{file}: {output:?}");
+        assert_has(&output.stdout, cause);
+    }
+}
+
+#[test]
+fn commas_in_a_matcher_and_one_command_in_two_files_are_no_faults() {
+    let sandbox = installed();
+    let settings = sandbox.read(".claude/settings.json");
+    sandbox.write("repo/.claude/settings.json", &settings);
+    for (separator, code) in [(",", 0), (", ", 0), (",mcp__a-b|", 0), (".*,", 1), (" ", 1)] {
+        sandbox.write(".claude/settings.json", settings.replace('|', separator));
+        let output = sandbox.run(&["doctor"]);
+        assert_eq!(output.code, code, "{separator}: {output:?}");
+    }
+}
+
 #[test]
 fn a_git_that_is_missing_or_too_old_is_named() {
     let mut sandbox = installed();
@@ -85,8 +129,7 @@ fn a_command_from_a_projects_settings_is_not_run() {
     let command = format!("{BINARY} hook ; touch ran");
     sandbox.write(
         "repo/.claude/settings.json",
-        serde_json::json!({ "hooks": { "PreToolUse": [{ "hooks": [{ "type": "command", "command": command }] }] } })
-            .to_string(),
+        json!({ "hooks": { "PreToolUse": [{ "hooks": [{ "type": "command", "command": command }] }] } }).to_string(),
     );
     assert_has(&sandbox.run(&["doctor"]).stdout, "was not tried");
     assert!(!sandbox.folder.join("ran").exists());

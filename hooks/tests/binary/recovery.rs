@@ -58,3 +58,20 @@ fn it_takes_a_person_who_says_yes_and_it_expires() {
     sandbox.shell(r#"for grant in ~/.local/state/checkrein/allow/*; do test -f "$grant"; echo '{"v":1,"expires":1}' > "$grant"; done"#);
     assert_eq!(sandbox.bash("git push -f").decision(), "deny");
 }
+
+#[test]
+fn an_ask_names_it_unless_a_person_is_sure_to_be_asked() {
+    for (attended, mode, is_named) in
+        [("0", "default", true), ("", "default", true), ("1", "dontAsk", true), ("1", "default", false)]
+    {
+        let mut sandbox = Sandbox::new();
+        sandbox.variables.push(("CLAUDE_CODE_SESSION_ATTENDED", attended.to_owned()));
+        let input = serde_json::json!({ "file_path": ".checkrein/config.toml", "content": "" });
+        let event = serde_json::json!({ "permission_mode": mode, "tool_name": "Write", "tool_input": input });
+        let send = || sandbox.hook_bytes(&[], event.to_string().as_bytes());
+        let reply = send();
+        assert_eq!((reply.decision(), reply.reason().contains("`checkrein allow`")), ("ask", is_named), "{attended}");
+        allow_at_terminal(&sandbox, &[], "y");
+        assert_eq!(send().decision(), "pass");
+    }
+}

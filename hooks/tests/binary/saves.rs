@@ -5,6 +5,7 @@ mod faults;
 mod own_work;
 mod undo;
 mod what_is_saved;
+mod worktree;
 
 use std::fs;
 use std::path::PathBuf;

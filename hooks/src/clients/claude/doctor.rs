@@ -1,17 +1,19 @@
-//! What switches Claude Code's hooks off, and our plugin.
+//! The checks that only Claude Code needs: its switches, and our plugin.
 
 use std::path::Path;
 
-use super::install::{DIALECT, PLUGIN_REMOVAL, plugin_enabled_in};
+use super::install::{PLUGIN_REMOVAL, is_managed, plugin_enabled_in};
+use super::switches::{self, Source};
+use crate::clients::common::PRE_TOOL_USE;
 use crate::doctor::check::{Check, Findings, problem};
-use crate::doctor::registration::ClientSettings;
+use crate::doctor::registration::{ClientSettings, Registration};
 use crate::doctor::trial::Trial;
-use crate::install::settings::Settings;
 use crate::sys::dirs;
 
 pub fn diagnose(found: &ClientSettings, findings: &mut Findings) {
-    findings.checks.extend(switched_off(&found.files));
-    let Some(path) = plugin_enabled_in(found.client, found.host) else { return };
+    let plugin = plugin_enabled_in(found.client, found.host);
+    findings.checks.extend(switches::problems(found, source(found, plugin.as_deref())));
+    let Some(path) = plugin else { return };
     findings.is_set_up = true;
     if let Some(entry) = found.registrations.first() {
         let (plugin, entry) = (path.display(), entry.path.display());
@@ -37,13 +39,15 @@ fn try_plugin(path: &Path, ClientSettings { client, host, .. }: &ClientSettings)
     }
 }
 
-fn switched_off(files: &[Settings]) -> Option<Check> {
-    const ALL_OFF: &str = "disableAllHooks";
-    const MANAGED_ONLY: &str = "allowManagedHooksOnly";
-    let is_managed = |file: &Settings| DIALECT.managed_files.iter().any(|path| file.path == Path::new(path));
-    let (key, file) = match files.iter().rfind(|file| file.value[ALL_OFF].is_boolean()) {
-        Some(file) if file.value[ALL_OFF] == true => (ALL_OFF, file),
-        _ => (MANAGED_ONLY, files.iter().find(|file| is_managed(file) && file.value[MANAGED_ONLY] == true)?),
-    };
-    Some(problem(format!("hooks are switched off by \"{key}\" in {}", file.path.display()), "remove that setting"))
+/// The source that is hardest to switch off, among those that have the hook.
+fn source(found: &ClientSettings, plugin: Option<&Path>) -> Source {
+    let is_guard = |registration: &&Registration| registration.handler.event == PRE_TOOL_USE;
+    let guards = found.registrations.iter().filter(is_guard).map(|registration| &*registration.path);
+    if guards.chain(plugin).any(is_managed) {
+        Source::Managed
+    } else if plugin.is_some() {
+        Source::Plugin
+    } else {
+        Source::Settings
+    }
 }

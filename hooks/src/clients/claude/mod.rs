@@ -3,11 +3,14 @@
 mod doctor;
 mod install;
 mod protocol;
+mod switches;
 #[cfg(test)]
 mod tests;
 mod tools;
 mod transcript;
+mod version;
 mod wording;
+mod worktree;
 
 use super::client::{Capabilities, Client, Plugin, Setup};
 use super::registrars::InSettings;

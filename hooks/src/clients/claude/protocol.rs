@@ -1,20 +1,30 @@
 //! Claude Code's hook protocol.
 
+use std::env;
+
+use super::tools::EXIT_WORKTREE;
+use super::worktree;
 use crate::clients::client::Protocol;
 use crate::clients::common;
 use crate::clients::event::{Event, EventKind, Payload, TurnEnd};
+use crate::clients::response::{CallResponse, Reply};
 use crate::json::{Json, Object};
+
+pub const SKILL_COMMAND: &str = "PreSkillShellCommand";
 
 const EVENTS: &[(EventKind, &str)] = &[
     (EventKind::ToolCall, common::PRE_TOOL_USE),
     (EventKind::TurnEnd, "Stop"),
     (EventKind::Failure, "StopFailure"),
     (EventKind::Prompt, "UserPromptSubmit"),
+    (EventKind::SkillCommand, SKILL_COMMAND),
 ];
 
 pub const PROTOCOL: Protocol = Protocol {
     events: EVENTS,
+    has_sent: |fields| fields.word(common::EVENT_KEY) == SKILL_COMMAND,
     decode,
+    encode_call,
     encode_answers: |answers| common::permission(Some("allow"), None, Some(&answers.input), answers.context),
     project_variable: Some("CLAUDE_PROJECT_DIR"),
     session_variables: &["CLAUDE_CODE_SESSION_ID"],
@@ -26,8 +36,27 @@ fn decode<'a>(fields: &Object<'a>) -> Option<Event<'a>> {
     if let Payload::ToolCall(request) = &mut event.payload {
         // A hook that matches only Bash is sent Monitor's calls under that name, and cannot rewrite them.
         request.accepts_rewrite = request.tool != "Bash" || !request.input.has("timeout_ms");
+        request.is_attended = env::var_os("CLAUDE_CODE_SESSION_ATTENDED").is_some_and(|value| value == "1")
+            && fields.word("permission_mode") != "dontAsk";
+        if request.tool == EXIT_WORKTREE {
+            request.equivalent = worktree::removal(&request.input, &mut event.origin);
+        }
     }
     Some(event)
+}
+
+/// A reply under another event's name is ignored.
+fn encode_call(response: &CallResponse) -> Reply {
+    match response.reason().filter(|_| response.is_for_skill) {
+        Some(reason) => {
+            let denial = Reply::default()
+                .with("hookEventName", SKILL_COMMAND)
+                .with("permissionDecision", "deny")
+                .with("permissionDecisionReason", reason);
+            Reply::default().with_object("hookSpecificOutput", denial)
+        }
+        None => common::encode_call(response),
+    }
 }
 
 fn turn_end(fields: &Object) -> TurnEnd {

@@ -3,6 +3,7 @@ use serde_json::{Value, json};
 
 use super::CLIENT;
 use super::install::DIALECT;
+use super::protocol::SKILL_COMMAND;
 use crate::clients::tests::assert_asset_is_current;
 use crate::history::testing::{assert_own_wording, entries, read, with};
 use crate::install::subscriptions;
@@ -138,5 +139,8 @@ fn the_plugin_has_the_hooks_that_install_writes() {
     for same_event in subscriptions::of(&CLIENT).chunk_by(|a, b| a.event == b.event) {
         hooks[same_event[0].event] = same_event.iter().map(|it| it.group(&DIALECT, command)).collect();
     }
+    // A version that does not know one event drops the whole file, so the newest has a file of its own.
+    let newest = json!({ "hooks": { SKILL_COMMAND: hooks.as_object_mut().unwrap().remove(SKILL_COMMAND) } });
+    assert_asset_is_current("plugin/hooks/skills.json", &format!("{newest:#}\n"));
     assert_asset_is_current("plugin/hooks/hooks.json", &format!("{:#}\n", json!({ "hooks": hooks })));
 }

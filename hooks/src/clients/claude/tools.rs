@@ -3,9 +3,11 @@
 use checkrein_engine::binary::stop::Task;
 use checkrein_engine::{Action, FileOperation, Replacement};
 
-use crate::clients::tools::ToolKind::{Edit, Fetch, Question, Read, Shell, Tasks, Write};
+use crate::clients::tools::ToolKind::{Edit, Fetch, Question, Read, Shell, Tasks, Worktree, Write};
 use crate::clients::tools::{Decoded, Tool, edit, fetch, is_open, multi_edit, read, shell, task_list, write};
 use crate::json::Object;
+
+pub const EXIT_WORKTREE: &str = "ExitWorktree";
 
 pub const TOOLS: &[Tool] = &[
     Tool::hooked("Bash", Shell, |input| shell(input, &[])),
@@ -14,6 +16,7 @@ pub const TOOLS: &[Tool] = &[
     Tool::hooked("Edit", Edit, |input| edit(input, "file_path", "old_string", "new_string")),
     Tool::hooked("MultiEdit", Edit, |input| multi_edit(input, "file_path", "old_string", "new_string")),
     Tool::hooked("NotebookEdit", Edit, edit_cell),
+    Tool::hooked(EXIT_WORKTREE, Worktree, |_| Ok(Action::Other)),
     Tool::hooked("AskUserQuestion", Question, |_| Ok(Action::Other)),
     Tool::recorded("Read", Read, |input| read(input, "file_path")),
     Tool::recorded("WebFetch", Fetch, fetch),

@@ -1,7 +1,7 @@
-//! Whether the user has trusted the hook in Codex CLI, which otherwise skips it without a word.
+//! Whether Codex CLI may run the hook, and the user has trusted it. Otherwise it is skipped without a word.
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
@@ -13,43 +13,71 @@ use crate::sys::files;
 
 const LARGEST: u64 = 16 << 20;
 const DEFAULT_TIMEOUT: u64 = 600;
+const SYSTEM_FOLDER: &str = "/etc/codex";
+const MANAGED_ONLY: &str = "allow_managed_hooks_only";
 
-fn config(folder: &Path) -> io::Result<Value> {
-    let path = folder.join("config.toml");
+struct Config {
+    path: PathBuf,
+    value: Value,
+}
+
+fn config(path: PathBuf) -> io::Result<Config> {
     let text = files::if_present(files::read_text(&path, LARGEST))?.unwrap_or_default();
     // The error's own display quotes the line, which may hold a key.
-    toml::from_str(&text).map_err(|error| {
+    let value = toml::from_str(&text).map_err(|error| {
         let line = 1 + text[..error.span().map_or(0, |span| span.start)].matches('\n').count();
         io::Error::other(format!("{}:{line}: {}", path.display(), error.message()))
-    })
+    })?;
+    Ok(Config { path, value })
 }
 
 pub fn diagnose(found: &ClientSettings, findings: &mut Findings) {
     let ClientSettings { client, host, registrations, .. } = found;
-    let read = |for_project| client.folder(for_project, *host).and_then(|folder| config(&folder));
+    let read = |for_project| client.folder(for_project, *host).and_then(|folder| config(folder.join("config.toml")));
     let (users, projects) = match read(false).and_then(|users| Ok((users, read(true)?))) {
         Ok(configs) => configs,
         Err(error) => {
             return findings.checks.push(problem(error, "correct the file: Codex CLI keeps its trust in hooks there"));
         }
     };
-    let mut checks = Vec::new();
-    let is_project_trusted = users["projects"][host.project()]["trust_level"] == "trusted";
-    let mut in_force = [Some(&projects).filter(|_| is_project_trusted), Some(&users)].into_iter().flatten();
-    let feature = |config: &Value| ["hooks", "codex_hooks"].iter().find_map(|name| config["features"][name].as_bool());
-    if in_force.find_map(feature) == Some(false) {
-        checks
-            .push(problem("hooks are switched off under [features] in Codex CLI's config.toml", "remove that setting"));
-    }
+    let is_project_trusted = users.value["projects"][host.project()]["trust_level"] == "trusted";
+    let in_force: &[_] = if is_project_trusted { &[&projects, &users] } else { &[&users] };
+    let mut checks =
+        switched_off(in_force).unwrap_or_else(|error| vec![problem(error, "have your administrator correct the file")]);
     if !is_project_trusted && registrations.iter().any(|registration| registration.is_project) {
         let cause = format!("Codex CLI has not trusted the project {}, so it skips its hooks", host.project());
         checks.push(problem(cause, "start `codex` there, and trust the folder when it asks"));
     }
-    checks.extend(registrations.iter().filter_map(|registration| distrust(registration, &users)));
+    checks.extend(registrations.iter().filter_map(|registration| distrust(registration, &users.value)));
     if checks.is_empty() && !registrations.is_empty() {
         checks.push(Check::Fine("Codex CLI: you have trusted the hook".to_owned()));
     }
     findings.checks.extend(checks);
+}
+
+/// `own` are the user's and the project's configs, in falling order of precedence.
+fn switched_off(own: &[&Config]) -> io::Result<Vec<Check>> {
+    let system = |name| config(Path::new(SYSTEM_FOLDER).join(name));
+    let (requirements, managed, defaults) =
+        (system("requirements.toml")?, system("managed_config.toml")?, system("config.toml")?);
+    let by = |setting: &str, Config { path, .. }: &Config| {
+        let who = if path.starts_with(SYSTEM_FOLDER) { "have your administrator " } else { "" };
+        problem(format!("hooks are switched off {setting} in {}", path.display()), format!("{who}remove that setting"))
+    };
+    let layers = [&[&requirements, &managed], own, &[&defaults]].concat();
+    let mut problems = Vec::new();
+    if let Some((false, config)) = layers.into_iter().find_map(|config| Some((hooks_feature(config)?, config))) {
+        problems.push(by("under [features]", config));
+    }
+    if requirements.value[MANAGED_ONLY] == true {
+        problems.push(by(&format!("by {MANAGED_ONLY}"), &requirements));
+    }
+    Ok(problems)
+}
+
+fn hooks_feature(Config { value, .. }: &Config) -> Option<bool> {
+    let features = value.get("features").or_else(|| value.get("feature_requirements"))?;
+    ["hooks", "codex_hooks"].iter().find_map(|name| features[name].as_bool())
 }
 
 fn distrust(Registration { path, handler, .. }: &Registration, config: &Value) -> Option<Check> {

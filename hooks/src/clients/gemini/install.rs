@@ -8,13 +8,28 @@ use crate::install::dialect::Dialect;
 use crate::sys::dirs;
 
 pub const DIALECT: Dialect = Dialect {
-    managed_files: &["/etc/gemini-cli/settings.json", "/Library/Application Support/GeminiCli/settings.json"],
+    default_files,
+    managed_files,
+    runs_same_command_once: true,
     timeout_units_per_second: 1000,
     blocks_on_missing_binary: true,
     allows_comments: true,
     drops_only_faulty_handler: true,
     ..Dialect::COMMON
 };
+
+fn managed_files() -> Vec<PathBuf> {
+    let usual = ["/etc/gemini-cli/settings.json", "/Library/Application Support/GeminiCli/settings.json"];
+    dirs::absolute_variable("GEMINI_CLI_SYSTEM_SETTINGS_PATH")
+        .map_or(usual.map(PathBuf::from).into(), |path| vec![path])
+}
+
+fn default_files() -> Vec<PathBuf> {
+    match dirs::absolute_variable("GEMINI_CLI_SYSTEM_DEFAULTS_PATH") {
+        Some(path) => vec![path],
+        None => managed_files().iter().map(|path| path.with_file_name("system-defaults.json")).collect(),
+    }
+}
 
 pub fn user_folder() -> io::Result<PathBuf> {
     Ok(dirs::base("GEMINI_CLI_HOME", "")?.join(".gemini"))

@@ -7,7 +7,11 @@ use crate::clients::client::SlashCommand;
 use crate::install::script::Script;
 use crate::sys::dirs;
 
-pub const PLUGIN: Script = Script { file: "plugins/checkrein.js", source: include_str!("../../../assets/opencode.js") };
+pub const PLUGIN: Script = Script {
+    file: "plugins/checkrein.js",
+    source: include_str!("../../../assets/opencode.js"),
+    off_switch: "OPENCODE_PURE",
+};
 
 pub fn user_folder() -> io::Result<PathBuf> {
     Ok(dirs::base("XDG_CONFIG_HOME", ".config")?.join("opencode"))

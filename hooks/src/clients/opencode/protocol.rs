@@ -41,7 +41,7 @@ fn decode<'a>(fields: &Object<'a>) -> Option<Event<'a>> {
         folder: fields.get("cwd").string(),
     };
     let payload = match kind {
-        EventKind::ToolCall => {
+        EventKind::ToolCall | EventKind::SkillCommand => {
             Payload::ToolCall(ToolRequest::new(about.text("tool"), fields.get("output").get("args").object()))
         }
         EventKind::TurnEnd => Payload::TurnEnd(TurnEnd {

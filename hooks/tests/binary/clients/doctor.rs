@@ -81,6 +81,7 @@ fn whatever_else_makes_a_client_skip_the_hook_is_named() {
         ),
         ("gemini", "echo , >> ~/.gemini/settings.json", "is not valid JSON"),
         ("opencode", "echo '{' >> ~/.config/opencode/plugins/checkrein.js", "skips a broken plugin"),
+        ("codex", &format!("{BINARY} install codex --project"), "registered twice"),
         ("opencode", &format!("{BINARY} install opencode --project"), "registered twice"),
     ] {
         let sandbox = working(client);
@@ -88,6 +89,18 @@ fn whatever_else_makes_a_client_skip_the_hook_is_named() {
         let output = sandbox.run(&["doctor"]);
         assert_has(&output.stdout, cause);
         assert!(output.code == 1 && !output.stdout.contains("sk-secret"), "{damage}: {output:?}");
+    }
+}
+
+#[test]
+fn a_variable_that_switches_hooks_off_is_named() {
+    for (client, name) in [("claude", "CLAUDE_CODE_RESTRICTED"), ("opencode", "OPENCODE_PURE")] {
+        for (value, is_off) in [("1", true), ("0", false)] {
+            let mut sandbox = working(client);
+            sandbox.variables.push((name, value.to_owned()));
+            let output = sandbox.run(&["doctor"]);
+            assert_eq!((output.code == 1, output.stdout.contains(name)), (is_off, is_off), "{output:?}");
+        }
     }
 }
 

@@ -115,8 +115,11 @@ fn the_claude_code_plugin_has_the_events_of_install_and_the_binarys_version() {
     let command = r#"checkrein hook || cat \"${CLAUDE_PLUGIN_ROOT}/hooks/missing.json\""#;
     let settings = installed("claude").read(".claude/settings.json").replace(&format!("{BINARY} hook"), command);
     let parsed = |text: &str| serde_json::from_str::<Value>(text).unwrap();
-    assert_eq!(parsed(&plugin("hooks/hooks.json")), parsed(&settings));
-    assert_eq!(parsed(&plugin(".claude-plugin/plugin.json"))["version"], env!("CARGO_PKG_VERSION"));
+    let manifest = parsed(&plugin(".claude-plugin/plugin.json"));
+    let events = |file| parsed(&plugin(file))["hooks"].as_object().unwrap().clone();
+    let all = events("hooks/hooks.json").into_iter().chain(events(manifest["hooks"].as_str().unwrap()));
+    assert_eq!(Value::Object(all.collect()), parsed(&settings)["hooks"]);
+    assert_eq!(manifest["version"], env!("CARGO_PKG_VERSION"));
 }
 
 #[test]
