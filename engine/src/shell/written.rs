@@ -6,6 +6,7 @@
 use super::ast::{Assigned, Command, CommandKind, List, PartKind, RedirectKind, Span, Word};
 use super::parse::parse;
 use super::value::{SourceId, UNKNOWN, Value};
+use crate::options::Dialect;
 
 /// In a value's origins: text that stands for itself.
 pub const LITERAL: SourceId = 0;
@@ -36,9 +37,10 @@ pub struct Written {
 
 impl Written {
     pub fn read(script: &str) -> Written {
-        let parsed = parse(script, 0);
+        let parsed = parse(script, 0, Dialect::Bash);
         let mut written = Written { has_error: parsed.error.is_some(), ..Written::default() };
         written.list(&parsed.statements, script);
+        written.list(&parsed.recovered, script);
         written.steps.sort_by_key(|step| step.start);
         written.boundaries.sort_unstable();
         written
@@ -76,6 +78,7 @@ impl Written {
             CommandKind::For { items, body, .. } => (items.iter().flatten().collect(), vec![body]),
             CommandKind::ArithmeticFor { header, body } => (vec![header], vec![body]),
             CommandKind::Case { subject, arms } => (vec![subject], arms.iter().map(|(_, body)| body).collect()),
+            CommandKind::Always { body, cleanup } => (vec![], vec![body, cleanup]),
             CommandKind::Arithmetic(expression) => (vec![expression], vec![]),
             CommandKind::Test(words) => (words.iter().collect(), vec![]),
             CommandKind::Function { body, .. } => return self.command(body, upstream, script),
@@ -127,7 +130,7 @@ impl Written {
                     let assignments = vec![(parameter.name, default)];
                     self.steps.push(Step { start: part.span.start, assignments, ..Step::default() });
                 }
-                PartKind::Parameter(_) => {}
+                PartKind::Parameter(_) | PartKind::ProgramFolder | PartKind::NumberRange | PartKind::Qualifiers => {}
             }
         }
         value
