@@ -151,7 +151,8 @@ impl Program {
             let name = last_name(&pair[0].text);
             let mut sections = name.split('.').map(|section| Meaning::of(section).min(Meaning::Doubtful));
             let covers = |meaning: Meaning| meaning.covers(&pair[1].text);
-            !pair[0].text.contains('=') && (covers(Meaning::of(name)) || sections.any(covers))
+            let is_path = pair[0].text.contains('/');
+            !pair[0].text.contains('=') && (covers(Meaning::of(name)) || (!is_path && sections.any(covers)))
         };
         secrets.extend(operands.windows(2).filter(|_| self.settings).filter(is_setting).map(|pair| pair[1].clone()));
         secrets

@@ -104,7 +104,8 @@ impl Written {
     /// The word without its quotes. Also takes in the commands that it substitutes.
     fn value(&mut self, word: &Word, script: &str) -> Value {
         let mut value = Value::default();
-        self.boundaries.push(word.span.end);
+        // The last part ends before a closing quote.
+        self.boundaries.extend(word.parts.last().map(|last| last.span.end).into_iter().chain([word.span.end]));
         for part in &word.parts {
             let mut buffer = [0; 4];
             let (text, source) = match &part.kind {

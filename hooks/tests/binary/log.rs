@@ -92,11 +92,11 @@ fn a_reason_is_logged_without_the_messages_that_it_quotes() {
     sandbox.write(".config/checkrein/rules/own.toml", "[[rule]]\nid = 'own.bun'\nprogram = 'bun'\nreason = 'No.'\n");
     assert_has(
         sandbox.bash_with(&["--kg", "bun"], "npm i; git commit -m zebra").reason(),
-        "bun i; git commit -m zebra",
+        "bun install; git commit -m zebra",
     );
     let stored = sandbox.read(LOG);
     assert_has(&stored, &format!("At stake: the commits {:.7}.", sandbox.shell("git rev-parse feature")));
-    assert_has(&stored, "into: bun i; git commit -m [message]");
+    assert_has(&stored, "into: bun install; git commit -m [message]");
     assert!(!stored.contains("edit feature") && !stored.contains("zebra"), "{stored}");
 }
 

@@ -1,7 +1,7 @@
 //! Commits as packs in the store, out of reach of `git gc`, and back into a repository.
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use checkrein_engine::binary::saves::LARGEST_FILE;
@@ -15,10 +15,19 @@ use crate::sys::process::{self, Streams};
 
 /// A history of `refs` in the repository around `folder`, as yet without packs.
 pub fn history(git: &Queries, folder: &str, refs: Vec<SavedRef>) -> Result<History, Gap> {
+    let repository = os_text::from_os(common_folder(git, folder)?.canonicalize()?);
+    Ok(History { repository, refs, packs: Vec::new(), is_whole: false })
+}
+
+/// Git is asked only where the answer is not plain, since starting it is most of a checkpoint's time.
+fn common_folder(git: &Queries, folder: &str) -> Result<PathBuf, Gap> {
+    let usual = os_text::to_path(folder).join(".git");
+    if usual.join("objects").is_dir() {
+        return Ok(usual);
+    }
     let output = git.run(folder, &["rev-parse", "--git-common-dir"], Streams::default())?;
     let relative = os_text::from_bytes(output.strip_suffix(b"\n").unwrap_or(&output));
-    let repository = os_text::to_path(folder).join(os_text::to_path(&relative)).canonicalize()?;
-    Ok(History { repository: os_text::from_os(repository), refs, packs: Vec::new(), is_whole: false })
+    Ok(os_text::to_path(folder).join(os_text::to_path(&relative)))
 }
 
 /// Stores what the refs of `history` have and `bases` lack, and returns the pack's name.
