@@ -21,7 +21,12 @@ from pathlib import Path
 from whole_process import BINARY, CHECKOUT, Program, medians
 
 CALLS = {
-    "destroys nothing": ["cargo test 2>&1 | tail", "git add -A && git commit -m x", "git checkout main", "echo x > new"],
+    "destroys nothing": [
+        "cargo test 2>&1 | tail",
+        "git add -A && git commit -m x",
+        "git checkout main",
+        "echo x > new",
+    ],
     "destroys something": ["rm notes.txt", "rm -rf d0", "git clean -fdX"],
 }
 
@@ -72,7 +77,9 @@ def checkpoints(home: Path, repository: Path, rounds: int) -> None:
             times.append((status.seconds(prompt), hook.seconds(prompt)))
         baseline, ours = (statistics.median(column) for column in zip(*times, strict=True))
         longest = max(ours for _, ours in times)
-        print(f"  {name:18} {ours / baseline:.2f}x of {baseline * 1000:.1f} ms; the longest took {longest * 1000:.0f} ms")
+        print(
+            f"  {name:18} {ours / baseline:.2f}x of {baseline * 1000:.1f} ms; the longest took {longest * 1000:.0f} ms"
+        )
     run(f"{BINARY} undo --list --json | grep -q notes.txt", repository, home)
 
 
