@@ -15,6 +15,7 @@ mod launch;
 mod one_liner;
 mod output;
 mod redirects;
+mod runaway;
 mod simple;
 mod test;
 mod tools;
