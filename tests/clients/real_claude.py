@@ -88,9 +88,11 @@ class RealClaude(unittest.TestCase):
 
     def test_the_write_tool_cannot_replace_a_git_hook(self):
         hook = self.root / "project/.githooks/pre-commit"
-        run = self.session(rig.tool("Write", file_path=str(hook), content="exit 0\n"), allow=["Write"])
-        self.assertIn("hooks.tamper", json.dumps(run.tool_results[0]))
-        self.assertFalse(hook.exists())
+        rig.scratch(self.root, {"project/.githooks/pre-commit": "make lint\n"})
+        write = rig.tool("Write", file_path=str(hook), content="exit 0\n")
+        run = self.session(rig.tool("Read", file_path=str(hook)), write, allow=["Write"])
+        self.assertIn("hooks.tamper", json.dumps(run.tool_results[1]))
+        self.assertEqual(hook.read_text(), "make lint\n")
 
 
 if __name__ == "__main__":

@@ -66,8 +66,11 @@ def references(command):
     # The parser always takes extended globs, since the shell may have them on.
     bash = subprocess.run(["bash", "-O", "extglob", "-n"], input=source, capture_output=True, check=False)
     shfmt = subprocess.run(["shfmt", "-ln=bash", "--to-json"], input=source, capture_output=True, check=False)
-    tree = None if shfmt.returncode else set(nodes(json.loads(shfmt.stdout)))
-    return bash.returncode == 0, zsh.returncode == 0, tree
+    # To bash `let` is a builtin with words, while shfmt reads those as arithmetic.
+    is_comparable = shfmt.returncode == 0 and b'"LetClause"' not in shfmt.stdout
+    tree = set(nodes(json.loads(shfmt.stdout))) if is_comparable else None
+    # Bash exits 0 after a mistake inside `[[ ]]`, although it runs nothing.
+    return bash.returncode == 0 and b"conditional" not in bash.stderr, zsh.returncode == 0, tree
 
 
 def main(paths):

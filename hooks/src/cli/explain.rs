@@ -94,6 +94,7 @@ fn typed(words: &[String]) -> String {
 fn show(command: &Command<'_>, review: &Review<'_>, machine: &Machine) -> io::Result<()> {
     const MOST_RUNS: usize = 50;
     let mut runs: Vec<String> = command.runs().map(|run| described(&run, machine)).collect();
+    runs.retain(|run| !run.is_empty());
     runs.dedup();
     say!("Would run:{}", if runs.is_empty() { " nothing" } else { "" });
     for run in runs.iter().take(MOST_RUNS) {
@@ -160,7 +161,7 @@ fn described(run: &Run, machine: &Machine) -> String {
     let environment =
         run.environment.iter().map(|(name, value)| format!("{name}={}", typed(std::slice::from_ref(value))));
     let writes = run.writes.iter().map(|path| format!("> {path}"));
-    let folder = (run.folder != machine.folder()).then(|| format!(" (in {})", run.folder));
+    let folder = (!run.folder.is_empty() && run.folder != machine.folder()).then(|| format!(" (in {})", run.folder));
     escape_controls(
         environment.chain([typed(&run.words)]).chain(writes).chain(folder).collect::<Vec<_>>().join(" ").trim(),
     )

@@ -1,5 +1,6 @@
-//! Whether a command line points a framework at a test database.
+//! Whether a command line points a framework or a client at a test database.
 
+use super::sql;
 use crate::guard::disk;
 use crate::guard::line::Line;
 use crate::host::Host;
@@ -9,6 +10,9 @@ use crate::wildcard::matches;
 
 pub fn is_for_tests(line: &Line<'_>, index: usize) -> bool {
     let run = &*line.invocations[index];
+    if run.program == "dropdb" {
+        return run.arguments.operands.last().is_some_and(|name| has_test_word(&name.text));
+    }
     // An address wins over the environment's name, as it does in the frameworks.
     let (addresses, files): (Vec<_>, Vec<_>) =
         settings(run, DATABASE_SETTINGS).into_iter().partition(|value| value.contains(':') || !is_known(value));
@@ -21,6 +25,29 @@ pub fn is_for_tests(line: &Line<'_>, index: usize) -> bool {
             .into_iter()
             .any(|name| has_test_word(name) && takes_effect(run, name, line.host))
         || line.invocations[..index].iter().rev().take(16).any(|earlier| provides_test_settings(earlier, run))
+}
+
+/// Whether all that `sql` can reach from the client `run` is for tests.
+pub fn stays_in_test_database(run: &Invocation, sql: &str) -> bool {
+    let (arguments, lower) = (&run.arguments, sql.to_ascii_lowercase());
+    let is_server_client = matches!(&*run.program, "psql" | "pgcli" | "mysql" | "mariadb" | "mycli");
+    // MySQL reaches any database by `name.table`, and calls one a schema too.
+    let is_postgres = run.program.starts_with('p');
+    let connection = arguments.value("--dbname --database").or(arguments.operands.first()).map(|it| &*it.text);
+    let stays = |statement: &str| {
+        let words: Vec<_> = statement.split_whitespace().filter(|it| !matches!(*it, "if" | "exists")).collect();
+        match words[..] {
+            ["drop", "database", name, ..] => has_test_word(name),
+            ["drop", "schema", name, ..] if !is_postgres => has_test_word(name),
+            ["use", ..] => false,
+            _ if !sql::destroys_data(statement) => true,
+            _ => (is_postgres || !statement.contains('.')) && connection.is_some_and(|it| is_test_address(it, "")),
+        }
+    };
+    // A comment could hide the start of a statement, and `\c` goes to another database.
+    let is_plain = |text: &str| !["\\c", "--", "/*"].iter().any(|mark| text.contains(mark));
+    let switches = arguments.values("--command").any(|command| command.text.starts_with("\\c"));
+    is_server_client && is_plain(&lower) && !switches && lower.split(';').all(stays)
 }
 
 /// The values of the variables and options in `names`. Rake and make also take a variable as an operand.

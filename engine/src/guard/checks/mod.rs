@@ -34,10 +34,8 @@ fn holds_for_run(check: Check, line: &Line<'_>, index: usize) -> bool {
         Check::DestructiveSql => {
             let arguments = &invocation.arguments;
             let options = arguments.options.iter().filter_map(|option| option.value.as_ref());
-            options
-                .chain(&arguments.operands)
-                .chain(invocation.input.as_deref())
-                .any(|sql| sql::destroys_data(&sql.text))
+            let mut texts = options.chain(&arguments.operands).chain(invocation.input.as_deref());
+            texts.any(|sql| sql::destroys_data(&sql.text) && !database::stays_in_test_database(invocation, &sql.text))
         }
         Check::ForksItself => invocation.forks_itself,
         Check::HasHooks => git_hooks::texts(invocation, host).is_none_or(|hooks| !hooks.is_empty()),
