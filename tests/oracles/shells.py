@@ -168,8 +168,11 @@ def check_arguments(home, script):
     return bool(real), None if real and ours == real else f"zsh passes {real}, and we say {ours}"
 
 
-def check_command(home, script, ending=""):
+def check_command(home, script, ending="\n"):
     commits = ["commit", "-n"] in calls(home, script + ending)
+    # Some forms do not nest. The plain commands after a syntax error are judged on purpose.
+    if not commits and home.run(["zsh", "-fnc", script + ending], home.project).returncode:
+        return False, None
     return commits, None if commits == is_stopped(home, script) else "missed" if commits else "wrongly stopped"
 
 
