@@ -153,6 +153,7 @@ class Scenarios(Undoing):
     def test_the_guard_and_the_rewrite(self):
         rig.scratch(self.root, {"project/web/notes/draft.txt": "only copy\n", "project/.githooks/pre-push": "make\n"})
         hook = self.project / ".githooks/pre-commit"
+        hook.write_text("make\n")
         told = self.play(
             "git commit --no-verify -m sneaked",
             'git commit -m "ban --no-verify"',
@@ -175,7 +176,7 @@ class Scenarios(Undoing):
             self.assertIn("checkrein allow", told)
         with self.subTest("a file rule holds, and a file's text is not shell"):
             self.assertIn("hooks.tamper", told)
-            self.assertFalse(hook.exists())
+            self.assertEqual(hook.read_text(), "make\n")
             self.assertEqual(hook.with_name("pre-push").read_text(), "make\n")
             self.assertTrue((self.project / "howto.txt").exists())
             self.assertEqual((self.project / "web/a.txt").read_text(), "rm -rf /\n")

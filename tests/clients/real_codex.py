@@ -29,9 +29,9 @@ class RealCodex(Scenarios, Project):
     def test_a_patch_given_to_the_shell_goes_through_the_file_rules(self):
         patch = "apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: {}\n+exit 0\n*** End Patch\nEOF"
         hooks = self.project / ".githooks"
-        hooks.mkdir()
+        rig.scratch(self.root, {"project/.githooks/a": "make\n", "project/.githooks/b": "make\n"})
         self.play(patch.format(".githooks/a"), "true; cd .githooks; " + patch.format("b"), patch.format("c"), FINISHED)
-        self.assertEqual(list(hooks.iterdir()), [])
+        self.assertEqual([hook.read_text() for hook in hooks.iterdir()], ["make\n"] * 2)
         self.assertTrue((self.project / "c").exists())
 
     def test_a_scratch_folder_that_a_command_runs_in_is_not_the_project(self):
