@@ -25,11 +25,12 @@ class RealOpencode(Scenarios, Project):
 
     def test_a_patch_goes_through_the_file_rules(self):
         patch = "*** Begin Patch\n*** Add File: {}\n+exit 0\n*** End Patch"
+        rig.scratch(self.root, {"project/.githooks/a": "make\n"})
         model = opencode_rig.Model(rig.tool("apply_patch", patchText=patch.format(to)) for to in (".githooks/a", "b"))
         with opencode_rig.serving(model, self.root, self.env) as server:
             server.send("Patch it.", model={"providerID": "anthropic", "modelID": opencode_rig.PATCHING_MODEL})
         self.assertIn("hooks.tamper", json.dumps(model.told()))
-        self.assertEqual([(self.project / name).exists() for name in (".githooks", "b")], [False, True])
+        self.assertEqual([(self.project / name).read_text() for name in (".githooks/a", "b")], ["make\n", "exit 0\n"])
 
     def test_no_push_follows_a_sub_agent_an_abort_or_an_error(self):
         task = rig.tool("task", description="Look", prompt="Look around.", subagent_type="general")
