@@ -106,6 +106,8 @@ pub enum Doubt {
     Stale,
     /// An earlier command on the line may put changes into this folder.
     StaleAbout(String),
+    /// Anything in this working tree may go. Only a save minds this, and no rule.
+    Anywhere(String),
     /// An earlier command on the line fetches the branch that a push would overwrite.
     Fetched,
     /// This remote branch is one that work is merged into.

@@ -3,7 +3,7 @@
 use super::effects::{Spelling, Target};
 use crate::host::{FileKind, Host};
 use crate::paths;
-use crate::stakes::{FIRST_STAND_IN, MOST_FILES};
+use crate::stakes::MOST_FILES;
 use crate::wildcard::{has_wildcard, matches};
 
 pub enum Place {
@@ -95,19 +95,13 @@ fn matching(host: &dyn Host, folder: &str, name: &str, is_glob: bool) -> Option<
         return Some(vec![literal]);
     }
     if !is_glob || !(has_wildcard(name) || name.starts_with("!(")) {
-        return Some(vec![if name.is_ascii() { literal } else { format!("{folder}/{}", as_bytes(name)) }]);
+        return Some(vec![literal]);
     }
     if !is_folder(host, folder) {
         return Some(Vec::new());
     }
     let entries = host.list_folder(&format!("{folder}/"))?.into_iter().map(|(entry, _)| entry);
     Some(entries.filter(|entry| glob_selects(name, entry)).map(|entry| format!("{folder}/{entry}")).collect())
-}
-
-/// The shell's `$'\xe9'` is a byte, but is read here as the character of that number.
-fn as_bytes(name: &str) -> String {
-    let byte = |it: char| matches!(it, '\u{80}'..='\u{ff}').then(|| char::from_u32(FIRST_STAND_IN + u32::from(it)));
-    name.chars().map(|character| byte(character).flatten().unwrap_or(character)).collect()
 }
 
 fn glob_selects(pattern: &str, name: &str) -> bool {

@@ -206,6 +206,9 @@ impl Collector<'_> {
     }
 
     fn add_copies(&mut self, sources: &[Value], destination: &Value) {
+        if self.invocation.arguments.has("--no-target-directory") {
+            return self.add_from(Effect::Write, destination, &sources[0]);
+        }
         let is_folder = sources.len() > 1
             || destination.text.ends_with('/')
             || self.kind(&destination.text) == Some(FileKind::Folder);

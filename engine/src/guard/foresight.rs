@@ -2,7 +2,7 @@
 
 use super::authorship::{Deed, deeds};
 use super::disk;
-use super::evidence::{Survey, destroyed};
+use super::evidence::{Precautions, Survey, destroyed};
 use super::line::Line;
 use super::subject::Subject;
 use crate::call::{Action, ToolCall};
@@ -45,11 +45,14 @@ impl Foresight {
     }
 
     fn of<'a>(line: &Line<'_>, subjects: impl Iterator<Item = Subject<'a>>) -> Self {
-        let mut foresight = Foresight::default();
+        let (mut foresight, mut precautions) = (Foresight::default(), Precautions::default());
         for subject in subjects {
-            foresight.stakes.extend(destroyed(line, &subject));
+            let stakes = destroyed(line, &subject);
+            precautions.note(line, &subject, &stakes);
+            foresight.stakes.extend(stakes);
             foresight.deeds.extend(deeds(line, &subject));
         }
+        foresight.stakes.extend(precautions.stakes(line));
         foresight.deeds.dedup();
         foresight
     }

@@ -1,5 +1,25 @@
 //! C-style backslash escapes, as `$'…'`, `printf`, `echo -e` and string literals read them.
 
+use crate::stakes::FIRST_STAND_IN;
+
+/// As [`decode`], for the shell, to which `\xe9` and `\351` are bytes. Several may make one character, and one that is
+/// no part of any gives its stand-in, as in a name that is read from the disk.
+pub fn decode_bytes(text: &[u8]) -> Option<(char, usize)> {
+    let (mut bytes, mut ends) = (Vec::new(), vec![0]);
+    while let rest @ [b'\\', b'x' | b'0'..=b'7', ..] = &text[ends[bytes.len()]..]
+        && bytes.len() < 4
+        && let Some((character @ '\u{80}'..='\u{ff}', length)) = decode(rest)
+    {
+        ends.push(ends[bytes.len()] + length);
+        bytes.push(character as u8);
+    }
+    let Some(chunk) = bytes.utf8_chunks().next() else { return decode(text) };
+    match chunk.valid().chars().next() {
+        Some(character) => Some((character, ends[character.len_utf8()])),
+        None => Some((char::from_u32(FIRST_STAND_IN + u32::from(bytes[0]))?, ends[1])),
+    }
+}
+
 /// Decodes the escape whose backslash starts `text`, giving the character and the bytes used.
 pub fn decode(text: &[u8]) -> Option<(char, usize)> {
     let simple = match *text.get(1)? {

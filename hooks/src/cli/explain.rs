@@ -12,7 +12,7 @@ use super::common::{Graphs, report};
 use crate::clients::{self, tools::ToolKind};
 use crate::policy::leniency::Leniency;
 use crate::policy::review::{Review, review};
-use crate::state::saves::capture::worth_saving;
+use crate::state::saves::capture::{trees_to_checkpoint, worth_saving};
 use crate::sys::machine::Machine;
 use crate::sys::os_text;
 use crate::sys::terminal::{counted, escape_block, escape_controls, say};
@@ -142,9 +142,12 @@ fn show_saves(stakes: Vec<Stake>, machine: &Machine) -> io::Result<()> {
         Item::Commits(commits) => {
             Some(format!("{} of {}", counted(commits.listed.len(), "commit"), commits.holder.as_ref()?))
         }
-        Item::Unknown(doubt) => doubt.calls_for_checkpoint().then(|| "a checkpoint of the project".to_owned()),
+        Item::Unknown(_) => None,
     };
-    let lines: Vec<_> = stakes.iter().filter_map(line).collect();
+    let project = machine.real_path(machine.project()).unwrap_or_default();
+    let checkpoint = |tree: &str| format!("a checkpoint of {}", if tree == project { "the project" } else { tree });
+    let checkpoints = trees_to_checkpoint(&stakes, &project).into_iter().map(checkpoint);
+    let lines: Vec<_> = checkpoints.chain(stakes.iter().filter_map(line)).collect();
     if !lines.is_empty() {
         say!("\nSaved first, if it goes ahead:");
     }

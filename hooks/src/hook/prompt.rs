@@ -19,7 +19,7 @@ use crate::sys::machine::Machine;
 use crate::sys::process;
 
 /// What is left of a second once the last file and the record are written.
-pub const CHECKPOINT_TIME: Duration = Duration::from_millis(750);
+const CHECKPOINT_TIME: Duration = Duration::from_millis(750);
 const LONGEST_EXCERPT: usize = 200;
 
 pub fn handle(context: &mut Context, text: &str) {

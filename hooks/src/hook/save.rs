@@ -3,14 +3,13 @@
 use std::io;
 use std::time::{Duration, Instant};
 
-use checkrein_engine::binary::saves::{FileState, Foresight, Item, Need, Stake};
+use checkrein_engine::binary::saves::{FileState, Foresight, Need, Stake};
 use checkrein_engine::binary::text::RedactedCommand;
 use checkrein_engine::{Host, ToolCall};
 
 use super::context::Context;
-use super::prompt::CHECKPOINT_TIME;
 use crate::state::log;
-use crate::state::saves::capture::{Capture, worth_saving};
+use crate::state::saves::capture::{Capture, trees_to_checkpoint, worth_saving};
 use crate::state::saves::gap::Gap;
 use crate::state::saves::record::{Kind, LONGEST_CAUSE, Record};
 use crate::state::saves::store::Store;
@@ -18,8 +17,9 @@ use crate::state::saves::{checkpoint, journal, prune};
 use crate::sys::machine::Machine;
 use crate::sys::panics;
 
-/// With the two seconds for asking git, well within the ten that a client waits.
+/// With the two seconds for asking git, these are within the ten that a client waits.
 const TIME_LIMIT: Duration = Duration::from_secs(4);
+const CHECKPOINTS_TIME: Duration = Duration::from_secs(2);
 
 #[derive(Default)]
 pub struct Saved {
@@ -78,11 +78,17 @@ fn save(
 ) -> io::Result<(Saved, Option<Gap>)> {
     let (store, stakes) = (Store::open()?, worth_saving(stakes));
     let project = machine.real_path(machine.project()).unwrap_or_default();
-    let is_unclear = |stake: &Stake| matches!(&stake.item, Item::Unknown(doubt) if doubt.calls_for_checkpoint());
-    let mut saved = Saved::default();
-    if stakes.iter().any(is_unclear) {
-        let snapshot = checkpoint::take(machine, Kind::Snapshot, session, cause, CHECKPOINT_TIME)?;
-        saved.id = snapshot.and_then(|it| it.stored).map(|stored| stored.id().to_owned());
+    let (mut saved, mut is_late) = (Saved::default(), false);
+    let deadline = Instant::now() + CHECKPOINTS_TIME;
+    for tree in trees_to_checkpoint(&stakes, &project) {
+        let other = (tree != project).then(|| Machine::of_project(tree));
+        let time = deadline.saturating_duration_since(Instant::now());
+        let Some(snapshot) = checkpoint::take(other.as_ref().unwrap_or(machine), Kind::Snapshot, session, cause, time)?
+        else {
+            continue;
+        };
+        is_late |= snapshot.gaps.iter().any(|(_, gap)| matches!(gap, Gap::OutOfTime));
+        saved.id = saved.id.or(snapshot.stored.map(|stored| stored.id().to_owned()));
     }
     let mut capture = Capture::new(&store, Instant::now() + TIME_LIMIT);
     stakes.iter().for_each(|stake| capture.add(stake, &project));
@@ -100,5 +106,5 @@ fn save(
         }
     }
     let failure = gaps.into_iter().find(|(need, gap)| *need > Need::Nothing && !matches!(gap, Gap::TooLarge(_)));
-    Ok((saved, failure.map(|(_, gap)| gap)))
+    Ok((saved, failure.map(|(_, gap)| gap).or(is_late.then_some(Gap::OutOfTime))))
 }

@@ -42,6 +42,11 @@ impl Machine {
         }
     }
 
+    /// For a look at the project whose top is `root`, wherever the session is.
+    pub fn of_project(root: &str) -> Self {
+        Machine { project: root.to_owned().into(), ..Machine::at(Some(root)) }
+    }
+
     /// For a command of the same session that starts in `folder`, which may be relative to this one's.
     pub fn moved_to(&self, folder: &str) -> Self {
         let mut path = PathBuf::new();

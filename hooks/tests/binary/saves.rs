@@ -3,6 +3,7 @@
 mod checkpoints;
 mod faults;
 mod own_work;
+mod roundabout;
 mod undo;
 mod what_is_saved;
 mod worktree;

@@ -35,7 +35,7 @@ impl Evidence {
 
 pub fn describe_doubt(doubt: &Doubt) -> String {
     match doubt {
-        Doubt::NoAnswer => String::new(),
+        Doubt::NoAnswer | Doubt::Anywhere(_) => String::new(),
         Doubt::NoAnswerAbout(path) => format!("Git failed to say what {path} holds."),
         Doubt::OutOfTime => "There was not enough time to find out whether anything would be lost.".to_owned(),
         Doubt::TooMany(path) => format!("At stake: more than {MOST_FILES} files in {path}."),

@@ -133,8 +133,13 @@ pub fn destroyed(line: &Line<'_>, index: usize) -> Vec<Stake> {
     match words[..] {
         _ if arguments.has("--dry-run") => Vec::new(),
         ["reset", ..] if arguments.has("--hard --merge") => lost(Loss::ChangesAndCommits),
-        ["reset", ..] if arguments.has("--keep") => copied(repository.commits_reset_away()),
-        ["reset", ..] if !arguments.has("--soft") => copied(repository.staged_versions()),
+        ["reset", ..] => {
+            let moves_head = matches!(checkout_operands(git, host), ([revision], []) if revision.text != "HEAD");
+            let commits = moves_head.then(|| repository.commits_reset_away()).flatten();
+            let staged = (!arguments.has("--soft")).then(|| repository.staged_versions()).flatten();
+            let obstacles = arguments.has("--keep").then(|| repository.ignored_data_in_the_way()).flatten();
+            [copied(commits), copied(staged), copied(obstacles)].concat()
+        }
         ["restore", ..] if arguments.has("--staged") && !arguments.has("--worktree") => {
             copied(repository.staged_versions())
         }
@@ -156,6 +161,13 @@ pub fn destroyed(line: &Line<'_>, index: usize) -> Vec<Stake> {
         }
         ["clean", ..] => lost(Loss::Untracked),
         ["stash", "drop" | "clear"] | ["update-ref", "refs/stash"] => lost(Loss::Stashes),
+        ["stash"] | ["stash", "push" | "save"] if !arguments.has("--include-untracked --all") => {
+            copied(repository.in_place_of_deleted())
+        }
+        // A pop does not put back what was only staged.
+        ["stash", "pop"] if !arguments.has("--index") && Earlier::than(line, index).has_stashed => {
+            copied(repository.staged_versions())
+        }
         ["branch" | "update-ref", ..] if arguments.has("--remotes") => Vec::new(),
         ["branch", ..] if arguments.has("-D") || (arguments.has("--delete") && arguments.has("--force")) => {
             lost(Loss::DeletedBranches)

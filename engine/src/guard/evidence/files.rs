@@ -74,11 +74,13 @@ impl Repository<'_> {
             // Taking a side is the routine end of a conflict.
             let need = if change.is_conflict && arguments.has("--ours --theirs") { Need::Copy } else { Need::Stop };
             stakes.extend(tree.staged(&change, need).filter(|_| resets_index));
+            // A conflict hides from git's status that the file is gone, and something else may be in its place.
+            let is_gone =
+                change.unstaged == b'D' || (change.is_conflict && self.host.file_size(&change.path).is_none());
             if change.has_unstaged_work() || (resets_index && change.has_work()) {
                 stakes.push(tree.changed(&change, need));
-            } else if change.unstaged == b'D' {
-                arriving.push(change.path);
             }
+            arriving.extend(is_gone.then_some(change.path));
         }
         let index = tree.index(folder, pathspecs)?;
         let overlooked = |need| move |path| tree.file(path, FileState::Overlooked, need);
@@ -138,6 +140,15 @@ impl Repository<'_> {
             _ => stake,
         };
         Survey::new(self.host).of(&obstacles).into_iter().map(need).collect()
+    }
+
+    /// `git stash` puts deleted files back, over whatever untracked thing has taken their place.
+    pub(super) fn in_place_of_deleted(&self) -> Option<Vec<Stake>> {
+        let query = ["diff-index", "-z", "--name-only", "--no-renames", "--diff-filter=D", "--ignore-submodules"];
+        let deleted = self.ask(&[&query[..], &["HEAD", "--"]].concat()).filter(|names| !names.is_empty())?;
+        let root = self.root()?;
+        let deleted: Vec<_> = deleted.split_terminator('\0').map(|name| paths::absolute(&root, name)).collect();
+        Some(self.in_the_way(&root, &deleted))
     }
 
     /// Even an ordinary checkout or merge writes over an ignored file that the other side tracks. Asking git about

@@ -12,6 +12,8 @@ mod files;
 mod filters;
 mod history;
 mod hooks;
+#[cfg(feature = "binary")]
+mod precautions;
 mod remotes;
 mod removal;
 mod repository;
@@ -29,6 +31,8 @@ pub use conclusion::{Evidence, describe_doubt, describe_stakes};
 #[cfg(feature = "binary")]
 pub use disposable::is_in_cache;
 use earlier::Earlier;
+#[cfg(feature = "binary")]
+pub use precautions::Precautions;
 use removal::Removal;
 #[cfg(feature = "binary")]
 pub use survey::Survey;

@@ -192,7 +192,7 @@ impl Parser<'_> {
             match self.peek() {
                 None => return self.fail("a closing '"),
                 Some(b'\'') => return self.expect("'"),
-                Some(b'\\') if let Some((character, length)) = escapes::decode(self.rest()) => {
+                Some(b'\\') if let Some((character, length)) = escapes::decode_bytes(self.rest()) => {
                     parts.push(self.escape(character, length, Quoting::AnsiC));
                 }
                 Some(_) => self.text(1, Quoting::AnsiC, parts),

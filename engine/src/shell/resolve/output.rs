@@ -162,7 +162,7 @@ fn unescaped(value: &Value) -> Value {
     let (mut output, mut copied) = (Value::default(), 0);
     for (at, _) in value.text.match_indices('\\') {
         if at >= copied
-            && let Some((character, length)) = escapes::decode(&value.text.as_bytes()[at..])
+            && let Some((character, length)) = escapes::decode_bytes(&value.text.as_bytes()[at..])
         {
             output.append(&value.slice(copied..at));
             output.text.push(character);

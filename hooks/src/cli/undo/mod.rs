@@ -114,7 +114,14 @@ fn undo_latest(
         is_asked_for || plan.work().next().is_some() || !plan.refs.is_empty() || !plan.beyond_help.is_empty()
     };
     let latest = since_last_undo.filter(|stored| !is_undo(stored)).find(is_due);
+    let is_bare = selection.paths.is_empty() && selection.to.is_none();
     let result = match latest {
+        Some(stored) if is_bare && let Some(branch) = Plan::new(stored, selection).other_branch() => {
+            let (id, branch) = (stored.id(), shown(branch, ""));
+            Err(io::Error::other(format!(
+                "the latest checkpoint was taken on the branch {branch}; switch back, or run `checkrein undo {id}` to put its files on this one"
+            )))
+        }
         Some(stored) => apply::undo(store, stored, selection, project, is_dry_run),
         None if records.iter().any(is_undo) => Err(io::Error::other(
             "no save since the last undo has anything to put back; to go further back, name one from `checkrein undo --list`",

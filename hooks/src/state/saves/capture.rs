@@ -58,6 +58,16 @@ pub fn worth_saving(mut stakes: Vec<Stake>) -> Vec<Stake> {
     stakes
 }
 
+/// The working trees of which `stakes` call for a checkpoint.
+pub fn trees_to_checkpoint<'a>(stakes: &'a [Stake], project: &'a str) -> BTreeSet<&'a str> {
+    let tree = |stake: &'a Stake| match &stake.item {
+        Item::Unknown(Doubt::Anywhere(tree)) => Some(&**tree),
+        Item::Unknown(doubt) => doubt.calls_for_checkpoint().then_some(project),
+        _ => None,
+    };
+    stakes.iter().filter_map(tree).collect()
+}
+
 impl<'a> Capture<'a> {
     pub fn new(store: &'a Store, deadline: Instant) -> Self {
         let (known, kept, gaps) = Default::default();

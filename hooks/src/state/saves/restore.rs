@@ -105,6 +105,15 @@ impl<'a> Plan<'a> {
         self.files.iter().filter(|step| !matches!(step.saved.role, Role::Filler | Role::Spare))
     }
 
+    /// The branch on which a checkpoint was taken, if its files would now be put on another.
+    pub fn other_branch(&self) -> Option<&'a str> {
+        let history = self.stored.record.kept.histories.first().filter(|_| self.work().next().is_some())?;
+        let then = history.refs.iter().find(|saved| saved.is_current)?;
+        let git = Queries::until(Instant::now() + NO_HURRY);
+        let now = git.ask(&self.stored.record.folder, &["symbolic-ref", "--quiet", "HEAD"])?;
+        then.branch().filter(|_| now.trim_end() != then.name)
+    }
+
     /// Saves the files that would be replaced, whatever their size. It is an error if one cannot be.
     pub fn save_replaced(&self, store: &Store, session: &str) -> io::Result<Stored> {
         let mut capture = Capture::new(store, Instant::now() + NO_HURRY);
