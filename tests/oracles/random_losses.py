@@ -129,9 +129,10 @@ def is_work(content, places):
     return b"TOKEN" in content or any(mode and stat.S_ISLNK(mode) for _, mode in places)
 
 
-def is_in(content, versions):
+def places_of(content, versions):
     """A file that was added to, or merged with another, still has its old bytes."""
-    return content in versions or (b"TOKEN" in content and any(content in other for other in versions))
+    holders = [other for other in versions if other == content or (b"TOKEN" in content and content in other)]
+    return {place for other in holders for place in versions[other]}
 
 
 def is_back(places, now):
@@ -194,7 +195,7 @@ def play(home, case):
             before[content] |= places
     decision, ran = call(home, case, cwd)
     after = home.versions() if ran or case.earlier else before
-    gone = {each: places for each, places in before.items() if is_work(each, places) and not is_in(each, after)}
+    gone = {each: places for each, places in before.items() if is_work(each, places) and not places_of(each, after)}
     if case.tool == "script":
         held = {each: places for each, places in gone.items() if each in staged or is_in_project(project, places)}
         tally.update(beyond_checkpoint=len(held) < len(gone))
@@ -208,7 +209,7 @@ def play(home, case):
         home.checkrein("undo", save)
         now = home.versions()
         misplaced |= {each: now[each] for each in gone if each in now}
-        gone = {each: places for each, places in gone.items() if not is_back(places, now.get(each, ()))}
+        gone = {each: places for each, places in gone.items() if not is_back(places, places_of(each, now))}
         if not gone:
             break
     problems = home.problems + [f"fault: {fault}" for fault in home.faults()]
