@@ -179,7 +179,9 @@ pub fn destroyed(line: &Line<'_>, index: usize) -> Vec<Stake> {
         ["submodule", "update"] if arguments.has("--force") => lost(Loss::WorkingTree),
         ["submodule", "update"] => copied(repository.detached_in_submodules()),
         ["merge" | "rebase" | "am" | "cherry-pick" | "revert", ..] if arguments.has("--abort --skip") => {
-            [copied(repository.changes()), copied(history::detached(host, &git.folder))].concat()
+            let skips = words[0] == "rebase" && arguments.has("--skip");
+            let skipped = skips.then(|| history::being_rebased(host, repository.folder_for(&[])?)).flatten();
+            [copied(repository.changes()), copied(history::detached(host, &git.folder)), copied(skipped)].concat()
         }
         ["rebase", ..] if !arguments.has("--continue --quit --edit-todo") => {
             [copied(repository.commits_of_head()), copied(repository.ignored_data_in_the_way())].concat()

@@ -110,6 +110,9 @@ impl Repository<'_> {
             for change in changed_files(tree, &root, &[])? {
                 stakes.extend(tree.staged(&change, Need::Stop));
                 stakes.extend(change.has_work().then(|| tree.changed(&change, Need::Stop)));
+                if change.unstaged == b'D' {
+                    stakes.extend(self.in_the_way(&root, &[change.path]));
+                }
             }
             stakes.extend(history::detached(self.host, &root)?.into_iter().map(|stake| stake.at_most(Need::Copy)));
             pending.extend(tree.index(&root, &[])?.submodules);

@@ -33,6 +33,11 @@ pub fn detached(host: &dyn Host, folder: &str) -> Option<Vec<Stake>> {
     commits(host, folder, Some("HEAD"), &["--ignore-missing", "HEAD", "--not", "--branches", "--tags", "--remotes"])
 }
 
+/// The commit at which a rebase has stopped, and those before it, as they were.
+pub fn being_rebased(host: &dyn Host, folder: &str) -> Option<Vec<Stake>> {
+    commits(host, folder, Some("HEAD"), &["REBASE_HEAD", "--not", "HEAD", "--tags", "--remotes"])
+}
+
 /// Each stash, the newest first.
 pub fn stashes(host: &dyn Host, folder: &str) -> Option<Vec<Commits>> {
     let listing = host.git(folder, &["stash", "list", "--format=%H%x00%P%x00%gs"])?;

@@ -62,7 +62,7 @@ impl Precautions {
         let removes = |earlier: &Changer| earlier.targets.iter().any(|it| destroys(it) && !is_litter(line, it));
         let earlier = line.changers_before(index).filter(|it| rearranges(line, it) || (resets_files && removes(it)));
         let earlier: Vec<&Invocation> = earlier.map(|it| &*it.invocation).collect();
-        if is_unclear || !earlier.is_empty() || targets.iter().any(|target| takes_staged(invocation, target)) {
+        if is_unclear || !earlier.is_empty() || takes_staged(invocation, &targets) {
             let gits = earlier.into_iter().chain([invocation]).filter(|run| run.program == "git");
             self.unclear.extend(gits.map(|git| git.folder.clone()));
             self.unclear.extend(targets.iter().map(|target| target.spelling.path.clone()));
@@ -143,9 +143,13 @@ fn gives_new_name(Changer { invocation, targets, .. }: &Changer) -> bool {
     !invocation.remote && (is_link || targets.iter().any(|target| target.effect == Effect::Move))
 }
 
-/// Staged versions go with the `.git` folder, and with the entry that `git mv` replaces.
-fn takes_staged(run: &Invocation, target: &Target) -> bool {
-    paths::file_name(&target.path) == ".git" || (git_words(run).first() == Some(&"mv") && run.arguments.has("--force"))
+/// Staged versions go with the `.git` folder, the entry that `git mv` replaces, and a conflict that is made anew.
+fn takes_staged(run: &Invocation, targets: &[&Target]) -> bool {
+    match git_words(run)[..] {
+        ["mv", ..] => run.arguments.has("--force"),
+        ["checkout" | "restore", ..] => run.arguments.has("--merge --conflict"),
+        _ => targets.iter().any(|target| paths::file_name(&target.path) == ".git"),
+    }
 }
 
 /// The folder, if `target` is all that `find` or `git ls-files` may list in one.

@@ -80,6 +80,17 @@ fn a_folder_in_the_place_of_a_tracked_file_is_saved() {
     assert_comes_back(folder, "git stash", probe);
     let conflict = "git switch -qc f; save README.md a; git switch -q main; save README.md b; ! git merge f";
     assert_comes_back(&format!("{conflict}; {folder}"), "git reset --hard", probe);
+    let submodule = format!("git submodule add -q ../remote.git lib; git commit -qm lib; cd lib; {folder}");
+    assert_comes_back(&submodule, "git reset --hard --recurse-submodules", "grep -q mine lib/README.md*/a");
+}
+
+#[test]
+fn a_skipped_commit_and_a_staged_resolution_are_saved() {
+    let diverged = "git switch -qc f; save README.md a; git switch -q main; save README.md theirs";
+    let probe = "git log --branches -p | grep -q theirs";
+    assert_comes_back(&format!("{diverged}; ! git rebase f"), "git rebase --skip", probe);
+    let resolved = format!("{diverged}; ! git merge f; echo mine > README.md; git add README.md");
+    assert_comes_back(&resolved, "git checkout -m .", "grep -q mine README.md");
 }
 
 #[test]
