@@ -1,6 +1,6 @@
 //! Turns `rules/` into lookup tables, so that the hook parses no TOML of its own at run time.
 
-#![allow(dead_code, reason = "the library's modules are borrowed whole")]
+#![allow(dead_code, unused_imports, reason = "the library's modules are borrowed whole")]
 
 use std::collections::BTreeSet;
 use std::error::Error;
@@ -14,10 +14,14 @@ mod problem;
 mod table;
 #[path = "src/rules"]
 mod rules {
+    mod condition;
+    mod example;
     pub mod format;
     pub mod index;
     pub mod pack;
     pub mod prefilter;
+    mod steps;
+    mod values;
 }
 
 type Built<T> = Result<T, Box<dyn Error>>;
@@ -82,7 +86,11 @@ fn programs() -> Built<String> {
 fn rules() -> Built<String> {
     let mut rows = Vec::new();
     for (name, path) in entries("rules/packs")? {
-        let (rules, problems) = rules::pack::read(&name, &fs::read_to_string(&path)?, &|_| Ok(()));
+        let (rules, problems) = rules::pack::read(
+            &name,
+            &fs::read_to_string(&path)?,
+            &rules::pack::Validator { condition: |_| Ok(()), steps: |_| Ok(()) },
+        );
         if let Some(problem) = problems.first() {
             return Err(format!("{}: {problem}", path.display()).into());
         }

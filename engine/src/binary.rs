@@ -7,8 +7,10 @@ pub const BUILD: &str = env!("CHECKREIN_BUILD");
 /// Compiled packs, and the settings that switch their rules.
 pub mod rules {
     pub use crate::examples::failing_examples;
-    pub use crate::rules::format::RuleInfo;
-    pub use crate::rules::{RuleSet, Setting, Switch};
+    pub use crate::guard::{CommitFinding, CommittedFile};
+    pub use crate::rules::format::{CommandCheck, Kind, Moment, Note, RuleInfo};
+    pub use crate::rules::{Active, RuleSet, Setting, Switch};
+    pub use crate::triggers::{ChangedPath, DueCheck};
 }
 
 /// What a call would destroy and write, for saves and checkpoints.

@@ -3,13 +3,15 @@
 use std::ops::Range;
 
 use crate::host::Host;
-use crate::shell::{self, Resolution, readable};
+use crate::shell::{self, Invocation, Resolution, readable};
 
 /// A bash command line, resolved to the programs it would start.
 pub struct Command<'h> {
     pub(crate) text: String,
     pub(crate) host: &'h dyn Host,
     pub(crate) resolution: Resolution,
+    /// The tool's arguments in JSON, if they are at hand.
+    pub(crate) input: String,
 }
 
 /// One program that a [`Command`] would start. Text that is only known at run time shows as `…`.
@@ -31,7 +33,12 @@ pub struct Run {
 impl<'h> Command<'h> {
     /// Reads `text` as bash would, and as zsh would where that differs. Nothing is run, and no input is an error.
     pub fn new(text: &str, host: &'h dyn Host) -> Self {
-        Command { text: text.to_owned(), host, resolution: shell::resolve(text, host) }
+        Command { text: text.to_owned(), host, resolution: shell::resolve(text, host), input: String::new() }
+    }
+
+    #[cfg(feature = "binary")]
+    pub fn with_input(self, json: &str) -> Self {
+        Command { input: json.to_owned(), ..self }
     }
 
     /// The command as given.
@@ -41,7 +48,7 @@ impl<'h> Command<'h> {
 
     /// What would run, in order, with wrappers such as `sudo` followed by what they start.
     pub fn runs(&self) -> impl Iterator<Item = Run> {
-        self.resolution.invocations.iter().map(|invocation| Run {
+        self.shown().map(|invocation| Run {
             words: invocation.words.iter().map(|word| readable(&word.text)).collect(),
             environment: invocation.environment.iter().map(|(name, value)| (name.clone(), readable(value))).collect(),
             folder: readable(&invocation.folder),
@@ -50,10 +57,16 @@ impl<'h> Command<'h> {
         })
     }
 
+    /// Without the entries that only read a file, as for `done < list`.
+    fn shown(&self) -> impl Iterator<Item = &Invocation> {
+        let all = self.resolution.invocations.iter().map(|invocation| &**invocation);
+        all.filter(|it| !it.words.is_empty() || !it.writes.is_empty() || it.reads.is_empty())
+    }
+
     /// For each of [`Command::runs`], what it is given on standard input, if the line tells.
     #[cfg(feature = "binary")]
     pub fn inputs(&self) -> impl Iterator<Item = Option<String>> {
-        self.resolution.invocations.iter().map(|invocation| Some(readable(&invocation.input.as_ref()?.text)))
+        self.shown().map(|invocation| Some(readable(&invocation.input.as_ref()?.text)))
     }
 
     #[cfg(feature = "binary")]

@@ -50,6 +50,8 @@ mod stakes;
 mod stop;
 mod table;
 mod thesaurus;
+#[cfg(feature = "binary")]
+mod triggers;
 mod wildcard;
 
 pub use call::{Action, FileOperation, Replacement, ToolCall};

@@ -1,5 +1,7 @@
 //! Shell wildcards (`*`, `?`, `[a-z]`) over plain text, where `*` also crosses `/`.
 
+use std::borrow::Cow;
+
 use crate::accents::composed;
 
 const CLASSES: [(&str, &str); 9] = [
@@ -30,6 +32,19 @@ pub fn matches(pattern: &str, text: &str) -> bool {
         }
         _ => compile(pattern).map_or(pattern == text, |compiled| compiled.matches(text)),
     }
+}
+
+/// The patterns that one with `{a,b}` in it stands for, up to a few hundred.
+pub fn choices(pattern: &str) -> Vec<Cow<'_, str>> {
+    const MOST: usize = 256;
+    let braces = pattern.find(',').and_then(|comma| {
+        let open = pattern[..comma].rfind('{').filter(|open| !pattern[*open..comma].contains('}'))?;
+        Some((open, comma + pattern[comma..].find('}')?))
+    });
+    let Some((open, close)) = braces else { return vec![pattern.into()] };
+    let (head, tails) = (&pattern[..open], choices(&pattern[close + 1..]));
+    let each = pattern[open + 1..close].split(',');
+    each.flat_map(|choice| tails.iter().map(move |tail| format!("{head}{choice}{tail}").into())).take(MOST).collect()
 }
 
 pub fn compile(pattern: &str) -> Result<glob::Pattern, glob::PatternError> {

@@ -59,11 +59,11 @@ impl FileOperation {
         }
     }
 
-    /// What it puts into the file, and what it takes out.
+    /// What it puts into the file.
     pub(crate) fn texts(&self) -> Vec<&str> {
         match self {
             Self::Write { content, .. } => vec![content],
-            Self::Edit { replacements, .. } => replacements.iter().flat_map(|it| [&*it.new, &*it.old]).collect(),
+            Self::Edit { replacements, .. } => replacements.iter().map(|it| &*it.new).collect(),
             _ => Vec::new(),
         }
     }

@@ -1,6 +1,7 @@
 //! One model of a tool call, whichever client made it, and whether it is about to run or is read from a transcript.
 
 mod file_operation;
+pub(crate) mod input;
 mod patch;
 mod tool_call;
 

@@ -25,6 +25,13 @@ pub enum Action {
     Shell { command: String, folder: Option<String> },
     /// Reads or changes files, in this order.
     Files(Vec<FileOperation>),
+    /// Looks under `path`, or the call's folder if that is empty, for files with such `names`. With `text`, it shows
+    /// their lines that match.
+    Search { path: String, names: String, text: Option<String> },
+    /// Searches the web for `query`.
+    WebSearch { query: String },
+    /// Starts the sub-agent `name`.
+    Agent { name: String },
     /// Downloads `url`.
     Fetch { url: String },
     /// Calls `tool` on the MCP server `server`.
@@ -52,23 +59,26 @@ impl ToolCall {
         ToolCall { name: name.into(), input: String::new(), action }
     }
 
-    /// Reads `Write(path)`, `Edit(path)`, `Delete(path)` or `Read(path)` as that operation, and anything else as a
-    /// shell command.
+    /// Reads `Write(path)`, `Edit(path)`, `Delete(path)` or `Read(path)` as that operation; `Search(names)`,
+    /// `Fetch(url)`, `WebSearch(query)`, `Agent(name)` or `mcp:server/tool` as that call; and anything else as a shell command.
     pub fn parse(text: &str) -> Self {
-        let operation = text.strip_suffix(')').and_then(|call| call.split_once('(')).and_then(|(name, path)| {
-            let path = path.to_owned();
-            match name {
-                "Write" => Some(FileOperation::Write { path, content: String::new() }),
-                "Edit" => Some(FileOperation::Edit { path, replacements: Vec::new() }),
-                "Delete" => Some(FileOperation::Delete { path }),
-                "Read" => Some(FileOperation::Read { path }),
-                _ => None,
-            }
-        });
-        match operation {
-            Some(operation) => ToolCall::new(operation.name(), Action::Files(vec![operation])),
-            None => ToolCall::new("Bash", Action::Shell { command: text.to_owned(), folder: None }),
+        if let Some((server, tool)) = text.strip_prefix("mcp:").and_then(|name| name.split_once('/')) {
+            return ToolCall::new(text, Action::Mcp { server: server.to_owned(), tool: tool.to_owned() });
         }
+        let (name, inside) = text.strip_suffix(')').and_then(|call| call.split_once('(')).unwrap_or_default();
+        let (inside, file) = (inside.to_owned(), |operation| Action::Files(vec![operation]));
+        let action = match name {
+            "Write" => file(FileOperation::Write { path: inside, content: String::new() }),
+            "Edit" => file(FileOperation::Edit { path: inside, replacements: Vec::new() }),
+            "Delete" => file(FileOperation::Delete { path: inside }),
+            "Read" => file(FileOperation::Read { path: inside }),
+            "Search" => Action::Search { path: String::new(), names: inside, text: None },
+            "Fetch" => Action::Fetch { url: inside },
+            "WebSearch" => Action::WebSearch { query: inside },
+            "Agent" => Action::Agent { name: inside },
+            _ => return ToolCall::new("Bash", Action::Shell { command: text.to_owned(), folder: None }),
+        };
+        ToolCall::new(name, action)
     }
 }
 
@@ -81,7 +91,13 @@ impl fmt::Display for ToolCall {
                 paths.dedup();
                 write!(f, "{}({})", self.name, paths.join(", "))
             }
-            Action::Fetch { url } => write!(f, "{}({url})", self.name),
+            Action::Fetch { url: text } | Action::WebSearch { query: text } | Action::Agent { name: text } => {
+                write!(f, "{}({text})", self.name)
+            }
+            Action::Search { path, names, .. } => {
+                let slash = if path.is_empty() || names.is_empty() { "" } else { "/" };
+                write!(f, "{}({path}{slash}{names})", self.name)
+            }
             _ => f.write_str(&self.name),
         }
     }

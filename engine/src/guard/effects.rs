@@ -23,6 +23,20 @@ pub struct Target {
     pub source: Option<Spelling>,
 }
 
+impl Target {
+    /// `path` is absolute and tidy.
+    pub fn plain(effect: Effect, path: String) -> Self {
+        let spelling = Spelling { path: path.clone(), is_glob: false, is_search: false };
+        let (is_glob, if_empty, takes_folders) = Default::default();
+        Target { effect, path, is_glob, if_empty, route: Route::Tool, spelling, takes_folders, source: None }
+    }
+
+    /// Whether it may stand for files that its path does not name.
+    pub fn may_be_many(&self) -> bool {
+        self.is_glob || matches!(self.effect, Effect::RemoveTree | Effect::Move)
+    }
+}
+
 /// A path as the call gives it, behind its folder. It is not tidied: `link/` and `link/..` depend on the disk.
 #[derive(Clone, Debug)]
 pub struct Spelling {
@@ -48,6 +62,8 @@ pub enum Route {
     Recursion,
     /// The file goes, but its content is kept elsewhere.
     Archive,
+    /// A commit takes it in.
+    Commit,
 }
 
 struct Collector<'a> {
@@ -69,10 +85,7 @@ pub fn of_operation(operation: &FileOperation, host: &dyn Host) -> Vec<Target> {
             vec![(path, Effect::Move), (path, Effect::Remove), (path, Effect::Write), (to, Effect::Write)]
         }
     };
-    let spelled = |path: &str| {
-        let in_home = path.strip_prefix("~/").map(|below| format!("{}/{below}", host::home(host)));
-        Spelling::new(host.folder(), &in_home.unwrap_or_else(|| path.to_owned()).into())
-    };
+    let spelled = |path: &str| spelled_by_tool(path, host);
     let mut targets = Vec::new();
     for (path, effect) in effects {
         let (route, source) = match operation {
@@ -89,6 +102,19 @@ pub fn of_operation(operation: &FileOperation, host: &dyn Host) -> Vec<Target> {
         targets.extend([target.clone()].into_iter().chain(real.map(|path| Target { path, ..target })));
     }
     targets
+}
+
+/// As given, and then behind any links.
+pub fn of_read(path: &str, is_glob: bool, host: &dyn Host) -> Vec<Target> {
+    let spelled = spelled_by_tool(path, host).path;
+    let given = paths::absolute("/", &spelled);
+    let real = host.real_path(&spelled).filter(|real| *real != given);
+    [given].into_iter().chain(real).map(|path| Target { is_glob, ..Target::plain(Effect::Read, path) }).collect()
+}
+
+fn spelled_by_tool(path: &str, host: &dyn Host) -> Spelling {
+    let in_home = path.strip_prefix("~/").map(|below| format!("{}/{below}", host::home(host)));
+    Spelling::new(host.folder(), &in_home.unwrap_or_else(|| path.to_owned()).into())
 }
 
 pub fn of_run(invocation: &Invocation, host: &dyn Host) -> Vec<Target> {
@@ -108,8 +134,18 @@ pub fn of_run(invocation: &Invocation, host: &dyn Host) -> Vec<Target> {
 
 /// The operands as paths, for rules about what a program reads.
 pub fn operands(invocation: &Invocation, host: &dyn Host, effect: Effect) -> Vec<Target> {
+    let skipped = usize::from(effect == Effect::LaterOperand);
+    of_paths(invocation, host, effect, invocation.arguments.operands.iter().skip(skipped))
+}
+
+pub fn of_paths<'v>(
+    invocation: &Invocation,
+    host: &dyn Host,
+    effect: Effect,
+    paths: impl Iterator<Item = &'v Value>,
+) -> Vec<Target> {
     let mut collector = Collector { invocation, host, route: Route::Operand, targets: Vec::new() };
-    collector.add_all(effect, invocation.arguments.operands.iter().skip(usize::from(effect == Effect::LaterOperand)));
+    collector.add_all(effect, paths);
     collector.targets
 }
 

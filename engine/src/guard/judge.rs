@@ -1,7 +1,9 @@
 //! From a call to its verdict.
 
+use super::facts::Facts;
 use super::line::Line;
-use super::matcher::{Grounds, Matcher};
+use super::lookup;
+use super::matcher::{Grounds, Matcher, Reach};
 use super::subject::Subject;
 use super::verdict::{Finding, Verdict};
 use crate::call::{Action, ToolCall};
@@ -47,24 +49,24 @@ impl Guard {
         }
         let mut verdict = Verdict::default();
         for reading in command.resolution.readings() {
-            let line = Line::new(reading, command.host);
+            let line = Line::new(reading, command.host).with_input(&command.input);
             verdict = self.verdict(verdict, &line, Subject::runs(&line));
         }
         verdict
     }
 
-    /// Every rule that `call` breaks. Rules apply to shell commands and to changes of files.
+    /// Every rule that `call` breaks.
     pub fn judge_call(&self, call: &ToolCall, host: &dyn Host) -> Verdict {
         match &call.action {
             Action::Shell { command, folder } => {
-                self.judge(&Command::new(command, &InFolder::new(host, folder.as_deref().unwrap_or("."))))
+                let host = InFolder::new(host, folder.as_deref().unwrap_or("."));
+                self.judge(&Command { input: call.input.clone(), ..Command::new(command, &host) })
             }
-            Action::Files(operations) => self.verdict(
-                Verdict::default(),
-                &Line::new(&Default::default(), host),
-                Subject::files(&call.name, operations, host),
-            ),
-            _ => Verdict::default(),
+            action => {
+                let nothing = Default::default();
+                let line = Line::new(&nothing, host).with_input(&call.input);
+                self.verdict(Verdict::default(), &line, Subject::of_tool(&call.name, action, host).into_iter())
+            }
         }
     }
 
@@ -77,15 +79,21 @@ impl Guard {
     ) -> Verdict {
         let matcher = Matcher::new(line);
         for subject in subjects {
-            let (keys, span) = (subject.index_keys(), subject.span());
-            for candidate in self.rules.candidates(&keys, |prefilter| subject.passes(prefilter)) {
+            let (span, facts) = (subject.span(), Facts::new(line, subject));
+            for candidate in self.rules.candidates(&lookup::keys(&facts), |needles| lookup::passes(&facts, needles)) {
+                let reach = if candidate.is_built_in() { Reach::Named } else { Reach::Inside };
+                if candidate.is_gate {
+                    verdict.reaches_gate =
+                        verdict.reaches_gate || matcher.affected(&candidate.condition, &facts, reach).is_some();
+                    continue;
+                }
                 // A walk of the disk for a milder finding would only hold up a denial.
                 let is_moot = candidate.condition.loss.is_some() && verdict.settles(candidate.level, &span);
                 if is_moot || verdict.has(candidate.rule, candidate.level, &span) {
                     continue;
                 }
                 let Some(Grounds { detail, detail_without_subjects, stakes }) =
-                    matcher.fires(&candidate.condition, &subject)
+                    matcher.fires(&candidate.condition, &facts, reach)
                 else {
                     continue;
                 };

@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use super::effects::{self, Target};
 use super::git_arguments::checkout_operands;
+use crate::call::input;
 use crate::host::{FileKind, Host};
 use crate::options::Changes;
 use crate::paths::is_within;
@@ -37,7 +38,7 @@ impl BitOrAssign for Changed {
 
 /// An invocation that changes something.
 pub struct Changer {
-    index: usize,
+    pub index: usize,
     pub invocation: Rc<Invocation>,
     pub targets: Vec<Target>,
     pub changed: Changed,
@@ -47,6 +48,9 @@ pub struct Line<'a> {
     pub invocations: &'a [Rc<Invocation>],
     pub host: &'a dyn Host,
     resolution: &'a Resolution,
+    /// The tool's arguments in JSON.
+    json: &'a str,
+    input: OnceCell<Vec<(String, String)>>,
     changers: OnceCell<Vec<Changer>>,
     new_repositories: OnceCell<Vec<String>>,
 }
@@ -57,9 +61,30 @@ impl<'a> Line<'a> {
             invocations: &resolution.invocations,
             host,
             resolution,
+            json: "",
+            input: OnceCell::new(),
             changers: OnceCell::new(),
             new_repositories: OnceCell::new(),
         }
+    }
+
+    pub fn with_input(self, json: &'a str) -> Self {
+        Line { json, ..self }
+    }
+
+    /// Each of the tool's arguments as text, by its dotted name.
+    pub fn input(&self) -> &[(String, String)] {
+        self.input.get_or_init(|| match self.json {
+            "" if !self.invocations.is_empty() => vec![("command".to_owned(), self.text().to_owned())],
+            json => input::flattened(json),
+        })
+    }
+
+    /// The programs by which `invocation` is started, innermost first.
+    pub fn wrappers(&self, invocation: &Invocation) -> impl Iterator<Item = &'a Invocation> {
+        let (all, first) = (self.invocations, invocation.started_by);
+        std::iter::successors(first, move |index| all.get(*index)?.started_by)
+            .filter_map(move |index| Some(&**all.get(index)?))
     }
 
     /// The command as typed.

@@ -1,18 +1,22 @@
 //! Whether one condition holds for one subject.
+//!
+//! A test of the repository or of a file's text can also come out as not known, which is `None`. Unknown is not guilty:
+//! a rule fires only if its own keys are known to hold, and its exceptions known not to.
 
-use std::collections::BTreeMap;
-use std::str::SplitWhitespace;
+use std::borrow::Cow;
 
+use super::call_keys::CallKeys;
 use super::effects::{self, Route, Target};
 use super::evidence::{self, Evidence};
+use super::facts::{self, Facts};
 use super::line::Line;
 use super::places::Places;
-use super::subject::Subject;
-use super::{checks, disk};
-use crate::options::Arguments;
-use crate::rules::format::{Condition, Many};
+use super::subject::Act;
+use super::{checks, content, disk};
+use crate::paths;
+use crate::rules::format::{Condition, Effect};
 use crate::rules::patterns::Patterns;
-use crate::shell::{Invocation, MAYBE_EMPTY, readable};
+use crate::shell::{is_known, readable};
 use crate::stakes::Stake;
 
 /// Why a condition fires.
@@ -21,6 +25,22 @@ pub struct Grounds {
     pub detail_without_subjects: Option<String>,
     /// All that would be lost, if the condition is about a loss and that is known.
     pub stakes: Vec<Stake>,
+}
+
+/// What `path` takes in.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reach {
+    /// The paths that the call names. The built-in packs say `encloses` where they mean more.
+    Named,
+    /// Also the files in a folder or pattern that it names.
+    Inside,
+}
+
+/// How much of what the call acts on has to match: some for a rule, and all for an exception to it.
+#[derive(Clone, Copy, PartialEq)]
+enum Share {
+    Some,
+    All,
 }
 
 pub struct Matcher<'a> {
@@ -35,10 +55,10 @@ impl<'a> Matcher<'a> {
     }
 
     /// `None` unless `condition` holds for `subject` and no evidence shows it to be safe.
-    pub fn fires(&self, condition: &Condition, subject: &Subject<'_>) -> Option<Grounds> {
-        let affected = self.affected(condition, subject)?;
+    pub fn fires(&self, condition: &Condition, facts: &Facts<'_>, reach: Reach) -> Option<Grounds> {
+        let affected = self.affected(condition, facts, reach)?;
         let detail = match (condition.loss, affected.first()) {
-            (Some(loss), _) => match evidence::weigh(loss, self.line, subject, &affected) {
+            (Some(loss), _) => match evidence::weigh(loss, self.line, &facts.subject, &affected) {
                 Evidence::Safe => return None,
                 Evidence::Unknown(doubt) => evidence::describe_doubt(&doubt),
                 Evidence::AtStake { stakes, is_complete } => {
@@ -51,111 +71,226 @@ impl<'a> Matcher<'a> {
                 }
             },
             (None, Some(target)) if target.if_empty => format!("The target would then be {}.", readable(&target.path)),
-            (None, Some(target)) => format!("The target is {}.", readable(&target.path)),
+            (None, Some(target)) => match self.added_line(condition, facts, target) {
+                Some(line) => format!("The target is {}, at line {line}.", readable(&target.path)),
+                None => format!("The target is {}.", readable(&target.path)),
+            },
             (None, None) => String::new(),
         };
         Some(Grounds { detail, detail_without_subjects: None, stakes: Vec::new() })
     }
 
-    /// If `condition` holds for `subject`, the targets that it is about.
-    fn affected(&self, condition: &Condition, subject: &Subject<'_>) -> Option<Vec<Target>> {
-        let Condition { program, text, check, .. } = condition;
-        let is_selected = program.is_empty() || subject.names().any(|name| self.patterns.any(program, name));
-        let arguments_hold = || match subject.invocation() {
-            Some(invocation) => self.arguments_hold(condition, invocation),
-            None => !condition.concerns_arguments(),
-        };
-        if !is_selected || !arguments_hold() {
+    /// The number of the line that `adds` objects to.
+    pub fn added_line(&self, condition: &Condition, facts: &Facts<'_>, target: &Target) -> Option<usize> {
+        let revision = (!condition.adds.is_empty()).then(|| facts.revision(target))??;
+        content::added_line(condition, &revision, &self.patterns, self.line.host)
+    }
+
+    /// If `condition` holds for the subject, the targets that it is about.
+    pub fn affected(&self, condition: &Condition, facts: &Facts<'_>, reach: Reach) -> Option<Vec<Target>> {
+        let subject = &facts.subject;
+        if !(subject.runs_or_changes() || condition.reaches_other_tools())
+            || !CallKeys(&self.patterns).hold(condition, facts)
+        {
             return None;
         }
         let mut affected = Vec::new();
         if condition.concerns_files() {
-            let by_operand = subject.invocation().zip(condition.operand_effect());
-            let operands = by_operand.map(|(invocation, effect)| effects::operands(invocation, self.line.host, effect));
-            let targets = operands.as_ref().unwrap_or(&subject.targets);
-            affected.extend(targets.iter().filter(|target| self.is_affected(condition, subject, target)).cloned());
+            affected = self.matching_targets(condition, facts, reach).filter(|found| !found.is_empty())?;
         }
-        let holds = (!condition.concerns_files() || !affected.is_empty())
-            && (text.is_empty() || subject.texts().iter().any(|given| self.patterns.any(text, given)))
-            && check.is_none_or(|check| checks::holds(check, self.line, subject, &affected));
-        holds.then_some(affected)
-    }
-
-    fn arguments_hold(&self, condition: &Condition, invocation: &Invocation) -> bool {
-        let Condition { flags, all_flags, unless_flags, operand, unless_operand, sets_git_config, .. } = condition;
-        let (arguments, patterns) = (&invocation.arguments, &self.patterns);
-        let Some(subcommand_length) = self.subcommand_length(&condition.subcommand, arguments) else { return false };
-        let has_flag = |flag: &String| self.has_flag(arguments, flag);
-        let has_operand =
-            |wanted: &[String]| arguments.positional().skip(subcommand_length).any(|given| patterns.any(wanted, given));
-        let sets_key = || invocation.git_config_change().is_some_and(|(key, _)| patterns.any(sets_git_config, &key));
-        (flags.is_empty() || flags.iter().any(has_flag))
-            && all_flags.iter().all(has_flag)
-            && !unless_flags.iter().any(has_flag)
-            && (operand.is_empty() || has_operand(operand))
-            && !has_operand(unless_operand)
-            && self.has_setting(&condition.env, invocation.environment.iter())
-            && self.has_setting(&condition.git_config, invocation.git_config.iter().map(|(key, value)| (key, value)))
-            && (sets_git_config.is_empty() || sets_key())
-    }
-
-    /// How many words the first of `subcommands` that was given has.
-    fn subcommand_length(&self, subcommands: &[String], arguments: &Arguments) -> Option<usize> {
-        if subcommands.is_empty() {
-            return Some(arguments.subcommands.len());
+        if self.rest_holds(condition, facts, &affected, Share::Some) != Some(true) {
+            return None;
         }
-        subcommands.iter().find_map(|subcommand| self.end_of_words(subcommand.split_whitespace(), arguments, 0))
-    }
-
-    /// Where the `wanted` words end, if they come next from `index` on, with nothing between them but options' values.
-    fn end_of_words(&self, wanted: SplitWhitespace<'_>, arguments: &Arguments, index: usize) -> Option<usize> {
-        let mut later = wanted.clone();
-        let Some(word) = later.next() else { return Some(index) };
-        let before_dashes = arguments.subcommands.len() + arguments.before_dashes.unwrap_or(arguments.operands.len());
-        let given = arguments.positional().take(before_dashes).nth(index)?;
-        if self.patterns.matches(word, given)
-            && let Some(end) = self.end_of_words(later, arguments, index + 1)
-        {
-            return Some(end);
+        if condition.unless.is_empty() {
+            return Some(affected);
         }
-        arguments.is_doubtful(index).then(|| self.end_of_words(wanted, arguments, index + 1))?
+        // An exception about files is for each file by itself, so that one exempt path excuses no other.
+        if affected.is_empty() && condition.unless.iter().any(|it| it.concerns_files() && it.staged.is_empty()) {
+            let acted_on = if subject.targets.is_empty() { facts.reads() } else { &subject.targets };
+            affected.extend(acted_on.iter().filter(|target| !target.if_empty).cloned());
+        }
+        if affected.is_empty() {
+            return (self.is_excepted(condition, facts, None) == Some(false)).then_some(affected);
+        }
+        affected.retain(|target| self.is_excepted(condition, facts, Some(target)) == Some(false));
+        (!affected.is_empty()).then_some(affected)
     }
 
-    fn has_flag(&self, arguments: &Arguments, flag: &str) -> bool {
-        match flag.split_once('=') {
-            Some((name, wanted)) => {
-                arguments.values_or_next(name).any(|value| self.patterns.matches(wanted, &value.text))
+    fn is_excepted(&self, condition: &Condition, facts: &Facts<'_>, target: Option<&Target>) -> Option<bool> {
+        let holds = |exception: &Condition| {
+            let files = || match target {
+                _ if !exception.staged.is_empty() => {
+                    Some(!self.matching_targets(exception, facts, Reach::Named)?.is_empty())
+                }
+                _ if !exception.concerns_files() => Some(true),
+                Some(target) if self.is_at_path(exception, facts, target, Share::All) => {
+                    self.file_holds(exception, facts, target)
+                }
+                _ => Some(false),
+            };
+            all(&[
+                &|| Some(CallKeys(&self.patterns).hold(exception, facts)),
+                &files,
+                &|| self.rest_holds(exception, facts, target.map_or(&[], std::slice::from_ref), Share::All),
+                &|| self.is_excepted(exception, facts, target).map(|is_excepted| !is_excepted),
+            ])
+        };
+        any(condition.unless.iter().map(holds))
+    }
+
+    /// `None` if it is not known what a commit would hold.
+    fn matching_targets(&self, condition: &Condition, facts: &Facts<'_>, reach: Reach) -> Option<Vec<Target>> {
+        let matching = |targets: &[Target]| -> Vec<Target> {
+            let at_path = targets.iter().filter(|target| self.is_at_path(condition, facts, target, Share::Some));
+            at_path.filter(|target| self.file_holds(condition, facts, target) == Some(true)).cloned().collect()
+        };
+        let found = matching(&self.targets(condition, facts)?);
+        let looks_inside =
+            reach == Reach::Inside && condition.staged.is_empty() && condition.operand_effect().is_none();
+        if !found.is_empty() || !looks_inside || (condition.path.is_empty() && condition.removes.is_empty()) {
+            return Some(found);
+        }
+        if !facts.inside().is_empty() {
+            return Some(matching(facts.inside()));
+        }
+        // With nothing to see on the disk, the pattern itself has to tell.
+        let would_hold = |folder: &&Target| {
+            folder.effect == Effect::RemoveTree
+                && !folder.if_empty
+                && !condition.concerns_content()
+                && (condition.effect.is_empty() || condition.effect.contains(&Effect::Remove))
+                && condition.path.iter().any(|pattern| self.places.is_plainly_above(pattern, folder))
+                && !self.is_exempt(condition, folder)
+        };
+        Some(facts.subject.targets.iter().filter(would_hold).cloned().collect())
+    }
+
+    /// The files that `condition` can be about.
+    fn targets<'f>(&self, condition: &Condition, facts: &'f Facts<'_>) -> Option<Cow<'f, [Target]>> {
+        let subject = &facts.subject;
+        Some(match (subject.invocation(), condition.operand_effect()) {
+            (Some(git), _) if !condition.staged.is_empty() => {
+                let subcommand = if git.program == "git" { git.arguments.subcommand() } else { "" };
+                if subcommand != "commit" && (subcommand != "add" || condition.subcommand.is_empty()) {
+                    return Some(Cow::Borrowed(&[]));
+                }
+                // A commit does not hold the file that it deletes.
+                let counts_deletions = !condition.removes.is_empty() || !condition.effect.is_empty();
+                let files = facts.commit()?.iter().map(|file| &file.target);
+                let files = files.filter(|file| counts_deletions || file.effect != Effect::Remove);
+                files.filter(|file| self.places.any(&condition.staged, file)).cloned().collect()
             }
-            None => arguments.find(flag).is_some(),
-        }
+            (Some(invocation), Some(effect)) => effects::operands(invocation, self.line.host, effect).into(),
+            _ if !subject.runs_or_changes() => facts.reads().into(),
+            _ if condition.concerns_reads() => [facts.reads(), &subject.targets].concat().into(),
+            _ => Cow::Borrowed(&subject.targets),
+        })
     }
 
-    fn has_setting<'s>(
-        &self,
-        wanted: &BTreeMap<String, Many>,
-        mut given: impl Iterator<Item = (&'s String, &'s String)>,
-    ) -> bool {
-        wanted.is_empty()
-            || given.any(|(key, value)| {
-                let value = value.trim_matches(MAYBE_EMPTY);
-                wanted.iter().any(|(name, values)| self.patterns.matches(name, key) && self.patterns.any(values, value))
-            })
-    }
-
-    fn is_affected(&self, condition: &Condition, subject: &Subject<'_>, target: &Target) -> bool {
+    fn is_at_path(&self, condition: &Condition, facts: &Facts<'_>, target: &Target, share: Share) -> bool {
         let Condition { effect, path, encloses, redirect, file, .. } = condition;
-        let is_at = |patterns: &[String]| patterns.iter().any(|pattern| self.places.may_match(pattern, target));
+        let is_at = |patterns: &[String]| match share {
+            Share::Some => self.places.any(patterns, target),
+            Share::All => patterns.iter().any(|pattern| self.places.covers(pattern, target)),
+        };
         let is_named = || {
-            [path, encloses, redirect, file].iter().all(|patterns| patterns.is_empty())
+            !condition.names_paths()
                 || is_at(path)
                 || (target.route == Route::Redirect && is_at(redirect))
-                || (subject.invocation().is_none() && is_at(file))
+                || (facts.subject.invocation().is_none() && is_at(file))
                 || encloses.iter().any(|pattern| self.places.may_enclose(pattern, target))
         };
-        target.if_empty == condition.if_empty
+        (share == Share::All || target.if_empty == condition.if_empty)
             && (effect.is_empty() || effect.contains(&target.effect))
             && is_named()
-            && !condition.unless_path.iter().any(|pattern| self.places.covers(pattern, target))
-            && !condition.unless_in.iter().any(|area| self.places.is_in(*area, target, self.line))
+            && !self.is_exempt(condition, target)
     }
+
+    fn is_exempt(&self, condition: &Condition, target: &Target) -> bool {
+        condition.unless_path.iter().any(|pattern| self.places.covers(pattern, target))
+            || condition.unless_in.iter().any(|area| self.places.is_in(*area, target, self.line))
+    }
+
+    /// The keys about one file's presence and text.
+    fn file_holds(&self, condition: &Condition, facts: &Facts<'_>, target: &Target) -> Option<bool> {
+        let exists = || match target.route {
+            Route::Commit => Some(target.effect != Effect::Write),
+            _ if target.is_glob => Some(!disk::places(self.line.host, &target.spelling).is_empty()),
+            _ => facts::exists(self.line, facts.subject.index(), &target.path),
+        };
+        let text_holds = || content::holds(condition, &*facts.revision(target)?, &self.patterns, self.line.host);
+        all(&[&|| condition.exists.map_or(Some(true), |wanted| Some(exists()? == wanted)), &|| {
+            if condition.concerns_content() { text_holds() } else { Some(true) }
+        }])
+    }
+
+    /// The keys that cost the most come last.
+    fn rest_holds(&self, condition: &Condition, facts: &Facts<'_>, affected: &[Target], share: Share) -> Option<bool> {
+        let Condition { text, folder, branch, branch_changes, check, .. } = condition;
+        let (subject, patterns) = (&facts.subject, &self.patterns);
+        let working_folder = subject.invocation().map_or(self.line.host.folder(), |run| &run.folder);
+        let repository = || match (subject.act, subject.targets.first()) {
+            (Act::File { .. }, Some(file)) => disk::working_tree(self.line.host, paths::parent(&file.path)),
+            _ => Some(working_folder),
+        };
+        let is_at =
+            |patterns: &[String], path: &str| self.places.any(patterns, &Target::plain(Effect::Read, path.to_owned()));
+        let on_branch = || {
+            let (branches, matches) = (facts.branches(repository()?)?, |name: &String| patterns.any(branch, name));
+            Some(branches.iter().any(matches) && (share == Share::Some || branches.iter().all(matches)))
+        };
+        let branch_has_change =
+            || Some(facts.branch_changes(repository()?)?.iter().any(|path| is_at(branch_changes, path)));
+        let unless_empty =
+            |key: &[String], test: &dyn Fn() -> Option<bool>| if key.is_empty() { Some(true) } else { test() };
+        all(&[
+            &|| Some(text.is_empty() || subject.texts(self.line).iter().any(|given| patterns.any(text, given))),
+            &|| unless_empty(folder, &|| is_known(working_folder).then(|| is_at(folder, working_folder))),
+            &|| if condition.concerns_message() { self.message_holds(condition, facts) } else { Some(true) },
+            &|| unless_empty(branch, &on_branch),
+            &|| unless_empty(branch_changes, &branch_has_change),
+            &|| Some(check.is_none_or(|check| checks::holds(check, self.line, subject, affected))),
+        ])
+    }
+
+    fn message_holds(&self, condition: &Condition, facts: &Facts<'_>) -> Option<bool> {
+        if !facts.subject.takes_message() {
+            return Some(false);
+        }
+        let Condition { message, subject, .. } = condition;
+        let given = facts.message()?;
+        // What is missing may be in the part that is only known at run time.
+        let sure = |is_match: bool, text: &str| (is_match || is_known(text)).then_some(is_match);
+        all(&[
+            &|| {
+                if message.is_empty() {
+                    Some(true)
+                } else {
+                    sure(self.patterns.any_in_prose(message, &given.text), &given.text)
+                }
+            },
+            &|| match &given.subject {
+                _ if subject.is_empty() => Some(true),
+                Some(first) => sure(self.patterns.any(subject, first), first),
+                None => None,
+            },
+        ])
+    }
+}
+
+/// The tests after one that fails are not made.
+fn all(tests: &[&dyn Fn() -> Option<bool>]) -> Option<bool> {
+    any(tests.iter().map(|test| test().map(|holds| !holds))).map(|fails| !fails)
+}
+
+fn any(outcomes: impl Iterator<Item = Option<bool>>) -> Option<bool> {
+    let mut outcome = Some(false);
+    for next in outcomes {
+        match next {
+            Some(true) => return Some(true),
+            Some(false) => {}
+            None => outcome = None,
+        }
+    }
+    outcome
 }

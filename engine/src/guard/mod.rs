@@ -2,31 +2,36 @@
 
 #[cfg(feature = "binary")]
 mod authorship;
+mod call_keys;
 mod checks;
+#[cfg(feature = "binary")]
+mod committed;
+mod content;
 mod disk;
 mod effects;
 mod evidence;
+mod facts;
 #[cfg(feature = "binary")]
 mod foresight;
-#[cfg(feature = "binary")]
-mod gate;
 mod git_arguments;
 mod git_hooks;
 mod judge;
 mod line;
+mod lookup;
 mod matcher;
 mod places;
+#[cfg(feature = "binary")]
+mod step;
 mod subject;
 mod verdict;
 
-#[cfg(feature = "binary")]
-pub(crate) use effects::{Target, of_operation as effects_of_operation, of_run as effects_of_run};
-#[cfg(feature = "binary")]
-pub(crate) use gate::covered_change;
 pub use judge::Guard;
+#[cfg(feature = "binary")]
+pub(crate) use step::{Step, covered, each_step, uncommitted_paths};
 pub use verdict::{Finding, Verdict};
 #[cfg(feature = "binary")]
 pub use {
     authorship::Deed,
+    committed::{CommitFinding, CommittedFile},
     foresight::{Foresight, uncommitted},
 };

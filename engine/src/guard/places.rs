@@ -8,8 +8,9 @@ use super::line::Line;
 use crate::host::{self, FileKind, Host};
 use crate::names::{PLACES, Place};
 use crate::paths::{self, is_within};
-use crate::rules::format::Area;
-use crate::wildcard::{has_wildcard, matches};
+use crate::rules::format::{Area, REGEX_PREFIX};
+use crate::rules::patterns::Patterns;
+use crate::wildcard::{choices, has_wildcard, matches};
 
 const TEMP_FOLDERS: [&str; 6] =
     ["/tmp", "/var/tmp", "/dev/shm", "/private/tmp", "/var/folders", "/private/var/folders"];
@@ -18,6 +19,8 @@ pub struct Places<'a> {
     host: &'a dyn Host,
     home: String,
     named: [OnceCell<String>; PLACES.len()],
+    real_project: OnceCell<String>,
+    patterns: Patterns,
 }
 
 /// One component of a path pattern.
@@ -36,23 +39,64 @@ fn components(path: &str) -> impl Iterator<Item = &str> {
 
 impl<'a> Places<'a> {
     pub fn new(host: &'a dyn Host) -> Self {
-        Places { host, home: paths::absolute("/", &host::home(host)), named: Default::default() }
+        Places {
+            host,
+            home: paths::absolute("/", &host::home(host)),
+            named: Default::default(),
+            real_project: OnceCell::new(),
+            patterns: Patterns::default(),
+        }
     }
 
     /// Whether something that `target` stands for is at `pattern`.
     pub fn may_match(&self, pattern: &str, target: &Target) -> bool {
-        self.fits(&self.segments(pattern), target, target.is_glob)
+        self.is_at(pattern, target, target.is_glob)
+    }
+
+    pub fn any(&self, patterns: &[String], target: &Target) -> bool {
+        patterns.iter().any(|pattern| self.may_match(pattern, target))
     }
 
     /// Whether everything that `target` stands for is at `pattern`.
     pub fn covers(&self, pattern: &str, target: &Target) -> bool {
-        self.fits(&self.segments(pattern), target, false)
+        self.is_at(pattern, target, false)
+    }
+
+    fn is_at(&self, pattern: &str, target: &Target, is_glob: bool) -> bool {
+        if pattern.starts_with(REGEX_PREFIX) {
+            let in_project = target.path.strip_prefix(self.project_of(target)).and_then(|rest| rest.strip_prefix('/'));
+            // The folders above the project are no part of a path in it.
+            let rooted = in_project.map(|relative| format!("/{relative}"));
+            let forms = [in_project, Some(rooted.as_deref().unwrap_or(&target.path))];
+            return forms.into_iter().flatten().any(|path| self.patterns.matches(pattern, path));
+        }
+        choices(pattern).iter().any(|pattern| self.fits(&self.segments(pattern, target), target, is_glob))
+    }
+
+    /// The project's root as `target` would spell it, if that is reached through a link.
+    fn project_of(&self, target: &Target) -> &str {
+        let project = self.host.project();
+        if is_within(&target.path, project) || is_within(project, &target.path) {
+            return project;
+        }
+        self.real_project.get_or_init(|| disk::real(self.host, project))
     }
 
     /// Whether `target` may be at `pattern` or a folder above it.
     pub fn may_enclose(&self, pattern: &str, target: &Target) -> bool {
         let depth = components(&target.path).count();
-        self.segments(pattern).get(..depth).is_some_and(|above| self.fits(above, target, target.is_glob))
+        let encloses = |it: &str| {
+            self.segments(it, target).get(..depth).is_some_and(|above| self.fits(above, target, target.is_glob))
+        };
+        choices(pattern).iter().any(|pattern| encloses(pattern))
+    }
+
+    /// The same, where no `**` has to stand for a part of `target`.
+    pub fn is_plainly_above(&self, pattern: &str, target: &Target) -> bool {
+        let segments = self.segments(pattern, target);
+        let is_fixed =
+            segments.iter().take(components(&target.path).count()).all(|it| !matches!(it, Segment::AnyDepth));
+        is_fixed && self.may_enclose(pattern, target)
     }
 
     /// The host is asked about the volume only if case is all that stands in the way.
@@ -67,17 +111,17 @@ impl<'a> Places<'a> {
                 || self.host.ignores_case(&target.path))
     }
 
-    fn segments<'p>(&'p self, pattern: &'p str) -> Vec<Segment<'p>> {
+    fn segments<'p>(&'p self, pattern: &'p str, target: &Target) -> Vec<Segment<'p>> {
         let (base, rest) = match pattern.split_once('/').unwrap_or((pattern, "")) {
             ("~", rest) => (&*self.home, rest),
-            ("{project}", rest) => (self.host.project(), rest),
+            ("{project}", rest) => (self.project_of(target), rest),
             (name, rest) if let Some(index) = PLACES.iter().position(|place| place.name == name) => {
                 (self.named(index), rest)
             }
             ("" | "**", _) => ("", pattern),
             // As in .gitignore, a lone name is found at any depth and a longer path starts at the project.
             _ if !pattern.trim_end_matches('/').contains('/') => ("**", pattern),
-            _ => (self.host.project(), pattern),
+            _ => (self.project_of(target), pattern),
         };
         let segment = |component| if component == "**" { Segment::AnyDepth } else { Segment::Like(component) };
         let start = components(base)

@@ -1,14 +1,12 @@
-//! What a rule is tried on: one program that would run, or one operation of a file tool.
+//! What a rule is tried on: one program that would run, or one operation of another tool.
 
 use std::borrow::Cow;
 use std::ops::Range;
 
 use super::effects::{self, Target};
 use super::line::Line;
-use crate::accents::composed;
-use crate::call::FileOperation;
+use crate::call::{Action, FileOperation};
 use crate::host::Host;
-use crate::rules::{index, prefilter};
 use crate::shell::Invocation;
 
 pub struct Subject<'a> {
@@ -23,6 +21,8 @@ pub enum Act<'a> {
     Run { invocation: &'a Invocation, index: usize },
     /// `tool` is the client's name for it.
     File { tool: &'a str, operation: &'a FileOperation },
+    /// A search, a fetch, a sub-agent or an MCP tool.
+    Other(&'a Action),
 }
 
 impl<'a> Subject<'a> {
@@ -45,6 +45,46 @@ impl<'a> Subject<'a> {
         operations.iter().map(subject).filter(|subject| !subject.targets.is_empty())
     }
 
+    /// All that a call does, unless it is a command.
+    pub fn of_tool(tool: &'a str, action: &'a Action, host: &dyn Host) -> Vec<Self> {
+        let subject =
+            |operation| Subject { act: Act::File { tool, operation }, targets: effects::of_operation(operation, host) };
+        match action {
+            Action::Files(operations) => operations.iter().map(subject).collect(),
+            Action::Search { .. }
+            | Action::Fetch { .. }
+            | Action::WebSearch { .. }
+            | Action::Agent { .. }
+            | Action::Mcp { .. } => {
+                vec![Subject { act: Act::Other(action), targets: Vec::new() }]
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// Whether it runs a command or changes a file. A rule is about the others only if it says so.
+    pub fn runs_or_changes(&self) -> bool {
+        self.invocation().is_some() || !self.targets.is_empty()
+    }
+
+    pub fn takes_message(&self) -> bool {
+        self.invocation().is_some_and(|run| !run.arguments.grammar.messages.is_empty())
+    }
+
+    /// The names by which `tool` selects it, with its kind first.
+    pub fn tool_names(&self) -> Vec<Cow<'static, str>> {
+        let (kind, name) = match self.act {
+            Act::Run { .. } => ("shell", None),
+            Act::File { operation, .. } => return vec![operation.name().to_lowercase().into()],
+            Act::Other(Action::Search { .. }) => ("search", None),
+            Act::Other(Action::Fetch { url }) => ("fetch", Some(host_of(url))),
+            Act::Other(Action::Agent { name }) => ("agent", Some(name.clone())),
+            Act::Other(Action::Mcp { server, tool }) => return mcp_names(server, tool),
+            Act::Other(_) => ("web-search", None),
+        };
+        [kind.into()].into_iter().chain(name.map(|name| format!("{kind}:{name}").into())).collect()
+    }
+
     /// Its place on the line.
     pub fn index(&self) -> Option<usize> {
         if let Act::Run { index, .. } = self.act { Some(index) } else { None }
@@ -53,7 +93,7 @@ impl<'a> Subject<'a> {
     pub fn invocation(&self) -> Option<&'a Invocation> {
         match self.act {
             Act::Run { invocation, .. } => Some(invocation),
-            Act::File { .. } => None,
+            Act::File { .. } | Act::Other(_) => None,
         }
     }
 
@@ -64,52 +104,40 @@ impl<'a> Subject<'a> {
     /// The names by which `program` selects it.
     pub fn names(&self) -> impl Iterator<Item = &'a str> {
         let (name, alias) = match self.act {
-            Act::Run { invocation, .. } => (&*invocation.program, None),
-            Act::File { tool, operation } => (operation.name(), Some(tool).filter(|tool| *tool != operation.name())),
+            Act::Run { invocation, .. } => (Some(&*invocation.program), None),
+            Act::File { tool, operation } => {
+                (Some(operation.name()), Some(tool).filter(|tool| *tool != operation.name()))
+            }
+            Act::Other(_) => (None, None),
         };
-        [name].into_iter().chain(alias)
+        name.into_iter().chain(alias)
     }
 
-    /// The arguments, the input and whatever is written to a file or taken out of it.
-    pub fn texts(&self) -> Vec<&'a str> {
+    /// The arguments, the input and whatever is written to a file.
+    pub fn texts<'t>(&'t self, line: &'t Line<'_>) -> Vec<&'t str> {
         match self.act {
             Act::Run { invocation, .. } => {
                 let values = invocation.words.iter().skip(1).chain(invocation.input.as_deref());
                 values.map(|value| &*value.text).chain(invocation.writes.iter().map(|write| &*write.content)).collect()
             }
             Act::File { operation, .. } => operation.texts(),
+            Act::Other(Action::Fetch { url: text } | Action::WebSearch { query: text }) => vec![text],
+            Act::Other(Action::Search { names, text, .. }) => vec![text.as_ref().unwrap_or(names)],
+            Act::Other(_) => line.input().iter().map(|(_, value)| &**value).collect(),
         }
     }
+}
 
-    /// The keys of the [`index`] under which its rules can be.
-    pub fn index_keys(&self) -> Vec<Cow<'a, str>> {
-        let mut keys: Vec<_> = self.names().map(composed).collect();
-        if let Some(Invocation { program, arguments, environment, .. }) = self.invocation() {
-            keys.extend(arguments.first_words().map(|word| format!("{} {}", composed(program), composed(word)).into()));
-            keys.extend(environment.keys().map(|name| format!("{}{name}", index::VARIABLE).into()));
-        }
-        keys.retain(|key| !key.starts_with(index::INFO) && ![index::ANY_EFFECT, index::ANY_PROGRAM].contains(&&**key));
-        keys.push(index::ANY_PROGRAM.into());
-        keys.extend((!self.targets.is_empty()).then_some(index::ANY_EFFECT.into()));
-        keys
-    }
+fn host_of(url: &str) -> String {
+    let rest = url.split_once("://").map_or(url, |(_, rest)| rest);
+    let authority = rest.split(['/', '?', '#', '\\']).next().unwrap_or(rest).rsplit('@').next().unwrap_or(rest);
+    let host = authority.rsplit_once(':').filter(|(_, port)| !port.ends_with(']')).map_or(authority, |(host, _)| host);
+    host.trim_end_matches('.').to_lowercase()
+}
 
-    /// Whether it has any of the needles of a [`prefilter`].
-    pub fn passes(&self, needles: &str) -> bool {
-        needles.is_empty() || needles.split_ascii_whitespace().any(|needle| self.has(needle))
-    }
-
-    fn has(&self, needle: &str) -> bool {
-        let mut characters = needle.chars();
-        let (mark, literal) = (characters.next(), characters.as_str());
-        let holds_literal = |text: &str| composed(text).contains(literal);
-        match (mark, self.invocation()) {
-            (Some(prefilter::IN_PROGRAM), _) => self.names().any(holds_literal),
-            (Some(prefilter::IN_TEXT), _) => self.texts().into_iter().any(holds_literal),
-            (_, None) => false,
-            (Some(prefilter::VARIABLE), Some(run)) => run.environment.contains_key(literal),
-            (Some(prefilter::IN_OPERAND), Some(run)) => run.arguments.positional().any(holds_literal),
-            (_, Some(run)) => run.arguments.options.iter().any(|given| given.is_any(needle)),
-        }
-    }
+/// Some clients join the two names by an underscore, which either may hold too. So each place for the cut counts.
+fn mcp_names(server: &str, tool: &str) -> Vec<Cow<'static, str>> {
+    let joined = format!("{server}_{tool}");
+    let cuts = joined.match_indices('_').map(|(at, _)| format!("mcp:{}/{}", &joined[..at], &joined[at + 1..]).into());
+    ["mcp".into()].into_iter().chain(cuts).collect()
 }

@@ -39,6 +39,7 @@ impl fmt::Display for Finding {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Verdict {
     findings: Vec<Finding>,
+    pub(super) reaches_gate: bool,
 }
 
 impl Verdict {
@@ -88,12 +89,22 @@ impl Verdict {
                 finding.detail = detail;
             }
         }
-        Verdict { findings }
+        Verdict { findings, ..*self }
     }
 
     /// The verdict without the findings that are `excused` by their rule and all that is at stake.
     pub fn without(&self, mut excused: impl FnMut(&str, &[Stake]) -> bool) -> Verdict {
         let stands = |finding: &&Finding| finding.stakes.is_empty() || !excused(&finding.rule, &finding.stakes);
-        Verdict { findings: self.findings.iter().filter(stands).cloned().collect() }
+        Verdict { findings: self.findings.iter().filter(stands).cloned().collect(), ..*self }
+    }
+
+    /// Whether a gate is `before` this call, so that the session's past has a say.
+    pub fn reaches_gate(&self) -> bool {
+        self.reaches_gate
+    }
+
+    pub(crate) fn add_gate(&mut self, rule: String, level: Level, reason: String, instead: String, span: Range<usize>) {
+        let (detail, detail_without_subjects, stakes) = Default::default();
+        self.add(Finding { rule, level, reason, detail, instead, span, detail_without_subjects, stakes });
     }
 }

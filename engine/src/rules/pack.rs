@@ -2,17 +2,20 @@
 //!
 //! The build script uses this too, so built-in packs and users' packs cannot drift apart.
 
-use serde::Deserialize;
 use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue, Deserializer};
 
-use super::format::{Condition, Gate, Level, Many, Rule, RuleInfo, is_name};
+use super::format::{
+    Body, CommandCheck, Condition, Example, Gate, Kind, Level, Many, Note, Rule, RuleInfo, TextOr, is_name,
+};
 use crate::problem::{Problem, problem_at, toml_problem, unknown};
 
 const VERSION: u32 = 1;
 const RULE_KEYS: [&str; 6] = ["id", "level", "reason", "instead", "match", "not_match"];
-const GATE_KEYS: [&str; 8] = ["id", "level", "reason", "match", "not_match", "changed", "unless_changed", "run"];
+/// What gates, checks and notes have beside their own keys.
+const COMMON_KEYS: [&str; 4] = ["id", "level", "match", "not_match"];
 
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(title = "checkrein rules"))]
@@ -32,6 +35,12 @@ struct PackKeys {
     #[serde(rename = "gate")]
     #[cfg_attr(test, schemars(with = "Option<Vec<schema::GateTable>>"))]
     _gates: Option<Vec<IgnoredAny>>,
+    #[serde(rename = "check")]
+    #[cfg_attr(test, schemars(with = "Option<Vec<schema::CheckTable>>"))]
+    _checks: Option<Vec<IgnoredAny>>,
+    #[serde(rename = "note")]
+    #[cfg_attr(test, schemars(with = "Option<Vec<schema::NoteTable>>"))]
+    _notes: Option<Vec<IgnoredAny>>,
 }
 
 #[derive(Deserialize)]
@@ -46,36 +55,41 @@ struct RuleKeys {
     /// The safe way to the same end.
     #[serde(default)]
     instead: String,
-    /// Commands that must fire the rule. For a gate, turns that it must hold, with a call on each line.
+    /// Calls that must fire the rule. For a gate, turns that it must hold, with a call on each line.
     #[serde(default, rename = "match")]
-    must_match: Many,
-    /// Commands or turns that must not.
+    must_match: Many<TextOr<Example>>,
+    /// Calls or turns that must not.
     #[serde(default, rename = "not_match")]
-    must_not_match: Many,
+    must_not_match: Many<TextOr<Example>>,
 }
 
-/// Finds what the schema cannot. A fault is the key it is in, and a message.
-pub type Validator<'a> = &'a dyn Fn(&Condition) -> Result<(), (&'static str, String)>;
+/// The key that is at fault, and why.
+pub type Fault = (&'static str, String);
+
+/// Finds what the schema cannot.
+pub struct Validator {
+    pub condition: fn(&Condition) -> Result<(), Fault>,
+    pub steps: fn(&Body) -> Result<(), Fault>,
+}
 
 type Table<'i> = Spanned<DeTable<'i>>;
 
 struct Reader<'a> {
     name: &'a str,
     text: &'a str,
-    validate: Validator<'a>,
+    validate: &'a Validator,
 }
 
 /// The sound rules of the pack `name`, and what is wrong with the others.
-pub fn read(name: &str, text: &str, validate: Validator<'_>) -> (Vec<Rule>, Vec<Problem>) {
+pub fn read(name: &str, text: &str, validate: &Validator) -> (Vec<Rule>, Vec<Problem>) {
     let reader = Reader { name, text, validate };
-    let (keys, rule_tables, gate_tables) = match reader.pack() {
+    let (keys, tables) = match reader.pack() {
         Ok(pack) => pack,
         Err(problem) => return (Vec::new(), vec![problem]),
     };
     let (mut rules, mut problems) = (Vec::<Rule>::new(), Vec::new());
-    let gates = gate_tables.into_iter().map(|table| reader.gate(table, &keys));
-    for rule in rule_tables.into_iter().map(|table| reader.rule(table, &keys)).chain(gates) {
-        match rule {
+    for (kind, table) in tables {
+        match reader.rule(kind, table, &keys) {
             Ok(rule) => rules.push(rule),
             Err(problem) => problems.push(problem),
         }
@@ -84,10 +98,12 @@ pub fn read(name: &str, text: &str, validate: Validator<'_>) -> (Vec<Rule>, Vec<
 }
 
 impl<'a> Reader<'a> {
-    fn pack(&self) -> Result<(PackKeys, Vec<Table<'a>>, Vec<Table<'a>>), Problem> {
+    fn pack(&self) -> Result<(PackKeys, Vec<(Kind, Table<'a>)>), Problem> {
         let mut document = DeTable::parse(self.text).map_err(|error| toml_problem(self.text, &error))?;
-        let rules = self.tables(document.get_mut(), "rule")?;
-        let gates = self.tables(document.get_mut(), "gate")?;
+        let mut tables = Vec::new();
+        for kind in Kind::ALL {
+            tables.extend(self.tables(document.get_mut(), kind.name())?.into_iter().map(|table| (kind, table)));
+        }
         let keys: PackKeys = self.decode(document)?;
         match &keys.version {
             Some(version) if *version.get_ref() != VERSION => {
@@ -97,55 +113,56 @@ impl<'a> Reader<'a> {
                 );
                 Err(problem_at(self.text, version.span().start, message))
             }
-            _ => Ok((keys, rules, gates)),
+            _ => Ok((keys, tables)),
         }
     }
 
-    fn rule(&self, mut table: Table<'a>, pack: &PackKeys) -> Result<Rule, Problem> {
-        let start = table.span().start;
-        let keys: RuleKeys = self.decode(table.clone())?;
+    fn rule(&self, kind: Kind, table: Table<'a>, pack: &PackKeys) -> Result<Rule, Problem> {
+        let mut keys: RuleKeys = self.decode(table.clone())?;
+        let body = match kind {
+            Kind::Rule => Body::Conditions(self.alternatives(table.clone())?),
+            Kind::Gate => Body::Gate(Box::new(self.own_keys::<Gate>(table.clone(), &COMMON_KEYS)?)),
+            Kind::Check => Body::Check(self.own_keys::<CommandCheck>(table.clone(), &COMMON_KEYS)?),
+            Kind::Note => Body::Note(self.own_keys::<Note>(table.clone(), &COMMON_KEYS)?),
+        };
+        (self.validate.steps)(&body).map_err(|fault| self.located(&table, fault))?;
+        keys.reason.get_or_insert_with(|| summary(&body));
+        if kind == Kind::Note {
+            keys.level = Some(Level::Warn);
+        }
+        Ok(Rule { info: self.info(kind, keys, table.span().start, pack)?, body })
+    }
+
+    fn alternatives(&self, mut table: Table<'a>) -> Result<Vec<Condition>, Problem> {
         let mut alternatives = self.tables(table.get_mut(), "when")?;
         if alternatives.is_empty() {
             alternatives.push(Spanned::new(table.span(), DeTable::new()));
         }
-        let mut conditions = Vec::new();
-        for mut alternative in alternatives {
-            for (key, value) in table.get_ref().iter().filter(|(key, _)| !RULE_KEYS.contains(&&**key.get_ref())) {
+        let condition = |mut alternative: Table<'a>| {
+            for (key, value) in table.get_ref() {
                 alternative.get_mut().entry(key.clone()).or_insert_with(|| value.clone());
             }
-            conditions.push(self.condition(alternative)?);
+            let condition = self.own_keys(alternative.clone(), &RULE_KEYS)?;
+            (self.validate.condition)(&condition).map(|()| condition).map_err(|fault| self.located(&alternative, fault))
+        };
+        let stray =
+            alternatives.iter().flat_map(|it| it.get_ref().keys()).find(|key| RULE_KEYS.contains(&&**key.get_ref()));
+        if let Some(key) = stray {
+            let message = format!("`{}` belongs to the rule; put it above the first [[rule.when]]", key.get_ref());
+            return Err(problem_at(self.text, key.span().start, message));
         }
-        Ok(Rule { info: self.info(keys, start, pack)?, conditions, gate: None })
+        alternatives.into_iter().map(condition).collect()
     }
 
-    fn gate(&self, table: Table<'a>, pack: &PackKeys) -> Result<Rule, Problem> {
-        let start = table.span().start;
-        let at = |key: &str, message: String| {
-            problem_at(self.text, table.get_ref().get(key).map_or(start, |value| value.span().start), message)
-        };
-        if let Some(key) = table.get_ref().keys().map(|key| &**key.get_ref()).find(|key| !GATE_KEYS.contains(key)) {
-            return Err(at(key, unknown("key", key, GATE_KEYS)));
-        }
-        let (mut keys, gate): (RuleKeys, Gate) = (self.decode(table.clone())?, self.decode(table.clone())?);
-        let Some(command) = gate.run.first().filter(|_| !gate.changed.is_empty()) else {
-            return Err(at("", "a gate needs `changed`, the files that it covers, and `run`, its command".to_owned()));
-        };
-        let paths =
-            Condition { path: gate.changed.clone(), unless_path: gate.unless_changed.clone(), ..Condition::default() };
-        (self.validate)(&paths).map_err(|(key, message)| at(&key.replace("path", "changed"), message))?;
-        keys.reason
-            .get_or_insert_with(|| format!("After a change to {}, `{command}` must pass.", gate.changed.join(" or ")));
-        Ok(Rule { info: self.info(keys, start, pack)?, conditions: Vec::new(), gate: Some(gate) })
-    }
-
-    fn info(&self, keys: RuleKeys, start: usize, pack: &PackKeys) -> Result<RuleInfo, Problem> {
+    fn info(&self, kind: Kind, keys: RuleKeys, start: usize, pack: &PackKeys) -> Result<RuleInfo, Problem> {
         let id = keys.id.filter(|id| is_name(id));
         let id = id.ok_or_else(|| {
             problem_at(self.text, start, "the rule needs an `id` made of letters, digits, `.` and `-`")
         })?;
         Ok(RuleInfo {
-            reason: keys.reason.unwrap_or_else(|| "A rule that the user set does not allow this.".to_owned()),
+            reason: keys.reason.unwrap_or_default(),
             id,
+            kind,
             pack: self.name.replace(|character: char| character.is_control() || "\"\\".contains(character), "_"),
             pack_description: pack.description.clone(),
             level: keys.level.or(pack.level).unwrap_or(Level::Deny),
@@ -157,23 +174,38 @@ impl<'a> Reader<'a> {
         })
     }
 
-    fn condition(&self, table: Table<'a>) -> Result<Condition, Problem> {
-        let known = serde_json::to_value(Condition::default()).unwrap_or_default();
+    /// Decodes all of `table` but the keys that are `shared` with other kinds.
+    fn own_keys<T>(&self, mut table: Table<'a>, shared: &[&str]) -> Result<T, Problem>
+    where
+        T: Deserialize<'a> + Serialize + Default,
+    {
+        let known = serde_json::to_value(T::default()).unwrap_or_default();
         let known: Vec<&str> = known.as_object().into_iter().flat_map(|keys| keys.keys()).map(String::as_str).collect();
-        for (key, value) in table.get_ref() {
-            let (name, at) = (&**key.get_ref(), key.span().start);
-            if !known.contains(&name) {
-                let allowed = known.iter().copied().chain(RULE_KEYS).chain(["when"]);
-                return Err(problem_at(self.text, at, unknown("key", name, allowed)));
+        shared.iter().for_each(|key| drop(table.get_mut().remove(*key)));
+        if let Some(key) = table.get_ref().keys().find(|key| !known.contains(&&**key.get_ref())) {
+            let allowed = known.iter().chain(shared).copied().chain((shared == RULE_KEYS).then_some("when"));
+            return Err(problem_at(self.text, key.span().start, unknown("key", key.get_ref(), allowed)));
+        }
+        self.refuse_empty_lists(table.get_ref())?;
+        self.decode(table)
+    }
+
+    /// An empty list would read as a key that is left out, which holds for everything.
+    fn refuse_empty_lists(&self, table: &DeTable<'a>) -> Result<(), Problem> {
+        for (key, value) in table {
+            let items = value.get_ref().as_array().map_or(std::slice::from_ref(value), |items| items);
+            if items.is_empty() && key.get_ref() != "unless_changed" {
+                return Err(problem_at(self.text, key.span().start, format!("`{}` is an empty list", key.get_ref())));
             }
-            if value.get_ref().as_array().is_some_and(|items| items.is_empty()) {
-                return Err(problem_at(self.text, at, format!("`{name}` is an empty list")));
+            if ["unless", "before", "after", "needs_call"].contains(&&**key.get_ref()) {
+                items.iter().filter_map(|it| it.get_ref().as_table()).try_for_each(|it| self.refuse_empty_lists(it))?;
             }
         }
-        let condition = self.decode(table.clone())?;
-        (self.validate)(&condition).map(|()| condition).map_err(|(key, message)| {
-            problem_at(self.text, table.get_ref().get(key).map_or(table.span(), Spanned::span).start, message)
-        })
+        Ok(())
+    }
+
+    fn located(&self, table: &Table<'a>, (key, message): Fault) -> Problem {
+        problem_at(self.text, table.get_ref().get(key).map_or(table.span(), Spanned::span).start, message)
     }
 
     /// Takes the array of tables `key` out of `parent`.
@@ -194,6 +226,22 @@ impl<'a> Reader<'a> {
     }
 }
 
+/// Stands in for a `reason`.
+fn summary(body: &Body) -> String {
+    match body {
+        Body::Conditions(_) => "A rule that the user set does not allow this.".to_owned(),
+        Body::Gate(gate) => match gate.run.first() {
+            Some(run) if !gate.changed.is_empty() => {
+                format!("After a change to {}, `{run}` must pass.", gate.changed.join(" or "))
+            }
+            Some(run) => format!("`{run}` must pass."),
+            None => "A gate that the user set must be met.".to_owned(),
+        },
+        Body::Check(check) => format!("Runs `{}`.", check.run),
+        Body::Note(note) => note.say.clone(),
+    }
+}
+
 /// The reader takes each of these tables apart, and decodes the pieces.
 #[cfg(test)]
 #[expect(dead_code, reason = "only the shapes are used")]
@@ -201,7 +249,7 @@ mod schema {
     use schemars::generate::SchemaSettings;
     use schemars::{JsonSchema, Schema};
 
-    use super::{Condition, GATE_KEYS, Gate, PackKeys, RuleKeys};
+    use super::{CommandCheck, Condition, Gate, Note, PackKeys, RuleKeys};
 
     /// Stops a call for which all of its keys hold.
     #[derive(JsonSchema)]
@@ -215,9 +263,9 @@ mod schema {
         when: Option<Vec<Condition>>,
     }
 
-    /// Holds a turn that changed certain files until a command has succeeded.
+    /// Holds the end of a turn, or a call, until something else has been done.
     #[derive(JsonSchema)]
-    #[schemars(deny_unknown_fields, transform = only_gate_keys, extend("required" = ["id", "changed", "run"]))]
+    #[schemars(deny_unknown_fields, transform = without_instead)]
     pub struct GateTable {
         #[serde(flatten)]
         keys: RuleKeys,
@@ -225,9 +273,28 @@ mod schema {
         gate: Gate,
     }
 
-    fn only_gate_keys(schema: &mut Schema) {
-        let keys = schema.get_mut("properties").unwrap().as_object_mut().unwrap();
-        keys.retain(|key, _| GATE_KEYS.contains(&key.as_str()));
+    /// A command that checkrein runs, and whose failure the agent is told of.
+    #[derive(JsonSchema)]
+    #[schemars(deny_unknown_fields, transform = without_instead, extend("required" = ["id", "run"]))]
+    pub struct CheckTable {
+        #[serde(flatten)]
+        keys: RuleKeys,
+        #[serde(flatten)]
+        check: CommandCheck,
+    }
+
+    /// Context for the agent.
+    #[derive(JsonSchema)]
+    #[schemars(deny_unknown_fields, transform = without_instead, extend("required" = ["id", "say"]))]
+    pub struct NoteTable {
+        #[serde(flatten)]
+        keys: RuleKeys,
+        #[serde(flatten)]
+        note: Note,
+    }
+
+    fn without_instead(schema: &mut Schema) {
+        schema.get_mut("properties").unwrap().as_object_mut().unwrap().remove("instead");
     }
 
     #[test]

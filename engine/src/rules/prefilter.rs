@@ -12,6 +12,12 @@ pub const VARIABLE: char = '$';
 pub const IN_OPERAND: char = '=';
 pub const IN_PROGRAM: char = '^';
 pub const IN_TEXT: char = '~';
+pub const IN_LINE: char = '|';
+pub const IN_TOOL: char = '%';
+/// In lower case.
+pub const IN_PATH: char = '/';
+/// In a file as the change would leave it.
+pub const IN_RESULT: char = '+';
 
 /// The needles of `condition`, separated by spaces. With none, it is always tried.
 pub fn of(condition: &Condition) -> String {
@@ -26,10 +32,32 @@ pub fn of(condition: &Condition) -> String {
         needles(IN_OPERAND, &condition.operand),
         flags.map(|flag| is_name(flag).then(|| flag.to_owned())).collect(),
         needles(IN_TEXT, &condition.text),
+        needles(IN_LINE, &condition.line),
+        needles(IN_TOOL, &condition.tool).filter(|_| condition.tool.iter().all(|name| name.contains(':'))),
+        needles(IN_RESULT, &condition.adds)
+            .filter(|_| condition.staged.is_empty() && condition.operand_effect().is_none()),
+        path_needles(condition),
         needles(IN_OPERAND, &first_words).filter(|_| has_patterns),
         needles(IN_PROGRAM, &condition.program).filter(|_| !condition.program.iter().all(|name| is_name(name))),
     ];
     candidates.into_iter().flatten().find(|needles| !needles.is_empty()).unwrap_or_default().join(" ")
+}
+
+fn path_needles(condition: &Condition) -> Option<Vec<String>> {
+    let Condition { path, redirect, file, encloses, staged, .. } = condition;
+    if !encloses.is_empty() || !staged.is_empty() || condition.operand_effect().is_some() {
+        return None;
+    }
+    // What is in braces is a place or a choice, and a `.` or `~` stands for a folder.
+    let plain = |pattern: &String| match pattern.rsplit_once('}') {
+        _ if pattern.starts_with(REGEX_PREFIX) => pattern.clone(),
+        braces => {
+            let names = braces.map_or(&**pattern, |(_, rest)| rest).split('/');
+            names.filter(|name| !matches!(*name, "." | "~")).collect::<Vec<_>>().join(" ")
+        }
+    };
+    let patterns: Vec<_> = path.iter().chain(redirect.iter()).chain(file.iter()).map(plain).collect();
+    Some(needles(IN_PATH, &patterns)?.iter().map(|needle| needle.to_lowercase()).collect())
 }
 
 fn needles(mark: char, patterns: &[impl AsRef<str>]) -> Option<Vec<String>> {
@@ -38,7 +66,7 @@ fn needles(mark: char, patterns: &[impl AsRef<str>]) -> Option<Vec<String>> {
 }
 
 /// Texts of which everything that matches `pattern` contains one, if there are such.
-fn required_literals(pattern: &str) -> Option<Vec<String>> {
+pub fn required_literals(pattern: &str) -> Option<Vec<String>> {
     let Some(expression) = pattern.strip_prefix(REGEX_PREFIX) else {
         let before_class = pattern.split('[').next()?;
         return Some(vec![longest_word(&before_class.replace(['*', '?'], " "))?]);

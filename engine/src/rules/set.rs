@@ -3,17 +3,21 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
-use super::format::{Condition, Gate, Level, RuleInfo};
-use super::index::{self, GATE, INFO, Row};
+use super::format::{CommandCheck, Condition, Gate, Kind, Level, Note, RuleInfo};
+use super::index::{self, CHECK, GATE, INFO, NOTE, Row};
+use super::pack::Validator;
 use super::settings::{self, Setting};
-use super::{pack, validate};
+use super::{pack, validate, validate_steps};
 use crate::accents::composed;
 use crate::problem::Problem;
 use crate::table;
 
 static BUILT_IN: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/rules.table"));
+
+const VALIDATOR: Validator = Validator { condition: validate::condition, steps: validate_steps::steps };
 
 /// The default holds the built-in packs.
 #[derive(Clone, Default)]
@@ -27,18 +31,27 @@ pub struct Candidate<'a> {
     pub rule: &'a str,
     pub level: Level,
     pub condition: Condition,
+    /// The condition is a gate's `before`.
+    pub is_gate: bool,
     table: &'a [u8],
 }
 
-pub struct ActiveGate {
+/// A gate, check or note that is switched on.
+pub struct Active<T> {
     pub id: String,
     pub level: Level,
-    pub when: Gate,
+    /// The number of the [`add`](RuleSet::add) that brought it.
+    pub source: usize,
+    pub when: T,
 }
 
 impl Candidate<'_> {
     pub fn info(&self) -> Option<RuleInfo> {
         info(self.table, self.rule)
+    }
+
+    pub fn is_built_in(&self) -> bool {
+        std::ptr::eq(self.table, BUILT_IN)
     }
 }
 
@@ -49,15 +62,16 @@ impl RuleSet {
         let (mut rows, mut problems, mut ids) = (Vec::new(), Vec::new(), BTreeSet::new());
         for (number, (name, text)) in packs.iter().enumerate() {
             let text = composed(text.trim_start_matches('\u{feff}'));
-            let (rules, found) = pack::read(&composed(name), &text, &validate::condition);
+            let (rules, found) = pack::read(&composed(name), &text, &VALIDATOR);
             problems.extend(found.into_iter().map(|problem| (number, problem)));
             for rule in &rules {
                 let RuleInfo { id, line, .. } = &rule.info;
                 let is_new = info(BUILT_IN, id).is_none() && ids.insert(id.clone());
-                let taken = (!is_new).then(|| format!("another rule already has the id `{id}`"));
-                match taken.or_else(|| rule.gate.as_ref().and_then(validate::unmeetable)) {
-                    Some(message) => problems.push((number, Problem { line: *line, message })),
-                    None => rows.extend(index::rows(rule)),
+                if is_new {
+                    rows.extend(index::rows(rule));
+                } else {
+                    let message = format!("another rule already has the id `{id}`");
+                    problems.push((number, Problem { line: *line, message }));
                 }
             }
         }
@@ -97,17 +111,40 @@ impl RuleSet {
     /// The conditions of the rule `id`, each as a JSON object of its keys.
     pub fn conditions(&self, id: &str) -> Vec<String> {
         let stored = self.tables().flat_map(|table| table::rows_under(table, ""));
+        // A gate's `before` is stored again under the keys that reach it.
+        let is_gate = self.tables().find_map(|table| info(table, id)).is_some_and(|rule| rule.kind == Kind::Gate);
+        let stored = stored.filter(|(key, _)| !is_gate || *key == GATE);
         let rows = stored.filter_map(|(_, value)| serde_json::from_str(value.split_once('\t')?.1).ok());
         let of_rule = rows.filter(|row: &Row<'_, &RawValue>| row.rule == id);
         of_rule.map(|row| row.when.get().to_owned()).collect::<BTreeSet<_>>().into_iter().collect()
     }
 
-    pub fn gates(&self) -> Vec<ActiveGate> {
-        let active = |row: Row<'_, Gate>| {
-            Some(ActiveGate { id: row.rule.to_owned(), level: self.row_level(&row)?, when: row.when })
+    pub fn gates(&self) -> Vec<Active<Gate>> {
+        self.active(GATE)
+    }
+
+    /// In the order of their packs and lines.
+    pub fn checks(&self) -> Vec<Active<CommandCheck>> {
+        self.in_written_order(self.active(CHECK))
+    }
+
+    pub fn notes(&self) -> Vec<Active<Note>> {
+        self.in_written_order(self.active(NOTE))
+    }
+
+    fn active<T: DeserializeOwned>(&self, key: &str) -> Vec<Active<T>> {
+        let active = |source: usize, json: &str| {
+            let row: Row<'_, T> = serde_json::from_str(json).ok()?;
+            Some(Active { id: row.rule.to_owned(), level: self.row_level(&row)?, source, when: row.when })
         };
-        let stored = self.tables().flat_map(|table| table::find(table, GATE));
-        stored.filter_map(|json| serde_json::from_str(json).ok()).filter_map(active).collect()
+        let stored = self.tables().enumerate().flat_map(|(at, table)| table::find(table, key).map(move |it| (at, it)));
+        stored.filter_map(|(source, json)| active(source, json)).collect()
+    }
+
+    fn in_written_order<T>(&self, mut all: Vec<Active<T>>) -> Vec<Active<T>> {
+        let place = |it: &Active<T>| info(self.tables().nth(it.source)?, &it.id).map(|rule| (rule.pack, rule.line));
+        all.sort_by_cached_key(|it| (it.source, place(it)));
+        all
     }
 
     /// The conditions under any of `keys` whose prefilter `passes`. Only those are decoded.
@@ -124,7 +161,26 @@ impl RuleSet {
                     return None;
                 }
                 let row: Row<'_, Condition> = serde_json::from_slice(json).ok()?;
-                Some(Candidate { rule: row.rule, level: self.row_level(&row)?, condition: row.when, table })
+                Some(Candidate {
+                    rule: row.rule,
+                    level: self.row_level(&row)?,
+                    condition: row.when,
+                    is_gate: row.gate,
+                    table,
+                })
+            })
+        })
+    }
+
+    /// Every condition of the added rules that are on. One that several keys reach comes once for each.
+    #[cfg(feature = "binary")]
+    pub(crate) fn added_conditions(&self) -> impl Iterator<Item = Candidate<'_>> {
+        self.tables().skip(1).flat_map(move |table| {
+            let rows = table::rows_under(table, "").filter(|(key, _)| ![GATE, CHECK, NOTE].contains(key));
+            rows.filter_map(move |(_, value)| {
+                let row: Row<'_, Condition> = serde_json::from_str(value.split_once('\t')?.1).ok()?;
+                let level = self.row_level(&row).filter(|_| !row.gate)?;
+                Some(Candidate { rule: row.rule, level, condition: row.when, is_gate: false, table })
             })
         })
     }
@@ -150,7 +206,7 @@ mod tests {
     fn built_in_packs_pass_the_checks_that_users_rules_get() {
         for file in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/rules/packs")).unwrap() {
             let path = file.unwrap().path();
-            let (_, problems) = pack::read("pack", &std::fs::read_to_string(&path).unwrap(), &validate::condition);
+            let (_, problems) = pack::read("pack", &std::fs::read_to_string(&path).unwrap(), &VALIDATOR);
             assert_eq!(problems, [], "{}", path.display());
         }
     }

@@ -24,6 +24,10 @@ pub struct Invocation {
     /// What arrives through a pipe, heredoc or file.
     pub input: Option<Rc<Value>>,
     pub writes: Vec<FileWrite>,
+    /// The files that are redirected to it.
+    pub reads: Vec<Value>,
+    /// The index of the wrapper or shell that starts it.
+    pub started_by: Option<usize>,
     /// Settings given to git for this run, with keys in lower case.
     pub git_config: Vec<(String, String)>,
     /// Where it stands in the command as typed.

@@ -1,7 +1,7 @@
 //! What a pushed agent is told.
 
 use super::conversation::PUSH_MARK;
-use super::ruling::{Attempt, Category, Cause, Ruling, Unmet};
+use super::ruling::{Attempt, Category, Cause, Need, Ruling, Unmet};
 use super::turn::{GATE_MARK, MOST_PUSHES, Turn};
 
 impl Ruling {
@@ -60,11 +60,38 @@ impl Ruling {
 }
 
 fn to_meet(gate: &Unmet) -> String {
-    let how = match gate.attempt {
-        Attempt::Failed => "Fix the cause, then run",
-        Attempt::Unclear => "With nothing piped or chained after it, run",
-        _ => "Run",
-    };
     let reason = if gate.reason.is_empty() { String::new() } else { format!(" {}", gate.reason) };
-    format!("{GATE_MARK} ({gate}).{reason} {how} `{}` and see it pass.", gate.command)
+    let step = match (&gate.need, gate.attempt) {
+        (Need::Run(command), Attempt::Failed) => format!("Fix the cause, then run `{command}` and see it pass."),
+        (Need::Run(command), Attempt::Unclear) => {
+            format!("With nothing piped or chained after it, run `{command}` and see it pass.")
+        }
+        (Need::Run(command), _) => format!("Run `{command}` and see it pass."),
+        (Need::Change(paths), _) => format!("Update {paths}."),
+        (Need::Call(_), _) => "Make that call.".to_owned(),
+        (Need::Words, _) => "Put that right, and answer again.".to_owned(),
+        (Need::Check(report), _) => format!("Fix the cause.\n{report}\n"),
+    };
+    format!("{GATE_MARK} ({gate}).{reason} {step}")
+}
+
+/// For a gate that holds a call.
+impl Unmet {
+    pub(super) fn objection(&self) -> String {
+        let state = match (&self.need, self.attempt) {
+            (Need::Run(command), Attempt::Unclear) => format!("it is not sure to follow a pass of `{command}`"),
+            _ => self.state(),
+        };
+        format!("This has to wait: {state}. {}", self.reason).trim_end().to_owned()
+    }
+
+    pub(super) fn way_ahead(&self) -> String {
+        match &self.need {
+            Need::Run(command) => {
+                format!("Run `{command}` first and see it pass, by itself or joined to this by `&&`, with no pipe.")
+            }
+            Need::Change(paths) => format!("Update {paths} first."),
+            _ => "Make that call first.".to_owned(),
+        }
+    }
 }

@@ -1,111 +1,265 @@
-//! Whether each gate's command has passed since the last change that the gate covers.
+//! Whether each gate is armed, and whether what it needs has been done since.
 
-use super::ruling::{Attempt, Unmet, excerpt};
+use super::ruling::{Attempt, Need, Unmet, excerpt};
 use super::same_command::is_run_of;
-use super::{CallRecord, Judge, Status, Turn, runs};
-use crate::call::Action;
+use super::{CallRecord, Entry, Judge, Status, Turn, runs};
+use crate::call::ToolCall;
 use crate::command::Command;
-use crate::guard::{Guard, Target, covered_change, effects_of_operation, effects_of_run};
+use crate::guard::{Guard, Step, Verdict, covered, each_step, uncommitted_paths};
 use crate::host::{Host, InFolder};
-use crate::rules::ActiveGate;
-use crate::rules::format::Level;
-use crate::shell::Invocation;
+use crate::rules::Active;
+use crate::rules::format::{CallPattern, Condition, Gate, Level};
+use crate::rules::patterns::Patterns;
+use crate::shell::{Invocation, readable};
+use crate::wildcard;
 
-/// One gate, followed through a turn.
+/// One gate, followed through a turn or a session.
 struct Watch<'a> {
-    gate: ActiveGate,
-    /// For each command that meets the gate, the programs in it and how each has gone since the change.
-    ways: Vec<(Command<'a>, Vec<Attempt>)>,
+    gate: Active<Gate>,
+    host: &'a dyn Host,
+    after: Vec<Condition>,
+    before: Vec<Condition>,
+    needs_call: Vec<Condition>,
+    /// For each command that meets the gate, the programs in it and how each has gone since the gate was armed.
+    ways: Vec<(Command<'a>, Vec<Outcome>)>,
     changed: Option<String>,
+    /// The call that armed it.
+    called: Option<String>,
+    has_needed_change: bool,
+    /// The paths that the needed calls named. `None` while there has been no such call.
+    needed_calls: Option<Vec<String>>,
+}
+
+#[derive(Clone)]
+enum Outcome {
+    Past(Attempt),
+    /// It is on the line that is about to run.
+    Pending(Box<Invocation>),
 }
 
 impl Judge {
+    /// The gates that hold the end of `turn`.
     pub fn unmet_gates(&self, turn: &Turn<'_>, guard: &Guard, host: &dyn Host) -> Vec<Unmet> {
         let root = InFolder::new(host, host.project());
-        let mut watches: Vec<Watch<'_>> =
-            guard.rules().gates().into_iter().map(|gate| Watch::new(gate, &root)).collect();
-        if watches.is_empty() {
-            return Vec::new();
-        }
-        for record in turn.calls_of_work() {
-            match &record.call.action {
-                Action::Shell { command, folder } => {
-                    let start = InFolder::new(host, folder.as_deref().unwrap_or("."));
-                    self.follow(record, &Command::new(command, &start), &mut watches);
-                }
-                Action::Files(operations) if !matches!(record.status, Status::Failed | Status::Refused) => {
-                    let targets: Vec<_> = operations.iter().flat_map(|it| effects_of_operation(it, host)).collect();
-                    watches.iter_mut().for_each(|watch| watch.note_changes(&targets, host));
-                }
-                _ => {}
-            }
-        }
-        watches.into_iter().filter_map(|watch| watch.unmet(host)).collect()
+        let patterns = Patterns::default();
+        let is_worded = |Gate { says, unless_says, .. }: &Gate| {
+            (says.is_empty() || patterns.any_in_prose(says, turn.final_text))
+                && !patterns.any_in_prose(unless_says, turn.final_text)
+        };
+        let gates =
+            guard.rules().gates().into_iter().filter(|gate| gate.when.before.is_empty() && is_worded(&gate.when));
+        let mut watches: Vec<_> = gates.map(|gate| Watch::new(gate, &root)).collect();
+        self.follow(turn.calls_of_work(), &mut watches, host);
+        watches.iter().filter_map(|watch| watch.unmet(None, &[])).collect()
     }
 
-    fn follow(&self, record: &CallRecord, command: &Command<'_>, watches: &mut [Watch<'_>]) {
-        let is_refused = record.status == Status::Refused;
-        // A longer line may have been refused for another of its parts.
-        if is_refused && programs(command).filter(|run| !runs::is_viewer(run, &self.signals)).count() > 1 {
-            return;
-        }
-        for run in &command.resolution.invocations {
-            let targets = if is_refused || run.remote { Vec::new() } else { effects_of_run(run, command.host) };
-            for watch in watches.iter_mut() {
-                // A command's own output file is written before it ends.
-                watch.note_changes(&targets, command.host);
-                for (way, attempts) in &mut watch.ways {
-                    for (wanted, attempt) in programs(way).zip(attempts) {
-                        let is_in_place = wanted.folder == command.host.project() || wanted.folder == run.folder;
-                        if is_in_place
-                            && is_run_of(wanted, run, &self.signals)
-                            && !(is_refused && *attempt == Attempt::Passed)
-                        {
-                            *attempt = runs::attempt(record, command, run, &self.signals);
-                        }
+    /// Adds the gates that hold `call` to its `verdict`. Without the session's `past`, only its own line can arm one.
+    pub fn hold(&self, call: &ToolCall, past: Option<&[Entry]>, guard: &Guard, host: &dyn Host, verdict: &mut Verdict) {
+        let root = InFolder::new(host, host.project());
+        let can_tell = |gate: &Gate| past.is_some() || !gate.changed.is_empty() || !gate.after.is_empty();
+        let gates =
+            guard.rules().gates().into_iter().filter(|gate| !gate.when.before.is_empty() && can_tell(&gate.when));
+        let mut watches: Vec<_> = gates.map(|gate| Watch::new(gate, &root)).collect();
+        let mut calls: Vec<_> = Turn::all_calls(past.unwrap_or_default()).collect();
+        // The transcript may have this very call already, and those that are sent along with it.
+        calls.pop_if(|last| last.status == Status::Unknown && last.call.action == call.action);
+        self.follow(calls.into_iter(), &mut watches, host);
+        each_step(call, host, |step| {
+            watches.retain_mut(|watch| {
+                let held = step.meets(&watch.before).filter(|_| !watch.is_met_by(step, self));
+                let Some(unmet) = held.and_then(|paths| watch.unmet(Some(step), &paths)) else {
+                    watch.note(step, self, |run| Outcome::Pending(Box::new(run.clone())), true);
+                    return true;
+                };
+                let span = step.invocation().map_or(0..0, |run| run.span.range());
+                verdict.add_gate(unmet.id.clone(), watch.gate.level, unmet.objection(), unmet.way_ahead(), span);
+                false
+            });
+        });
+    }
+
+    fn follow<'r>(&self, records: impl Iterator<Item = &'r CallRecord>, watches: &mut [Watch<'_>], host: &dyn Host) {
+        for record in records.take_while(|_| !watches.is_empty()).collect::<Vec<_>>() {
+            each_step(&record.call, host, |step| {
+                let has_acted = match (record.status, step.command) {
+                    // A longer line may have been refused for another of its parts.
+                    (Status::Refused, Some(command))
+                        if programs(command).filter(|it| !runs::is_viewer(it, &self.signals)).count() > 1 =>
+                    {
+                        return;
                     }
+                    (Status::Refused, _) | (Status::Failed, None) => false,
+                    _ => true,
+                };
+                let outcome = |run: &Invocation| {
+                    Outcome::Past(
+                        step.command.map_or(Attempt::None, |it| runs::attempt(record, it, run, &self.signals)),
+                    )
+                };
+                for watch in watches.iter_mut() {
+                    watch.note(step, self, outcome, has_acted);
                 }
-            }
+            });
         }
     }
 }
 
 impl<'a> Watch<'a> {
-    fn new(gate: ActiveGate, host: &'a dyn Host) -> Self {
+    fn new(gate: Active<Gate>, host: &'a dyn Host) -> Self {
         let way = |text: &String| {
             let command = Command::new(text, host);
-            let attempts = programs(&command).map(|_| Attempt::None).collect();
-            (command, attempts)
+            let outcomes = programs(&command).map(|_| Outcome::Past(Attempt::None)).collect();
+            (command, outcomes)
         };
-        Watch { ways: gate.when.run.iter().map(way).collect(), gate, changed: None }
-    }
-
-    fn note_changes(&mut self, targets: &[Target], host: &dyn Host) {
-        if let Some(path) = covered_change(targets, &self.gate.when, host) {
-            self.changed = Some(path.to_owned());
-            self.ways.iter_mut().for_each(|(_, attempts)| attempts.fill(Attempt::None));
+        let conditions = |patterns: &[CallPattern]| patterns.iter().map(CallPattern::condition).collect();
+        Watch {
+            ways: gate.when.run.iter().map(way).collect(),
+            after: conditions(&gate.when.after),
+            before: conditions(&gate.when.before),
+            needs_call: conditions(&gate.when.needs_call),
+            gate,
+            host,
+            changed: None,
+            called: None,
+            has_needed_change: false,
+            needed_calls: None,
         }
     }
 
-    fn unmet(self, host: &dyn Host) -> Option<Unmet> {
-        let changed = self.changed?;
-        let shortfall = |attempts: &[Attempt]| attempts.iter().copied().find(|attempt| *attempt != Attempt::Passed);
-        let shortfalls = self.ways.iter().map(|(_, attempts)| shortfall(attempts)).collect::<Option<Vec<_>>>()?;
-        let tried = shortfalls.iter().position(|attempt| *attempt != Attempt::None).unwrap_or(0);
+    fn note(&mut self, step: &Step<'_>, judge: &Judge, outcome: impl Fn(&Invocation) -> Outcome, has_acted: bool) {
+        let outcome = || step.invocation().map(&outcome);
+        let has_failed = || matches!(outcome(), Some(Outcome::Past(Attempt::Failed)));
+        if has_acted {
+            // A command's own output file is written before it ends.
+            self.note_changes(step);
+            if step.meets(&self.after).is_some() && !has_failed() {
+                self.called = Some(step.invocation().map_or_else(|| named(&self.gate.when.after), spelled));
+                self.forget_runs();
+            }
+            if step.meets(&self.needs_call).is_some() && !has_failed() {
+                self.needed_calls.get_or_insert_default().extend(step.named_paths());
+            }
+            // Each commit or release needs a change of its own.
+            if self.changed.is_some() && self.has_needed_change && step.meets(&self.before).is_some() && !has_failed() {
+                (self.changed, self.has_needed_change) = (None, false);
+            }
+        }
+        let Some(run) = step.invocation() else { return };
+        for (way, outcomes) in &mut self.ways {
+            for (wanted, earlier) in programs(way).zip(outcomes) {
+                let stands = !has_acted && matches!(earlier, Outcome::Past(Attempt::Passed));
+                if is_wanted(wanted, run, self.host, judge)
+                    && !stands
+                    && let Some(outcome) = outcome()
+                {
+                    *earlier = outcome;
+                }
+            }
+        }
+    }
+
+    fn note_changes(&mut self, step: &Step<'_>) {
+        let (Gate { changed, unless_changed, needs_change, after, same_file, .. }, changes) =
+            (&self.gate.when, step.changes());
+        if changes.is_empty() {
+            return;
+        }
+        self.has_needed_change |= !covered(&changes, needs_change, &[], self.host).is_empty();
+        // With no paths named, any change in the project makes an earlier run stale.
+        let everything = ["**".to_owned()];
+        let watched = if changed.is_empty() && after.is_empty() { &everything[..] } else { changed };
+        let Some(last) = covered(&changes, watched, unless_changed, self.host).pop() else { return };
+        let keeps_calls = changed.is_empty() || *same_file;
+        self.changed = (!changed.is_empty()).then(|| last.path.clone());
+        let calls = self.needed_calls.take().filter(|_| keeps_calls);
+        self.forget_runs();
+        self.needed_calls = calls;
+    }
+
+    fn forget_runs(&mut self) {
+        self.ways.iter_mut().for_each(|(_, outcomes)| outcomes.fill(Outcome::Past(Attempt::None)));
+        self.needed_calls = None;
+    }
+
+    /// A gate never holds what it asks for.
+    fn is_met_by(&self, step: &Step<'_>, judge: &Judge) -> bool {
+        let is_run = |run: &Invocation| {
+            self.ways.iter().flat_map(|(way, _)| programs(way)).any(|it| is_wanted(it, run, self.host, judge))
+        };
+        step.invocation().is_some_and(is_run)
+            || step.meets(&self.needs_call).is_some()
+            || !covered(&step.changes(), &self.gate.when.needs_change, &[], self.host).is_empty()
+    }
+
+    /// `held` is the step that the gate is before, which is about `paths`.
+    fn unmet(&self, held: Option<&Step<'_>>, paths: &[String]) -> Option<Unmet> {
+        let (gate, project) = (&self.gate.when, format!("{}/", self.host.project()));
+        let short = |path: &str| excerpt(path.strip_prefix(&project).unwrap_or(path));
+        if (!gate.changed.is_empty() && self.changed.is_none()) || (!gate.after.is_empty() && self.called.is_none()) {
+            return None;
+        }
+        let is_named = |path: &String| {
+            self.needed_calls.iter().flatten().any(|named| wildcard::matches(named, path) || named == path)
+        };
+        let unnamed = paths.iter().find(|path| gate.same_file && !is_named(path));
+        let lacks_change =
+            || !self.has_needed_change && uncommitted_paths(&gate.needs_change, &[], self.host).is_empty();
+        let (need, attempt) = if let Some((command, attempt)) = self.shortfall(held) {
+            (Need::Run(command.to_owned()), attempt)
+        } else if !gate.needs_change.is_empty() && lacks_change() {
+            (Need::Change(gate.needs_change.join(" or ")), Attempt::None)
+        } else if !gate.needs_call.is_empty() && (self.needed_calls.is_none() || unnamed.is_some()) {
+            let file = unnamed.map(|path| format!(" for {}", short(path))).unwrap_or_default();
+            (Need::Call(named(&gate.needs_call) + &file), Attempt::None)
+        } else if !gate.needs_work() {
+            (Need::Words, Attempt::None)
+        } else {
+            return None;
+        };
+        let causes = [
+            self.changed.as_ref().map(|path| format!("{} changed", short(path))),
+            self.called.as_ref().map(|call| format!("{call} was called")),
+            (!gate.says.is_empty() && gate.needs_work()).then(|| "the final message makes a claim".to_owned()),
+        ];
         Some(Unmet {
-            changed: excerpt(changed.strip_prefix(&format!("{}/", host.project())).unwrap_or(&changed)),
-            command: self.ways.get(tried)?.0.text().to_owned(),
-            attempt: shortfalls[tried],
-            only_warns: self.gate.level == Level::Warn
-                || matches!(shortfalls[tried], Attempt::Running | Attempt::Refused),
-            id: self.gate.id,
-            reason: self.gate.when.reason,
+            id: self.gate.id.clone(),
+            reason: gate.reason.clone(),
+            cause: causes.into_iter().flatten().collect::<Vec<_>>().join(", "),
+            need,
+            attempt,
+            only_warns: self.gate.level == Level::Warn || matches!(attempt, Attempt::Running | Attempt::Refused),
         })
     }
+
+    /// Unless one of the commands has passed: the one that was tried, or else the first, and how it went.
+    fn shortfall(&self, held: Option<&Step<'_>>) -> Option<(&str, Attempt)> {
+        let attempt = |outcome: &Outcome| match outcome {
+            Outcome::Past(attempt) => *attempt,
+            Outcome::Pending(run) if held.is_some_and(|step| step.waits_for(run)) => Attempt::Passed,
+            Outcome::Pending(_) => Attempt::Unclear,
+        };
+        let shortfall = |outcomes: &[Outcome]| outcomes.iter().map(attempt).find(|it| *it != Attempt::Passed);
+        let shortfalls = self.ways.iter().map(|(_, outcomes)| shortfall(outcomes)).collect::<Option<Vec<_>>>()?;
+        let tried = shortfalls.iter().position(|attempt| *attempt != Attempt::None).unwrap_or(0);
+        Some((self.ways.get(tried)?.0.text(), shortfalls[tried]))
+    }
+}
+
+fn is_wanted(wanted: &Invocation, run: &Invocation, host: &dyn Host, judge: &Judge) -> bool {
+    (wanted.folder == host.project() || wanted.folder == run.folder) && is_run_of(wanted, run, &judge.signals)
 }
 
 /// The programs that do a gate's work: `cd web && npx vitest` asks for vitest.
 fn programs<'c>(command: &'c Command<'_>) -> impl Iterator<Item = &'c Invocation> {
     let does_work = |run: &&Invocation| !run.is_wrapper && !matches!(&*run.program, "" | "cd" | "export" | "set");
     command.resolution.invocations.iter().map(|run| &**run).filter(does_work)
+}
+
+fn named(patterns: &[CallPattern]) -> String {
+    patterns.iter().map(|pattern| format!("`{pattern}`")).collect::<Vec<_>>().join(" or ")
+}
+
+/// The program and its subcommands, without what may be a message or a secret.
+fn spelled(run: &Invocation) -> String {
+    format!("`{}`", readable(&[std::slice::from_ref(&run.program), &run.arguments.subcommands].concat().join(" ")))
 }

@@ -24,7 +24,7 @@ use crate::host::Host;
 use closing::Closing;
 pub use conversation::{CallRecord, Entry, PUSH_MARK, Status};
 use prose::Prose;
-pub use ruling::{Attempt, Category, Cause, Ruling, Unmet, excerpt};
+pub use ruling::{Attempt, Category, Cause, Need, Ruling, Unmet, excerpt};
 use signals::{Signal, Signals};
 pub use turn::{MOST_PUSHES, Turn};
 

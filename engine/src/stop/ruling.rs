@@ -68,16 +68,29 @@ pub enum Cause {
     Model(Category, String),
 }
 
-/// A gate whose command has not passed since the last change that it covers.
+/// A gate that is armed, and lacks something.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Unmet {
     pub id: String,
     pub reason: String,
-    pub command: String,
-    pub changed: String,
+    /// What armed it, as a clause. Empty for one that is always armed.
+    pub cause: String,
+    pub need: Need,
     pub attempt: Attempt,
     /// The person is told, and the agent is not held.
     pub only_warns: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Need {
+    /// This command has to pass.
+    Run(String),
+    Change(String),
+    Call(String),
+    /// Another final message.
+    Words,
+    /// A check that checkrein ran has to pass. This is its report.
+    Check(String),
 }
 
 /// How the latest run of a gate's command went.
@@ -161,16 +174,31 @@ impl Ruling {
     }
 }
 
+impl Unmet {
+    /// What armed the gate, and what it lacks.
+    pub(super) fn state(&self) -> String {
+        let since = if self.cause.is_empty() { "" } else { " since" };
+        let lack = match (&self.need, self.attempt) {
+            (Need::Run(command), Attempt::Failed) => format!("`{command}` failed when it last ran"),
+            (Need::Run(command), Attempt::Unclear) => {
+                format!("`{command}` last ran with its exit status hidden by a pipe or a later command")
+            }
+            (Need::Run(command), Attempt::Running) => format!("`{command}` is still running"),
+            (Need::Run(command), Attempt::Refused) => format!("`{command}` was not allowed to run"),
+            (Need::Run(command), _) if since.is_empty() => format!("`{command}` has not passed since the last change"),
+            (Need::Run(command), _) => format!("`{command}` has not run since"),
+            (Need::Change(paths), _) => format!("{paths} has not changed"),
+            (Need::Call(call), _) => format!("there has been no call of {call}{since}"),
+            (Need::Words, _) => "the final message does not meet it".to_owned(),
+            (Need::Check(_), _) => "it failed".to_owned(),
+        };
+        if self.cause.is_empty() { lack } else { format!("{}, and {lack}", self.cause) }
+    }
+}
+
 impl fmt::Display for Unmet {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Unmet { id, command, changed, .. } = self;
-        let since = match self.attempt {
-            Attempt::Failed => "failed when it last ran",
-            Attempt::Unclear => "last ran with its exit status hidden by a pipe or a later command",
-            Attempt::Running => "is still running",
-            Attempt::Refused => "was not allowed to run",
-            Attempt::None | Attempt::Passed => "has not run since",
-        };
-        write!(f, "gate {id}: {changed} changed, and `{command}` {since}")
+        let kind = if matches!(self.need, Need::Check(_)) { "check" } else { "gate" };
+        write!(f, "{kind} {}: {}", self.id, self.state())
     }
 }

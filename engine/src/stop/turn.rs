@@ -72,6 +72,10 @@ impl<'a> Turn<'a> {
         (0..self.entries.len()).rfind(starts_work)
     }
 
+    pub fn all_calls(entries: &'a [Entry]) -> impl Iterator<Item = &'a CallRecord> {
+        calls_in(entries)
+    }
+
     pub fn calls_of_work(&self) -> impl Iterator<Item = &'a CallRecord> + use<'a> {
         calls_in(&self.entries[self.start_of_work().unwrap_or(0)..])
     }

@@ -8,7 +8,7 @@ mod sql;
 
 use super::effects::Target;
 use super::git_arguments::{ask_git, checkout_operands, cleans_hooks, replaced_branch};
-use super::line::Line;
+use super::line::{Changer, Line};
 use super::subject::{Act, Subject};
 use super::{disk, git_hooks};
 use crate::rules::format::Check;
@@ -22,7 +22,7 @@ pub fn holds(check: Check, line: &Line<'_>, subject: &Subject<'_>, targets: &[Ta
         (Check::ChangesHooks, _) => !settings::keeps_hooks(subject, host),
         (Check::WeakensHookConfig, _) => targets.iter().any(|target| hook_config::is_weakened(subject, target, host)),
         (_, Act::Run { index, .. }) => holds_for_run(check, line, index),
-        (_, Act::File { .. }) => false,
+        (_, Act::File { .. } | Act::Other(_)) => false,
     }
 }
 
@@ -41,6 +41,14 @@ fn holds_for_run(check: Check, line: &Line<'_>, index: usize) -> bool {
         }
         Check::ForksItself => invocation.forks_itself,
         Check::HasHooks => git_hooks::texts(invocation, host).is_none_or(|hooks| !hooks.is_empty()),
+        Check::HeadIsPushed => {
+            let commits = |earlier: &Changer| {
+                earlier.invocation.program == "git" && earlier.invocation.arguments.subcommand() == "commit"
+            };
+            let query = ["for-each-ref", "--count=1", "--contains=HEAD", "refs/remotes"];
+            !line.changers_before(index).any(commits)
+                && ask_git(invocation, host, &query).is_some_and(|refs| !refs.is_empty())
+        }
         Check::HasInput => invocation.input.is_some(),
         Check::HasKnownInput => invocation.input.as_ref().is_some_and(|input| is_known(&input.text)),
         Check::KillsEverything => kills_everything(invocation),

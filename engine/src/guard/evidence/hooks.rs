@@ -2,7 +2,7 @@
 
 use crate::guard::disk;
 use crate::guard::effects::Target;
-use crate::guard::subject::Subject;
+use crate::guard::subject::{Act, Subject};
 use crate::host::{FileKind, Host};
 use crate::paths;
 use crate::rules::format::Effect;
@@ -25,9 +25,12 @@ pub fn at_stake(host: &dyn Host, subject: &Subject<'_>, target: &Target) -> Opti
 /// A script that does nothing, for an event that has a hook in git's own folder.
 fn stands_in_for_hook(host: &dyn Host, subject: &Subject<'_>, target: &Target) -> bool {
     let is_idle = |line: &str| line.starts_with('#') || matches!(line.trim(), "" | "exit" | "exit 0" | "true" | ":");
-    let written = match subject.invocation() {
-        Some(run) => run.writes.iter().map(|it| &*it.content).chain(run.input.iter().map(|it| &*it.text)).collect(),
-        None => subject.texts(),
+    let written = match subject.act {
+        Act::Run { invocation: run, .. } => {
+            run.writes.iter().map(|it| &*it.content).chain(run.input.iter().map(|it| &*it.text)).collect()
+        }
+        Act::File { operation, .. } => operation.texts(),
+        Act::Other(_) => Vec::new(),
     };
     let is_stub = match &target.source {
         Some(source) => matches!(paths::file_name(&source.path), "true" | "null"),

@@ -28,8 +28,10 @@ use crate::stakes::{Doubt, Item, LARGEST_FILE, LARGEST_SAVE, MOST_FILES, Need, S
 pub use conclusion::{Evidence, describe_doubt, describe_stakes};
 #[cfg(feature = "binary")]
 pub use disposable::is_in_cache;
+pub use disposable::{is_build_output, is_cache};
 use earlier::Earlier;
 use removal::Removal;
+pub use status::WorkingTree;
 #[cfg(feature = "binary")]
 pub use survey::Survey;
 
@@ -51,7 +53,7 @@ pub fn weigh(loss: Loss, line: &Line<'_>, subject: &Subject<'_>, targets: &[Targ
         (Loss::TooLargeToSave, _) => too_large(destroyed(line, subject)),
         (_, Act::Run { invocation, .. }) => discards::stakes(loss, invocation, line, index),
         // A file tool names no revision or branch, so the question is about the repository as a whole.
-        (_, Act::File { .. }) => discards::stakes(
+        (_, Act::File { .. } | Act::Other(_)) => discards::stakes(
             loss,
             &Invocation { folder: host.folder().to_owned(), ..Invocation::default() },
             line,

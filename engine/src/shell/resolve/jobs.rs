@@ -9,7 +9,7 @@ pub(super) struct Jobs {
     pub started: usize,
     /// Commands that wait for jobs, end them, or leave a loop.
     brakes: usize,
-    branches: usize,
+    pub branches: usize,
 }
 
 impl Jobs {

@@ -71,6 +71,7 @@ impl Resolver<'_> {
             remote: context.remote,
             replaceable: context.replaceable,
             is_unordered: context.is_unordered,
+            started_by: context.started_by,
             ..Invocation::default()
         };
         if invocation.program == "git" {
@@ -108,6 +109,7 @@ impl Resolver<'_> {
             return Ok(());
         }
         let mut context = context.clone();
+        context.started_by = Some(self.resolution.invocations.len() - 1);
         context.dialect = grammar.dialect;
         context.remote |= is_remote(invocation);
         context.replaceable &= !context.remote && !grammar.own_path && !grammar.elsewhere;

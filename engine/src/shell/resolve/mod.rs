@@ -135,6 +135,8 @@ struct Context {
     remote: bool,
     replaceable: bool,
     is_unordered: bool,
+    /// The index of the invocation that is being followed.
+    started_by: Option<usize>,
     git_config: Vec<(String, String)>,
 }
 

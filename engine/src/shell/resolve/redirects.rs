@@ -10,8 +10,9 @@ use crate::shell::state::World;
 use crate::shell::value::Value;
 
 #[derive(Default)]
-struct Outputs {
+struct Redirected {
     writes: Vec<FileWrite>,
+    reads: Vec<Value>,
     /// Standard output no longer goes where it went.
     diverted: bool,
     /// Which of the writes gets standard output.
@@ -23,30 +24,34 @@ impl Resolver<'_> {
         if command.redirects.is_empty() {
             return self.bare_command(command, world, context);
         }
-        let (mut inner, mut outputs) = (context.clone(), Outputs::default());
+        let (mut inner, mut files) = (context.clone(), Redirected::default());
         for redirect in &command.redirects {
-            self.apply(redirect, &mut world, &mut inner, &mut outputs)?;
+            self.apply(redirect, &mut world, &mut inner, &mut files)?;
         }
-        self.spend_on_paths(outputs.writes.len())?;
+        self.spend_on_paths(files.writes.len())?;
         let folder = world.shell.folder.clone();
-        let (worlds, output) = if outputs.diverted {
+        let (worlds, output) = if files.diverted {
             self.capture(|resolver| resolver.bare_command(command, world, &inner))?
         } else {
             (self.bare_command(command, world, &inner)?, Value::default())
         };
-        if let Some(receiver) = outputs.receiver {
-            let write = &mut outputs.writes[receiver];
+        if let Some(receiver) = files.receiver {
+            let write = &mut files.writes[receiver];
             self.store_file(&folder, &write.path.text, &output.text, write.append);
             write.content = output.text;
         }
         match self.last_launched {
-            Some(index) => Rc::make_mut(&mut self.resolution.invocations[index]).writes = outputs.writes,
-            None if outputs.writes.is_empty() => {}
+            Some(index) => {
+                let invocation = Rc::make_mut(&mut self.resolution.invocations[index]);
+                (invocation.writes, invocation.reads) = (files.writes, files.reads);
+            }
+            None if files.writes.is_empty() && files.reads.is_empty() => {}
             None => {
                 let span = self.resolution.typed_at(context.source, command.span).unwrap_or(context.anchor);
-                let (writes, remote) = (outputs.writes, context.remote);
+                let (writes, reads, remote) = (files.writes, files.reads, context.remote);
                 self.resolution.invocations.push(Rc::new(Invocation {
                     writes,
+                    reads,
                     folder,
                     span,
                     remote,
@@ -62,12 +67,14 @@ impl Resolver<'_> {
         redirect: &Redirect,
         world: &mut World,
         context: &mut Context,
-        outputs: &mut Outputs,
+        files: &mut Redirected,
     ) -> Resolved<()> {
         let input = match &redirect.kind {
             RedirectKind::Read(word) => {
                 let path = self.scalar(word, world, context)?;
-                self.written_file(&world.shell.folder, &path.text).unwrap_or_else(|| Rc::new(Value::unknown()))
+                let text = self.written_file(&world.shell.folder, &path.text);
+                files.reads.push(path);
+                text.unwrap_or_else(|| Rc::new(Value::unknown()))
             }
             RedirectKind::HereString(word) => {
                 let mut text = self.scalar(word, world, context)?;
@@ -87,7 +94,7 @@ impl Resolver<'_> {
                 };
                 let path = paths.pop().unwrap_or_default();
                 let append = matches!(redirect.kind, RedirectKind::Append(_));
-                outputs.writes.extend(paths.into_iter().map(|path| FileWrite { path, append, content: String::new() }));
+                files.writes.extend(paths.into_iter().map(|path| FileWrite { path, append, content: String::new() }));
                 let is_descriptor = matches!(redirect.kind, RedirectKind::CopyOutput(_))
                     && path.text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-');
                 let is_file = !is_descriptor && !matches!(&*path.text, "/dev/null" | "/dev/stderr" | "/dev/stdout");
@@ -95,11 +102,11 @@ impl Resolver<'_> {
                 if redirect.descriptor.unwrap_or(1) == 1 {
                     context.prints &= !context.hides_errors
                         && matches!((is_descriptor, &*path.text), (true, "2") | (false, "/dev/stderr"));
-                    outputs.diverted = true;
-                    outputs.receiver = is_file.then_some(outputs.writes.len());
+                    files.diverted = true;
+                    files.receiver = is_file.then_some(files.writes.len());
                 }
                 if is_file {
-                    outputs.writes.push(FileWrite { path, append, content: String::new() });
+                    files.writes.push(FileWrite { path, append, content: String::new() });
                 }
                 return Ok(());
             }

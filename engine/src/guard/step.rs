@@ -1,0 +1,120 @@
+//! A call, program by program or file by file, as gates and checks follow it.
+
+use super::effects::Target;
+use super::evidence::{WorkingTree, is_in_cache};
+use super::facts::Facts;
+use super::line::Line;
+use super::matcher::{Matcher, Reach};
+use super::places::Places;
+use super::subject::Subject;
+use crate::call::{Action, ToolCall};
+use crate::command::Command;
+use crate::host::{Host, InFolder};
+use crate::paths::{self, is_within};
+use crate::rules::format::{Condition, Effect};
+use crate::shell::{Invocation, Precedence, is_known};
+
+pub struct Step<'a> {
+    /// The command that it is a part of.
+    pub command: Option<&'a Command<'a>>,
+    facts: Facts<'a>,
+    matcher: &'a Matcher<'a>,
+}
+
+pub fn each_step(call: &ToolCall, host: &dyn Host, mut each: impl FnMut(&Step<'_>)) {
+    let (start, nothing);
+    let command = match &call.action {
+        Action::Shell { command, folder } => {
+            start = InFolder::new(host, folder.as_deref().unwrap_or("."));
+            Some(Command::new(command, &start))
+        }
+        _ => None,
+    };
+    let line = match &command {
+        Some(command) => Line::new(&command.resolution, command.host),
+        None => {
+            nothing = Default::default();
+            Line::new(&nothing, host)
+        }
+    };
+    let line = line.with_input(&call.input);
+    let matcher = Matcher::new(&line);
+    for subject in Subject::runs(&line).chain(Subject::of_tool(&call.name, &call.action, host)) {
+        each(&Step { command: command.as_ref(), facts: Facts::new(&line, subject), matcher: &matcher });
+    }
+}
+
+impl Step<'_> {
+    pub fn invocation(&self) -> Option<&Invocation> {
+        self.facts.subject.invocation()
+    }
+
+    /// If any of `conditions` holds, the paths that it is about, or else all that the step changes.
+    pub fn meets(&self, conditions: &[Condition]) -> Option<Vec<String>> {
+        let affected = conditions.iter().find_map(|it| self.matcher.affected(it, &self.facts, Reach::Inside))?;
+        let targets = if affected.is_empty() { &self.facts.subject.targets } else { &affected };
+        // A later target may be the same file behind a link.
+        let given = targets
+            .iter()
+            .filter(|it| self.invocation().is_some() || it.path == paths::absolute("/", &it.spelling.path));
+        Some(given.map(|target| target.path.clone()).collect())
+    }
+
+    /// The paths whose text it changes.
+    pub fn changes(&self) -> Vec<&Target> {
+        let is_here = self.invocation().is_none_or(|run| !run.remote);
+        let changes_text =
+            |it: &&Target| !matches!(it.effect, Effect::Disarm | Effect::PermissionsTree) && !it.if_empty;
+        self.facts.subject.targets.iter().filter(|_| is_here).filter(changes_text).collect()
+    }
+
+    /// The files that it reads or changes, and each word or argument as the path that it may be.
+    pub fn named_paths(&self) -> Vec<String> {
+        let (facts, host) = (&self.facts, self.facts.line.host);
+        let folder = self.invocation().map_or(host.folder(), |run| &run.folder);
+        let files = facts.subject.targets.iter().chain(facts.reads()).map(|target| target.path.clone());
+        let words = facts.subject.texts(facts.line).into_iter().filter(|text| !text.is_empty() && !text.contains('\n'));
+        files.chain(words.map(|word| paths::absolute(folder, word))).collect()
+    }
+
+    /// Whether `earlier`, on the same line, has to succeed for this step to run.
+    pub fn waits_for(&self, earlier: &Invocation) -> bool {
+        let precedence = self.facts.subject.index().and_then(|index| self.facts.line.precedence(earlier, index));
+        let exits_on_error = |run: &&std::rc::Rc<Invocation>| {
+            run.program == "set"
+                && run.span.start < earlier.span.start
+                && run.words.iter().any(|it| it.text.starts_with("-e"))
+        };
+        match precedence {
+            Some(Precedence::Succeeded) => true,
+            Some(Precedence::Ran) => {
+                earlier.prints && self.facts.line.invocations.iter().any(|run| exits_on_error(&run))
+            }
+            None => false,
+        }
+    }
+}
+
+/// Those of `targets` that are at `patterns`. A relative pattern covers nothing outside the project.
+pub fn covered<'t>(targets: &[&'t Target], patterns: &[String], exempt: &[String], host: &dyn Host) -> Vec<&'t Target> {
+    let places = Places::new(host);
+    let is_covered = |target: &&Target| {
+        let is_in_project = is_within(&target.path, host.project());
+        let covers = |pattern: &String| {
+            (is_in_project || pattern.starts_with(['/', '~', '{'])) && places.may_match(pattern, target)
+        };
+        !is_in_cache(&target.path, host.project())
+            && is_known(&target.path)
+            && patterns.iter().any(covers)
+            && !exempt.iter().any(|pattern| places.covers(pattern, target))
+    };
+    targets.iter().copied().filter(is_covered).collect()
+}
+
+/// The project's files at `patterns` that differ from the last commit, whoever changed them.
+pub fn uncommitted_paths(patterns: &[String], exempt: &[String], host: &dyn Host) -> Vec<String> {
+    let status = WorkingTree { host, root: host.project() }.status(host.project(), &[], true).unwrap_or_default();
+    let paths = status.changes.into_iter().map(|change| change.path).chain(status.untracked);
+    let targets: Vec<_> = paths.map(|path| Target::plain(Effect::Edit, path)).collect();
+    covered(&targets.iter().collect::<Vec<_>>(), patterns, exempt, host).into_iter().map(|it| it.path.clone()).collect()
+}
