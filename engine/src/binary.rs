@@ -10,7 +10,7 @@ pub mod rules {
     pub use crate::guard::{CommitFinding, CommittedFile};
     pub use crate::rules::format::{CommandCheck, Kind, Moment, Note, RuleInfo};
     pub use crate::rules::{Active, RuleSet, Setting, Switch};
-    pub use crate::triggers::{ChangedPath, DueCheck};
+    pub use crate::triggers::DueCheck;
 }
 
 /// What a call would destroy and write, for saves and checkpoints.

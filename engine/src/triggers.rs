@@ -4,19 +4,13 @@ use crate::call::ToolCall;
 use crate::guard::{Guard, covered, each_step, uncommitted_paths};
 use crate::host::Host;
 use crate::rules::Active;
-use crate::rules::format::{CallPattern, CommandCheck, Effect, Moment, Note};
+use crate::rules::format::{CallPattern, CommandCheck, Moment, Note};
 use crate::rules::patterns::Patterns;
 
 pub struct DueCheck {
     pub check: Active<CommandCheck>,
-    /// The changed paths that it covers. One from a shell may be a pattern.
-    pub files: Vec<ChangedPath>,
-}
-
-#[derive(Clone, PartialEq)]
-pub struct ChangedPath {
-    pub path: String,
-    pub is_glob: bool,
+    /// The changed paths that it covers.
+    pub files: Vec<String>,
 }
 
 impl Guard {
@@ -29,16 +23,14 @@ impl Guard {
             return Vec::new();
         }
         each_step(call, host, |step| {
-            let mut changes = step.changes();
-            changes.retain(|target| matches!(target.effect, Effect::Write | Effect::Append | Effect::Edit));
+            let changes = step.written_files();
             for (is_called, DueCheck { check, files }) in &mut all {
                 let CommandCheck { changed, unless_changed, after, .. } = &check.when;
                 let after: Vec<_> = after.iter().map(CallPattern::condition).collect();
                 *is_called = *is_called || step.meets(&after).is_some();
                 for target in covered(&changes, changed, unless_changed, host) {
-                    let file = ChangedPath { path: target.path.clone(), is_glob: target.is_glob };
-                    if !files.contains(&file) {
-                        files.push(file);
+                    if !files.contains(&target.path) {
+                        files.push(target.path.clone());
                     }
                 }
             }
@@ -51,7 +43,7 @@ impl Guard {
         let due = |check: Active<CommandCheck>| {
             let CommandCheck { changed, unless_changed, .. } = &check.when;
             let paths = if changed.is_empty() { Vec::new() } else { uncommitted_paths(changed, unless_changed, host) };
-            DueCheck { files: paths.into_iter().map(|path| ChangedPath { path, is_glob: false }).collect(), check }
+            DueCheck { files: paths, check }
         };
         let checks = self.rules().checks().into_iter().filter(|check| check.when.at.contains(&moment));
         checks.map(due).filter(DueCheck::has_files).collect()

@@ -3,8 +3,9 @@ import { execFile } from "node:child_process";
 
 // Flags such as "--kg", "bun" may be added to this line, and are kept on an upgrade.
 const COMMAND = ["checkrein", "hook", "--client", "opencode"];
-const TOOLS = ["bash", "write", "edit", "apply_patch"];
-const SECONDS = { tool: 10, prompt: 10, error: 30, idle: 60 };
+const TOOLS = ["bash", "write", "edit", "apply_patch", "read", "grep", "glob", "webfetch", "websearch", "task"];
+const CHANGING_TOOLS = ["bash", "write", "edit", "apply_patch"];
+const SECONDS = { tool: 10, prompt: 10, error: 30, idle: 60, checks: 60 };
 const ARGUMENTS_FOLLOW = "<!-- arguments -->";
 
 /**
@@ -41,6 +42,8 @@ export const Checkrein = async ({ client, directory }) => {
   const working = new Set();
   /** @type {Map<string, string>} What to tell the model, by tool call. */
   const notes = new Map();
+  /** @type {Map<string, "startup" | "compact" | "told">} Why a session's context lacks the notes, if it does. */
+  const contexts = new Map();
 
   /** @param {string} message */
   const tell = (message) => void client.tui.showToast({ body: { message, variant: "warning" } }).catch(() => {});
@@ -63,6 +66,17 @@ export const Checkrein = async ({ client, directory }) => {
     }
   };
 
+  /**
+   * opencode has no event for a session's start, so this goes with the first message or result after it.
+   * @param {string} sessionID
+   */
+  const sessionNotes = async (sessionID) => {
+    const source = contexts.get(sessionID) ?? "startup";
+    contexts.set(sessionID, "told");
+    if (source === "told") return;
+    return (await ask({ type: "session.start", properties: { sessionID }, source }, SECONDS.checks)).additionalContext;
+  };
+
   /** @param {{ type: string, properties: { sessionID: string } }} event */
   const onIdle = async (event) => {
     const path = { id: event.properties.sessionID };
@@ -81,16 +95,22 @@ export const Checkrein = async ({ client, directory }) => {
 
   return {
     "tool.execute.before": async (input, output) => {
-      if (!TOOLS.includes(input.tool)) return;
+      // An MCP server's tool is named by the server, an underscore and the tool.
+      if (!TOOLS.includes(input.tool) && !input.tool.includes("_")) return;
       const reply = await ask({ input, output }, SECONDS.tool);
       if (reply.decision) throw new Error(reply.reason);
       // opencode keeps its own reference to the arguments, so a new object would be ignored.
       if (reply.command !== undefined) output.args.command = reply.command;
       if (reply.additionalContext) notes.set(input.callID, reply.additionalContext);
     },
-    "tool.execute.after": async ({ callID }, output) => {
-      if (notes.has(callID)) output.output += `\n\n${notes.get(callID)}`;
-      notes.delete(callID);
+    "tool.execute.after": async (input, output) => {
+      const checked = CHANGING_TOOLS.includes(input.tool) ? await ask({ type: "tool.execute.after", input }, SECONDS.checks) : {};
+      const texts = [notes.get(input.callID), checked.additionalContext, await sessionNotes(input.sessionID)];
+      notes.delete(input.callID);
+      for (const text of texts.filter(Boolean)) {
+        if ("content" in output && Array.isArray(output.content)) output.content.push({ type: "text", text });
+        else output.output += `\n\n${text}`;
+      }
     },
     "shell.env": async ({ sessionID }, output) => {
       if (sessionID) output.env.OPENCODE_SESSION_ID = sessionID;
@@ -101,15 +121,22 @@ export const Checkrein = async ({ client, directory }) => {
         if (part.type === "text" && part.text.endsWith(ARGUMENTS_FOLLOW)) part.text += `\n${input.arguments}`;
       }
     },
-    "chat.message": async ({ sessionID }, { parts }) => {
+    "chat.message": async ({ sessionID }, { message, parts }) => {
       working.add(sessionID);
       const prompt = parts.flatMap((part) => (part.type === "text" ? [part.text] : [])).join("\n");
-      await ask({ type: "chat.message", properties: { sessionID }, prompt }, SECONDS.prompt);
+      const standing = await sessionNotes(sessionID);
+      const reply = await ask({ type: "chat.message", properties: { sessionID }, prompt }, SECONDS.prompt);
+      const text = [standing, reply.additionalContext].filter(Boolean).join("\n\n");
+      // Parts are stored in the order of their ids.
+      const id = `${parts.at(-1)?.id ?? "prt_"}n`;
+      if (text) parts.push({ id, sessionID, messageID: message.id, type: "text", text, synthetic: true });
     },
     event: async ({ event }) => {
       if (event.type === "session.error") {
         working.delete(event.properties.sessionID ?? "");
         await ask(event, SECONDS.error);
+      } else if (event.type === "session.compacted") {
+        contexts.set(event.properties.sessionID, "compact");
       } else if (event.type === "session.idle") {
         await onIdle(event).catch((error) => tell(`checkrein could not check this stop (${error}).`));
       }

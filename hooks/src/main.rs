@@ -2,6 +2,7 @@
 
 #![cfg_attr(not(test), no_main)]
 
+mod checks;
 mod cli;
 mod clients;
 mod doctor;

@@ -68,6 +68,14 @@ impl Step<'_> {
         self.facts.subject.targets.iter().filter(|_| is_here).filter(changes_text).collect()
     }
 
+    /// The files that it leaves with new text, one by one.
+    pub fn written_files(&self) -> Vec<&Target> {
+        let named = self.changes().into_iter().filter(|target| !target.is_glob);
+        let is_written = |target: &&Target| matches!(target.effect, Effect::Write | Effect::Append | Effect::Edit);
+        let has_pattern = self.changes().iter().any(|target| target.is_glob && is_written(target));
+        named.chain(if has_pattern { self.facts.inside() } else { &[] }).filter(is_written).collect()
+    }
+
     /// The files that it reads or changes, and each word or argument as the path that it may be.
     pub fn named_paths(&self) -> Vec<String> {
         let (facts, host) = (&self.facts, self.facts.line.host);

@@ -22,7 +22,7 @@ pub enum Act<'a> {
     /// `tool` is the client's name for it.
     File { tool: &'a str, operation: &'a FileOperation },
     /// A search, a fetch, a sub-agent or an MCP tool.
-    Other(&'a Action),
+    Other { tool: &'a str, action: &'a Action },
 }
 
 impl<'a> Subject<'a> {
@@ -56,7 +56,7 @@ impl<'a> Subject<'a> {
             | Action::WebSearch { .. }
             | Action::Agent { .. }
             | Action::Mcp { .. } => {
-                vec![Subject { act: Act::Other(action), targets: Vec::new() }]
+                vec![Subject { act: Act::Other { tool, action }, targets: Vec::new() }]
             }
             _ => Vec::new(),
         }
@@ -76,11 +76,11 @@ impl<'a> Subject<'a> {
         let (kind, name) = match self.act {
             Act::Run { .. } => ("shell", None),
             Act::File { operation, .. } => return vec![operation.name().to_lowercase().into()],
-            Act::Other(Action::Search { .. }) => ("search", None),
-            Act::Other(Action::Fetch { url }) => ("fetch", Some(host_of(url))),
-            Act::Other(Action::Agent { name }) => ("agent", Some(name.clone())),
-            Act::Other(Action::Mcp { server, tool }) => return mcp_names(server, tool),
-            Act::Other(_) => ("web-search", None),
+            Act::Other { action: Action::Search { .. }, .. } => ("search", None),
+            Act::Other { action: Action::Fetch { url }, .. } => ("fetch", Some(host_of(url))),
+            Act::Other { action: Action::Agent { name }, .. } => ("agent", Some(name.clone())),
+            Act::Other { tool: name, action: Action::Mcp { server, tool } } => return mcp_names(name, server, tool),
+            Act::Other { .. } => ("web-search", None),
         };
         [kind.into()].into_iter().chain(name.map(|name| format!("{kind}:{name}").into())).collect()
     }
@@ -93,7 +93,7 @@ impl<'a> Subject<'a> {
     pub fn invocation(&self) -> Option<&'a Invocation> {
         match self.act {
             Act::Run { invocation, .. } => Some(invocation),
-            Act::File { .. } | Act::Other(_) => None,
+            Act::File { .. } | Act::Other { .. } => None,
         }
     }
 
@@ -108,7 +108,7 @@ impl<'a> Subject<'a> {
             Act::File { tool, operation } => {
                 (Some(operation.name()), Some(tool).filter(|tool| *tool != operation.name()))
             }
-            Act::Other(_) => (None, None),
+            Act::Other { .. } => (None, None),
         };
         name.into_iter().chain(alias)
     }
@@ -121,9 +121,9 @@ impl<'a> Subject<'a> {
                 values.map(|value| &*value.text).chain(invocation.writes.iter().map(|write| &*write.content)).collect()
             }
             Act::File { operation, .. } => operation.texts(),
-            Act::Other(Action::Fetch { url: text } | Action::WebSearch { query: text }) => vec![text],
-            Act::Other(Action::Search { names, text, .. }) => vec![text.as_ref().unwrap_or(names)],
-            Act::Other(_) => line.input().iter().map(|(_, value)| &**value).collect(),
+            Act::Other { action: Action::Fetch { url: text } | Action::WebSearch { query: text }, .. } => vec![text],
+            Act::Other { action: Action::Search { names, text, .. }, .. } => vec![text.as_ref().unwrap_or(names)],
+            Act::Other { .. } => line.input().iter().map(|(_, value)| &**value).collect(),
         }
     }
 }
@@ -136,8 +136,11 @@ fn host_of(url: &str) -> String {
 }
 
 /// Some clients join the two names by an underscore, which either may hold too. So each place for the cut counts.
-fn mcp_names(server: &str, tool: &str) -> Vec<Cow<'static, str>> {
+fn mcp_names(name: &str, server: &str, tool: &str) -> Vec<Cow<'static, str>> {
     let joined = format!("{server}_{tool}");
+    if !name.ends_with(&joined) {
+        return vec!["mcp".into(), format!("mcp:{server}/{tool}").into()];
+    }
     let cuts = joined.match_indices('_').map(|(at, _)| format!("mcp:{}/{}", &joined[..at], &joined[at + 1..]).into());
     ["mcp".into()].into_iter().chain(cuts).collect()
 }

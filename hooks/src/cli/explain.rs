@@ -9,7 +9,9 @@ use checkrein_engine::{Action, Command, FileOperation, Finding, Host, Level, Run
 use unicode_width::UnicodeWidthStr;
 
 use super::common::{Graphs, report};
-use crate::clients::{self, tools::ToolKind};
+use crate::clients;
+use crate::clients::tools::{Tool, ToolKind};
+use crate::json::Object;
 use crate::policy::leniency::Leniency;
 use crate::policy::review::{Review, review};
 use crate::state::saves::capture::worth_saving;
@@ -46,8 +48,9 @@ pub fn run(arguments: &Arguments) -> io::Result<ExitCode> {
         }
         let call = parse(text);
         policy.leniency = policy.saves().then(|| Leniency::new(&session));
-        if matches!(call.action, Action::Files(_)) {
-            say!("A file tool's call:\n  {}", escape_controls(text));
+        if !matches!(call.action, Action::Shell { .. }) {
+            let kind = if matches!(call.action, Action::Files(_)) { "file tool" } else { "tool" };
+            say!("A {kind}'s call:\n  {}", escape_controls(text));
             show_verdict(&policy.judge_call(&call, &machine), text)?;
         } else {
             let command = Command::new(text, &machine);
@@ -63,14 +66,24 @@ pub fn run(arguments: &Arguments) -> io::Result<ExitCode> {
 
 /// Reads what the log writes. That has each client's own name for a file tool, and for a patch several paths.
 fn parse(text: &str) -> ToolCall {
-    let as_logged = || {
+    let mut tools = clients::ALL.iter().flat_map(|client| client.tools);
+    let is_mcp = |tool: &&Tool| matches!(tool.kind, ToolKind::Mcp(_)) && !tool.name.is_empty() && !text.contains(' ');
+    if let Some(action) = tools.clone().filter(is_mcp).find_map(|tool| tool.action(text, &Object::default())?.ok()) {
+        return ToolCall::new(text, action);
+    }
+    let mut as_logged = || {
         let (name, paths) = text.strip_suffix(')')?.split_once('(')?;
-        let tool = clients::ALL.iter().flat_map(|client| client.tools).find(|tool| tool.name == name)?;
+        let tool = tools.find(|tool| tool.name == name)?;
         let edit = |path: &str| FileOperation::Edit { path: path.to_owned(), replacements: Vec::new() };
         let operations = match tool.kind {
             ToolKind::Write => vec![FileOperation::Write { path: paths.to_owned(), content: String::new() }],
             ToolKind::Edit => vec![edit(paths)],
             ToolKind::Patch => paths.split(", ").map(edit).collect(),
+            ToolKind::Read => vec![FileOperation::Read { path: paths.to_owned() }],
+            ToolKind::Fetch if paths.contains("://") => return Some(ToolCall::parse(&format!("Fetch({paths})"))),
+            ToolKind::Fetch => return Some(ToolCall::parse(&format!("WebSearch({paths})"))),
+            ToolKind::Search => return Some(ToolCall::parse(&format!("Search({paths})"))),
+            ToolKind::Agent => return Some(ToolCall::parse(&format!("Agent({paths})"))),
             _ => return None,
         };
         Some(ToolCall::new(name, Action::Files(operations)))

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use checkrein_engine::Guard;
-use checkrein_engine::binary::rules::RuleInfo;
+use checkrein_engine::binary::rules::{Kind, RuleInfo};
 use checkrein_engine::binary::text::unknown;
 
 use super::common::{exit_code, report};
@@ -36,7 +36,11 @@ pub fn run(action: &Subcommand) -> io::Result<ExitCode> {
     let mut policy = Policy::load(Machine::at(None).path(), &[]);
     let guard = policy.guard().clone();
     let rules = guard.rules().list();
-    let level = |rule: &RuleInfo| guard.rules().level(rule).map_or("off".to_owned(), |level| level.to_string());
+    let level = |rule: &RuleInfo| match (guard.rules().level(rule), rule.kind) {
+        (None, _) => "off".to_owned(),
+        (_, Kind::Check | Kind::Note) => rule.kind.name().to_owned(),
+        (Some(level), _) => level.to_string(),
+    };
     let source = |number: usize| {
         policy.layer_of(number).map_or("built-in", |layer| if layer.is_project { "project" } else { "user" })
     };
@@ -70,12 +74,14 @@ pub fn run(action: &Subcommand) -> io::Result<ExitCode> {
 
 fn show(rule: &RuleInfo, guard: &Guard) -> io::Result<()> {
     let conditions = guard.rules().conditions(&rule.id);
+    let [must_match, must_not_match] =
+        [&rule.must_match, &rule.must_not_match].map(|all| all.iter().map(ToString::to_string).collect::<Vec<_>>());
     let sections = [
         ("Reason", std::slice::from_ref(&rule.reason)),
         ("Instead", std::slice::from_ref(&rule.instead)),
         ("Fires when any of these holds", &conditions),
-        ("Matches", &rule.must_match),
-        ("Does not match", &rule.must_not_match),
+        ("Matches", &must_match),
+        ("Does not match", &must_not_match),
     ];
     for (title, lines) in sections.into_iter().filter(|(_, lines)| lines.iter().any(|line| !line.is_empty())) {
         say!("\n{title}:\n{}", escape_block(&lines.join("\n"), "  "));

@@ -56,6 +56,8 @@ pub struct Protocol {
     pub encode_call: fn(&CallResponse) -> Reply,
     pub encode_answers: fn(&Answers) -> Reply,
     pub encode_push: fn(&str) -> Reply,
+    /// From the event's name and the text for the model.
+    pub encode_context: fn(&str, &str) -> Reply,
     /// The key of a reply whose text is shown to the person.
     pub notice_key: &'static str,
     /// The event for a call, by its session, tool and input, and the JSON pointer to the decision in its reply.
@@ -139,7 +141,7 @@ impl Client {
     }
 
     /// The tools whose calls the hook is to be sent.
-    pub fn hooked_tools(&self) -> impl Iterator<Item = &'static Tool> + use<> {
+    pub fn hooked_tools(&self) -> impl Iterator<Item = &'static Tool> + Clone + use<> {
         self.tools.iter().filter(|tool| tool.is_hooked)
     }
 }

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use checkrein_engine::binary::rules::Moment;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
@@ -22,6 +23,10 @@ pub const PROTOCOL: Protocol = Protocol {
     encode_call,
     encode_answers: |_| Reply::default(),
     encode_push: |feedback| Reply::default().with("decision", "block").with("reason", feedback),
+    encode_context: |event, text| {
+        let output = Reply::default().with("hookEventName", event).with("additionalContext", text);
+        Reply::default().with_object("hookSpecificOutput", output)
+    },
     notice_key: "systemMessage",
     trial_event: |session, tool, input| tool_event(PRE_TOOL_USE, session, tool, input),
     decision_pointer: "/hookSpecificOutput/permissionDecision",
@@ -41,20 +46,35 @@ pub fn decode<'a>(
         "" if fields.has("tool_name") => EventKind::ToolCall,
         name => EventKind::of(name, events)?,
     };
+    let request = || ToolRequest::new(fields.text("tool_name"), fields.get("tool_input").object());
     let payload = match kind {
-        EventKind::ToolCall | EventKind::SkillCommand => Payload::ToolCall(ToolRequest {
-            is_from_skill: kind == EventKind::SkillCommand,
-            ..ToolRequest::new(fields.text("tool_name"), fields.get("tool_input").object())
-        }),
+        EventKind::ToolCall | EventKind::SkillCommand => {
+            Payload::ToolCall(ToolRequest { is_from_skill: kind == EventKind::SkillCommand, ..request() })
+        }
+        EventKind::AfterCall => Payload::AfterCall(request()),
+        EventKind::SessionStart => Payload::SessionStart(moment(fields.word("source"))),
         EventKind::TurnEnd => Payload::TurnEnd(turn_end(fields)),
         EventKind::Prompt => Payload::Prompt(fields.text("prompt").into_owned()),
         EventKind::Failure => Payload::Failure(fields.whole().decode()),
     };
     let session = fields.text("session_id").into_owned();
     Some(Event {
-        origin: Origin { session, transcript: transcript(fields), folder: fields.get("cwd").string() },
+        origin: Origin {
+            session,
+            transcript: transcript(fields),
+            folder: fields.get("cwd").string(),
+            ..Origin::default()
+        },
         payload,
     })
+}
+
+pub fn moment(source: &str) -> Option<Moment> {
+    match source {
+        "resume" => None,
+        "compact" => Some(Moment::Compaction),
+        _ => Some(Moment::Start),
+    }
 }
 
 pub fn transcript(fields: &Object) -> Option<PathBuf> {

@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use checkrein_engine::binary::rules::Moment;
+
 use crate::json::Object;
 
 /// The session of `doctor`'s trial event, which is kept out of the log.
@@ -15,6 +17,9 @@ pub enum EventKind {
     TurnEnd,
     Failure,
     Prompt,
+    /// A tool call has run.
+    AfterCall,
+    SessionStart,
 }
 
 impl EventKind {
@@ -39,6 +44,8 @@ pub struct Event<'a> {
 pub struct Origin {
     pub session: String,
     pub transcript: Option<PathBuf>,
+    /// The transcript of the sub-agent that makes a call, if that is another file.
+    pub subagent_transcript: Option<PathBuf>,
     /// The session's folder, if that is not the one in which the hook runs.
     pub folder: Option<String>,
 }
@@ -50,6 +57,9 @@ pub enum Payload<'a> {
     Failure(Option<serde_json::Value>),
     /// The person has sent this message, and the agent has not yet seen it.
     Prompt(String),
+    AfterCall(ToolRequest<'a>),
+    /// `None` if an earlier session is resumed, with the context that it had.
+    SessionStart(Option<Moment>),
 }
 
 /// A call that is about to run, before its tool is looked up.

@@ -3,6 +3,8 @@
 use serde::Serialize;
 use serde_json::value::RawValue;
 
+use super::event::EventKind;
+
 #[derive(Default)]
 pub enum Response {
     #[default]
@@ -10,6 +12,8 @@ pub enum Response {
     ToolCall(CallResponse),
     Answers(Answers),
     TurnEnd(StopResponse),
+    /// For the model, at an event of this kind.
+    Context(EventKind, Vec<String>),
 }
 
 /// A call is never approved: that stays with the user's own rules.

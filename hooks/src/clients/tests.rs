@@ -79,7 +79,7 @@ fn a_client_is_named_only_in_its_folder_and_the_registry() {
 }
 
 #[test]
-fn reads_fetches_and_mcp_calls_are_decoded_and_not_hooked() {
+fn reads_fetches_and_mcp_calls_are_decoded() {
     let read = Action::Files(vec![FileOperation::Read { path: "a".into() }]);
     let fetch = Action::Fetch { url: "https://a.example".into() };
     let mcp = Action::Mcp { server: "notes".into(), tool: "add_note".into() };
@@ -97,13 +97,13 @@ fn reads_fetches_and_mcp_calls_are_decoded_and_not_hooked() {
         ("gemini", "mcp_notes_add_note", "{}", &mcp),
         ("opencode", "read", r#"{"filePath":"a"}"#, &read),
         ("opencode", "webfetch", r#"{"url":"https://a.example"}"#, &fetch),
-        ("opencode", "notes_add_note", "{}", &Action::Other),
+        ("opencode", "notes_add_note", "{}", &mcp),
+        ("opencode", "apply_patch", "{}", &Action::Other),
         ("pi", "read", r#"{"path":"a"}"#, &read),
         ("pi", "mcp__notes__add_note", "{}", &mcp),
     ] {
         let (client, input) = (ALL.iter().find(|it| it.name == client).unwrap(), Object::parse(input).unwrap());
         assert_eq!(&recorded_call(client.tools, name, &input).action, action, "{name}");
-        assert!(client.hooked_tools().all(|tool| tool.action(name, &input).is_none()), "{name}");
     }
 }
 

@@ -12,7 +12,10 @@ pub enum ToolKind {
     Edit,
     Patch,
     Read,
+    Search,
+    /// Fetches from the web, or searches it.
     Fetch,
+    Agent,
     /// Every tool of every MCP server, named by a prefix, the server, this separator and the tool.
     Mcp(&'static str),
     /// Leaves a worktree, and may remove it.
@@ -28,6 +31,11 @@ impl ToolKind {
         self == ToolKind::Shell || self.changes_files()
     }
 
+    /// Only a rule that names such a tool, or reading, is about it.
+    pub fn is_watched(self) -> bool {
+        matches!(self, ToolKind::Read | ToolKind::Search | ToolKind::Fetch | ToolKind::Agent | ToolKind::Mcp(_))
+    }
+
     pub fn changes_files(self) -> bool {
         matches!(self, ToolKind::Write | ToolKind::Edit | ToolKind::Patch)
     }
@@ -36,7 +44,7 @@ impl ToolKind {
 /// The error is the key at which the input lacks its command or path.
 pub type Decoded = Result<Action, &'static str>;
 
-/// In a table, the first tool of each kind is the one that the agent mostly uses.
+/// In a table, the first tool of each kind is the one that the agent mostly uses, and MCP comes last.
 pub struct Tool {
     pub name: &'static str,
     pub kind: ToolKind,
@@ -56,7 +64,7 @@ impl Tool {
     }
 
     pub const fn mcp(prefix: &'static str, separator: &'static str) -> Tool {
-        Tool::recorded(prefix, ToolKind::Mcp(separator), |_| Ok(Action::Other))
+        Tool::hooked(prefix, ToolKind::Mcp(separator), |_| Ok(Action::Other))
     }
 
     /// What a call of `name` would do, if that is this tool.
@@ -75,7 +83,7 @@ pub fn call(name: &str, input: &Object, action: Action) -> ToolCall {
 
 /// A call in a transcript, where one that cannot be read is like any unknown tool's.
 pub fn recorded_call(table: &[Tool], name: &str, input: &Object) -> ToolCall {
-    let action = table.iter().find_map(|tool| tool.action(name, input)?.ok());
+    let action = table.iter().find_map(|tool| tool.action(name, input)).and_then(Result::ok);
     call(name, input, action.unwrap_or(Action::Other))
 }
 
@@ -98,6 +106,20 @@ pub fn read(input: &Object, path_key: &'static str) -> Decoded {
 
 pub fn fetch(input: &Object) -> Decoded {
     Ok(Action::Fetch { url: input.get("url").string().ok_or("url")? })
+}
+
+/// A search for names alone has no `text_key`.
+pub fn search(input: &Object, path_keys: &[&str], names_keys: &[&str], text_key: Option<&str>) -> Decoded {
+    let (path, names) = (input.any(path_keys).text().into_owned(), input.any(names_keys).text().into_owned());
+    Ok(Action::Search { path, names, text: text_key.map(|key| input.text(key).into_owned()) })
+}
+
+pub fn web_search(input: &Object) -> Decoded {
+    Ok(Action::WebSearch { query: input.text("query").into_owned() })
+}
+
+pub fn agent(input: &Object, name_key: &str, usual_name: &str) -> Decoded {
+    Ok(Action::Agent { name: input.get(name_key).string().unwrap_or_else(|| usual_name.to_owned()) })
 }
 
 pub fn write(input: &Object, path_key: &'static str, content_key: &str) -> Decoded {

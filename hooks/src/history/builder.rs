@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use checkrein_engine::binary::stop::{self, CallRecord, Entry, Status};
 use checkrein_engine::{Action, ToolCall};
 
-use super::listener::{Listener, Scope, SessionInfo, Stamp, StampedTurn};
+use super::listener::{Extent, Listener, Scope, SessionInfo, Stamp, StampedTurn};
 use super::tally::Tally;
 use super::typed::{self, wording::Wording};
 use crate::json::{Json, Object};
@@ -54,6 +54,14 @@ pub struct Builder<'a> {
 impl<'a> Builder<'a> {
     pub fn new(session: SessionInfo, scope: Scope, listener: &'a mut dyn Listener) -> Self {
         Builder { session, scope, listener: Some(listener), ..Builder::default() }
+    }
+
+    /// A gate before a call holds a sub-agent too, so then a sub-agent's own file is read like any other.
+    pub fn for_tail(extent: Extent) -> Self {
+        Builder {
+            scope: if extent == Extent::Session { Scope::Everything } else { Scope::Conversation },
+            ..Builder::default()
+        }
     }
 
     pub fn read(&mut self, reader: &mut dyn Reader, line: &[u8]) {

@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 use checkrein_engine::binary::stop::Entry;
 
 use super::builder::Reader;
-use super::listener::{Listener, Scope};
+use super::listener::{Extent, Listener, Scope};
 use super::tally::Tally;
 use super::typed::wording::Wording;
 use crate::json::Object;
 
-/// How far back a tail is read for the person's last message.
+/// How far back a live session is read.
 pub const LONGEST_TAIL: u64 = 8 << 20;
 
 pub struct HistoryFormat {
@@ -52,7 +52,7 @@ pub struct Database {
     pub magic: &'static [u8],
     pub read: fn(&Path, Scope, &mut dyn Listener) -> io::Result<Tally>,
     /// The end of a session, from the named file or else from the usual ones.
-    pub tail: fn(&str, Option<&Path>) -> io::Result<Vec<Entry>>,
+    pub tail: fn(&str, Option<&Path>, Extent) -> io::Result<Vec<Entry>>,
 }
 
 /// Where a tool puts the worktrees that it makes, as a piece of their paths.

@@ -9,6 +9,7 @@ use checkrein_engine::binary::stop::Entry;
 
 use super::builder::Builder;
 use super::format::{HistoryFormat, LONGEST_TAIL};
+use super::listener::Extent;
 use super::packed;
 use super::tally::not_understood;
 use crate::sys::files;
@@ -77,8 +78,8 @@ fn is_opening(line: &[u8]) -> bool {
 }
 
 /// Reads a window at the end, and a wider one until it holds something typed.
-pub fn tail(history: &HistoryFormat, path: &Path) -> io::Result<Vec<Entry>> {
-    let mut window = FIRST_WINDOW;
+pub fn tail(history: &HistoryFormat, path: &Path, extent: Extent) -> io::Result<Vec<Entry>> {
+    let mut window = if extent == Extent::Turn { FIRST_WINDOW } else { LONGEST_TAIL };
     loop {
         let (mut file, metadata) = files::open(path)?;
         let start = if is_document(path) { 0 } else { metadata.len().saturating_sub(window) };
@@ -91,7 +92,7 @@ pub fn tail(history: &HistoryFormat, path: &Path) -> io::Result<Vec<Entry>> {
             lines.input.skip_until(b'\n')?;
             lines
         };
-        let mut builder = Builder::default();
+        let mut builder = Builder::for_tail(extent);
         lines.read_into(history, &mut builder)?;
         if builder.has_start_of_work() || start == 0 || window >= LONGEST_TAIL {
             return if builder.is_foreign() { Err(not_understood()) } else { Ok(builder.into_entries()) };

@@ -13,6 +13,14 @@ pub enum Scope {
     Everything,
 }
 
+/// How much of a live session is wanted, as far back as a tail is read.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Extent {
+    /// From at least the person's last message.
+    Turn,
+    Session,
+}
+
 /// What a transcript says about itself.
 #[derive(Clone, Debug, Default)]
 pub struct SessionInfo {

@@ -24,14 +24,19 @@ use checkrein_engine::binary::stop::Entry;
 
 use crate::sys::files;
 use format::{HistoryFormat, Storage};
-use listener::{Listener, Scope, StampedTurn};
+use listener::{Extent, Listener, Scope, StampedTurn};
 use store::Source;
 
-/// The end of a live session, from at least the person's last message if that is within reach.
-pub fn tail(history: &HistoryFormat, session: &str, transcript: Option<&Path>) -> io::Result<Vec<Entry>> {
+/// The end of a live session.
+pub fn tail(
+    history: &HistoryFormat,
+    session: &str,
+    transcript: Option<&Path>,
+    extent: Extent,
+) -> io::Result<Vec<Entry>> {
     match (&history.storage, transcript) {
-        (Storage::Database(database), _) => (database.tail)(session, transcript),
-        (Storage::Files(_), Some(path)) => lines::tail(history, path).map_err(files::naming(path)),
+        (Storage::Database(database), _) => (database.tail)(session, transcript, extent),
+        (Storage::Files(_), Some(path)) => lines::tail(history, path, extent).map_err(files::naming(path)),
         (Storage::Files(_), None) => Err(io::Error::new(io::ErrorKind::NotFound, "the event names no transcript")),
     }
 }

@@ -6,7 +6,7 @@ use checkrein_engine::{Action, ToolCall};
 
 use crate::clients::client::Client;
 use crate::clients::event::{Event, EventKind, ToolRequest};
-use crate::clients::tools::{self, ToolKind};
+use crate::clients::tools::{self, Tool, ToolKind};
 use crate::clients::{ALL, DEFAULT};
 use crate::json::Object;
 
@@ -30,7 +30,12 @@ pub fn call(
     ToolRequest { tool: name, input, equivalent, .. }: &ToolRequest,
     sender: &Client,
 ) -> Result<Option<(ToolKind, ToolCall)>, String> {
-    let all = sender.hooked_tools().chain(ALL.iter().flat_map(|client| client.hooked_tools()));
+    // A prefix as loose as some clients' would claim any tool's name.
+    let is_mcp = |tool: &&Tool| matches!(tool.kind, ToolKind::Mcp(_));
+    let named =
+        sender.hooked_tools().chain(ALL.iter().flat_map(|client| client.hooked_tools())).filter(|it| !is_mcp(it));
+    let is_named = named.clone().any(|tool| tool.name == name);
+    let all = named.chain(sender.hooked_tools().filter(|tool| is_mcp(tool) && !is_named));
     let mut fault = name.is_empty().then(|| "the event names no tool".to_owned());
     for (kind, decoded) in all.filter_map(|tool| Some((tool.kind, tool.action(name, input)?))) {
         match decoded {

@@ -34,6 +34,10 @@ impl Outcome {
             Response::ToolCall(response) => (protocol.encode_call)(response),
             Response::Answers(answers) => (protocol.encode_answers)(answers),
             Response::TurnEnd(StopResponse::Push(feedback)) => (protocol.encode_push)(feedback),
+            Response::Context(kind, lines) => match protocol.events.iter().find(|(known, _)| known == kind) {
+                Some((_, event)) if !lines.is_empty() => (protocol.encode_context)(event, &lines.join("\n\n")),
+                _ => Reply::default(),
+            },
             Response::TurnEnd(StopResponse::Pass) | Response::NoOpinion => Reply::default(),
         };
         reply.with(protocol.notice_key, self.notices.text()).into_json()

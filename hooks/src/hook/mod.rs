@@ -1,13 +1,16 @@
 //! Reads the event that a client sends, and hands it to the handler for its kind.
 
+mod after_call;
 pub mod context;
 mod decode;
 pub mod emit;
 mod failure;
+mod gates;
 mod patches;
 mod prompt;
 mod question;
 mod save;
+mod session_start;
 mod stop;
 mod tool_call;
 
@@ -81,10 +84,16 @@ fn dispatch(context: &mut Context, payload: &Payload) -> Result<Response, String
             _ => Response::NoOpinion,
         },
         Payload::TurnEnd(end) => Response::TurnEnd(stop::handle(context, end)),
-        Payload::Prompt(text) => {
-            prompt::handle(context, text);
-            Response::NoOpinion
+        Payload::Prompt(text) => Response::Context(EventKind::Prompt, prompt::handle(context, text)),
+        // A call that cannot be read was a fault before it ran.
+        Payload::AfterCall(request) => match decode::call(request, context.client) {
+            Ok(Some((_, call))) => Response::Context(EventKind::AfterCall, after_call::handle(context, &call, request)),
+            _ => Response::NoOpinion,
+        },
+        Payload::SessionStart(Some(moment)) => {
+            Response::Context(EventKind::SessionStart, session_start::handle(context, *moment))
         }
+        Payload::SessionStart(None) => Response::NoOpinion,
         Payload::Failure(details) => {
             failure::handle(context, details.as_ref());
             Response::NoOpinion

@@ -1,4 +1,4 @@
-//! A message from the person: the moment for a checkpoint, and the start of what counts as the agent's own work.
+//! A message from the person: the moment for a checkpoint and for notes, and the start of the agent's own work.
 
 use std::io;
 use std::time::Duration;
@@ -22,19 +22,29 @@ use crate::sys::process;
 pub const CHECKPOINT_TIME: Duration = Duration::from_millis(750);
 const LONGEST_EXCERPT: usize = 200;
 
-pub fn handle(context: &mut Context, text: &str) {
+/// Returns the notes for the agent.
+pub fn handle(context: &mut Context, text: &str) -> Vec<String> {
     let wording = context.client.history.wording;
     let machine = Machine::at(context.origin.folder.as_deref());
     // Some clients send a stop hook's feedback by this way too, and that goes on with the same turn.
-    if typed::feedback(text.trim_start(), wording).is_some() || !Policy::users_own().saves() {
-        return;
+    if typed::feedback(text.trim_start(), wording).is_some() {
+        return Vec::new();
     }
+    let mut policy = Policy::load(machine.path(), &[]);
     let words = typed::words(&text[..text.floor_char_boundary(64 << 10)], wording).unwrap_or_default();
     let excerpt = redact_prose(&words[..words.floor_char_boundary(4 * LONGEST_EXCERPT)]);
     let excerpt = &excerpt[..excerpt.floor_char_boundary(LONGEST_EXCERPT)];
-    if let Err(error) = take(&machine, &context.origin.session, excerpt) {
+    if policy.saves()
+        && let Err(error) = take(&machine, &context.origin.session, excerpt)
+    {
         context.notices.report("prompt", &format!("no whole checkpoint could be made: {error}"));
     }
+    // Broken files are named at each call. Here the person hears only of notes that wait for trust.
+    policy.awaiting_trust.clear();
+    let notes = policy.notes_for(if words.is_empty() { text } else { &words });
+    policy.problems.clear();
+    context.notices.tell_about(&policy, &context.origin.session, false);
+    notes
 }
 
 fn take(machine: &Machine, session: &str, excerpt: &str) -> io::Result<()> {

@@ -3,15 +3,17 @@
 use std::io;
 use std::time::Duration;
 
-use checkrein_engine::Host;
-use checkrein_engine::binary::stop::{Cause, Entry, Judge, Ruling, Turn};
+use checkrein_engine::binary::rules::Moment;
+use checkrein_engine::binary::stop::{Attempt, CallRecord, Cause, Entry, Judge, Need, Ruling, Turn, Unmet};
+use checkrein_engine::{Action, FileOperation, Host, Level};
 
 use super::context::Context;
+use crate::checks;
 use crate::clients::event::TurnEnd;
 use crate::clients::response::StopResponse;
 use crate::ending::Ending;
 use crate::ending::pushes::{Claim, PushCounter};
-use crate::history;
+use crate::history::{self, listener::Extent};
 use crate::looping::stage::{self, LoopAnswer};
 use crate::policy::Policy;
 use crate::state::log::{self, Decision};
@@ -43,7 +45,10 @@ pub fn handle(context: &mut Context, end: &TurnEnd) -> StopResponse {
     let is_continuation = end.is_continuation.unwrap_or_else(|| entries.is_empty() || turn.rounds().len() > 1);
     let counter = PushCounter { session: &origin.session, turn_id: &end.turn_id, turn: &turn, is_continuation };
     let judge = Judge::default();
-    let ending = Ending::new(&judge, &turn, &mut policy, &machine);
+    let mut ending = Ending::new(&judge, &turn, &mut policy, &machine);
+    if !end.is_planning && judge.exemption(&turn).is_none() {
+        ending.unmet_gates.extend(failed_checks(&turn, &mut policy, &machine, &origin.session));
+    }
 
     // The first of these that applies decides: plan mode, a loop, the judge.
     let response = if end.is_planning {
@@ -77,10 +82,29 @@ pub fn handle(context: &mut Context, end: &TurnEnd) -> StopResponse {
     response
 }
 
+/// Runs the checks that are due at a stop. One about changed files is left out after a turn that could change none.
+fn failed_checks(turn: &Turn, policy: &mut Policy, machine: &Machine, session: &str) -> Vec<Unmet> {
+    let may_change = |record: &CallRecord| match &record.call.action {
+        Action::Files(operations) => !matches!(operations[..], [FileOperation::Read { .. }]),
+        action => matches!(action, Action::Shell { .. } | Action::Agent { .. } | Action::Mcp { .. }),
+    };
+    let mut due = policy.checks_at(Moment::Stop, machine);
+    due.retain(|due| due.files.is_empty() || turn.calls_of_work().any(may_change));
+    let unmet = |failure: checks::Failure| Unmet {
+        need: Need::Check(failure.report()),
+        id: failure.id,
+        reason: failure.reason,
+        cause: String::new(),
+        attempt: Attempt::Failed,
+        only_warns: failure.level == Level::Warn,
+    };
+    checks::run(&due, machine, session).into_iter().map(unmet).collect()
+}
+
 /// An older client gives no final text, and may call the hook just before it writes that down.
 fn transcript(Context { client, origin, .. }: &Context, end: &TurnEnd) -> io::Result<Vec<Entry>> {
     const POLLS: usize = 10;
-    let read = || history::tail(&client.history, &origin.session, origin.transcript.as_deref());
+    let read = || history::tail(&client.history, &origin.session, origin.transcript.as_deref(), Extent::Turn);
     for _ in 0..POLLS {
         let entries = read()?;
         if end.final_text.is_some() || Turn::recorded(&entries).last_words().is_some() {

@@ -5,7 +5,7 @@ use checkrein_engine::binary::text::RedactedCommand;
 use checkrein_engine::{Action, Command, Host, Level, ToolCall, Verdict};
 
 use super::context::Context;
-use super::{patches, save};
+use super::{gates, patches, save};
 use crate::clients::client::Client;
 use crate::clients::event::{Equivalent, ToolRequest};
 use crate::clients::response::{CallResponse, NewCommand, Objection};
@@ -41,7 +41,7 @@ struct Judgement<'h> {
 }
 
 pub fn handle(context: &mut Context, call: &ToolCall, kind: ToolKind, request: &ToolRequest) -> CallResponse {
-    let (client, machine) = (context.client, machine_for(call, request, context));
+    let (client, machine) = (context.client, context.machine_for(call, request));
     let mut policy = Policy::load(machine.path(), &context.options.graphs);
     if context.options.for_terraphim && policy.graphs().is_empty() {
         policy.extra_graphs = GraphName::of_terraphim();
@@ -53,7 +53,7 @@ pub fn handle(context: &mut Context, call: &ToolCall, kind: ToolKind, request: &
     policy.leniency = policy.saves().then(|| Leniency::new(&context.origin.session));
 
     // Guard, replace, and guard the result.
-    let mut judgement = judge(call, may_rewrite, client, &machine, &mut policy).with_grant(call, kind, &machine);
+    let mut judgement = judge(call, may_rewrite, context, &machine, &mut policy).with_grant(call, kind, &machine);
 
     // Save. What passes only because of the copy is judged again if there is none.
     let mut saved = save::Saved::default();
@@ -61,7 +61,7 @@ pub fn handle(context: &mut Context, call: &ToolCall, kind: ToolKind, request: &
         let cause = || save::cause(call, policy.records_arguments());
         saved = save::before(cause, || judgement.foresight(call, &machine), &leniency.relied_on, &machine, context);
         if saved.lacks_work && !leniency.relied_on.is_empty() && !judgement.is_granted {
-            judgement = judge(call, may_rewrite, client, &machine, &mut policy).with_grant(call, kind, &machine);
+            judgement = judge(call, may_rewrite, context, &machine, &mut policy).with_grant(call, kind, &machine);
         }
     }
 
@@ -104,30 +104,24 @@ pub fn handle(context: &mut Context, call: &ToolCall, kind: ToolKind, request: &
     response
 }
 
-fn machine_for(call: &ToolCall, request: &ToolRequest, context: &Context) -> Machine {
-    let machine = Machine::at(context.origin.folder.as_deref());
-    match (&request.folder, &call.action) {
-        (Some(folder), _) | (_, Action::Shell { folder: Some(folder), .. }) => machine.moved_to(folder),
-        _ => machine,
-    }
-}
-
 fn judge<'h>(
     call: &ToolCall,
     may_rewrite: bool,
-    client: &Client,
+    context: &mut Context,
     machine: &'h Machine,
     policy: &mut Policy,
 ) -> Judgement<'h> {
     let Action::Shell { command, .. } = &call.action else {
-        let verdict = policy.judge_call(call, machine);
+        let mut verdict = policy.judge_call(call, machine);
+        gates::hold(&mut verdict, call, context, machine, policy);
         return Judgement { message: review::message(&verdict), verdict, ..Judgement::default() };
     };
-    let command = Command::new(command, machine);
+    let command = Command::new(command, machine).with_input(&call.input);
     let Review { mut verdict, rewrite, mut is_on_rewrite } = review::review(&command, policy, may_rewrite);
     let rewrite = rewrite.map(|rewrite| rewrite.command.text().to_owned());
     let mut patches = Vec::new();
-    for (folder, patch) in patches::in_shell(&command, client.protocol.patch_programs) {
+    gates::hold(&mut verdict, call, context, machine, policy);
+    for (folder, patch) in patches::in_shell(&command, context.client.protocol.patch_programs) {
         let on_patch = policy.judge_call(&patch, &machine.moved_to(&folder));
         patches.push((folder, patch, on_patch.level() >= Some(Level::Ask)));
         if on_patch.level() > verdict.level() {

@@ -28,7 +28,14 @@ pub fn of(client: &Client) -> Vec<Subscription> {
                 add(tools(ToolKind::is_guarded), 10, "commands go unchecked");
                 add(tools(|kind| kind == ToolKind::Question), 60, "a loop's predictor answers no question");
                 add(tools(|kind| kind == ToolKind::Worktree), 10, "a worktree can be removed with the work in it");
+                add(
+                    tools(ToolKind::is_watched),
+                    10,
+                    "rules about reads, searches, fetches, sub-agents and MCP tools do not apply",
+                );
             }
+            EventKind::AfterCall => add(tools(ToolKind::is_guarded), 60, "no check runs after an edit or a command"),
+            EventKind::SessionStart => add(Vec::new(), 60, "no note or check comes at the start of a session"),
             EventKind::SkillCommand => add(Vec::new(), 10, "the shell commands in skills go unchecked"),
             EventKind::TurnEnd => add(Vec::new(), 60, "stops, gates and loops go unchecked"),
             EventKind::Prompt => {
@@ -43,7 +50,7 @@ pub fn of(client: &Client) -> Vec<Subscription> {
 
 impl Subscription {
     pub fn is_guard(&self) -> bool {
-        self.tools.iter().any(|tool| tool.kind.is_guarded())
+        self.kind == EventKind::ToolCall && self.tools.iter().any(|tool| tool.kind.is_guarded())
     }
 
     /// The guard's own subscription, and those for the other ways in which something destructive can run.
@@ -52,7 +59,10 @@ impl Subscription {
     }
 
     pub fn name(&self) -> &'static str {
-        self.tools.first().filter(|_| !self.is_guard()).map_or(self.event, |tool| tool.name)
+        self.tools
+            .first()
+            .filter(|_| self.kind == EventKind::ToolCall && !self.is_guard())
+            .map_or(self.event, |tool| tool.name)
     }
 
     /// The main tool of each kind that changes files.
@@ -63,7 +73,11 @@ impl Subscription {
 
     /// The group in a settings file that has `command` run for this.
     pub fn group(&self, dialect: &Dialect, command: &str) -> Value {
-        let matcher = self.tools.iter().map(|tool| tool.name).collect::<Vec<_>>().join("|");
+        let is_mcp = |tool: &&Tool| matches!(tool.kind, ToolKind::Mcp(_));
+        let names = self.tools.iter().map(|tool| format!("{}{}", tool.name, if is_mcp(tool) { ".*" } else { "" }));
+        let names = names.collect::<Vec<_>>().join("|");
+        // With a pattern in it, the list is a regular expression, which would match inside other names too.
+        let matcher = if self.tools.iter().any(is_mcp) { format!("^({names})$") } else { names };
         let timeout = self.seconds * dialect.timeout_units_per_second;
         let hooks = json!([{ "type": "command", "command": command, "timeout": timeout }]);
         if matcher.is_empty() { json!({ "hooks": hooks }) } else { json!({ "matcher": matcher, "hooks": hooks }) }

@@ -9,6 +9,7 @@ mod listing;
 mod problem;
 pub mod review;
 pub mod services;
+mod triggers;
 pub mod trust;
 
 use std::path::Path;

@@ -18,8 +18,12 @@ fn rule_reference() -> String {
         let state = if first.on_by_default { "On" } else { "Off" };
         write!(page, "\n## {}\n\n{}. {state} by default.\n\n| Rule | Level | Why | Instead | Stops | Passes |\n|---|---|---|---|---|---|\n", first.pack, first.pack_description).unwrap();
         for (_, rule) in pack {
-            let cells =
-                [cell(&rule.reason), cell(&rule.instead), code(&rule.must_match[0]), code(&rule.must_not_match[0])];
+            let cells = [
+                cell(&rule.reason),
+                cell(&rule.instead),
+                code(&rule.must_match[0].to_string()),
+                code(&rule.must_not_match[0].to_string()),
+            ];
             writeln!(page, "| `{}` | {} | {} |", rule.id, rule.level, cells.join(" | ")).unwrap();
         }
     }
@@ -36,21 +40,17 @@ fn the_rule_reference_is_current() {
 }
 
 #[test]
-fn the_schema_and_the_manual_have_every_key_of_the_built_in_rules() {
+fn the_manual_has_every_key_and_value_of_the_schema() {
     let schema: Value = serde_json::from_str(&Sandbox::new().run(&["rules", "schema"]).stdout).unwrap();
-    let (keys, manual) =
-        (&schema["definitions"]["Condition"]["properties"], fs::read_to_string(in_checkout("docs/rules.md")).unwrap());
-    let guard = Guard::default();
-    let conditions = guard.rules().list().into_iter().flat_map(|(_, rule)| guard.rules().conditions(&rule.id));
-    let mut used = BTreeSet::from(["file".to_owned(), "redirect".to_owned()]);
-    for (key, value) in conditions.flat_map(|json| serde_json::from_str::<serde_json::Map<_, _>>(&json).unwrap()) {
-        assert_has(&manual, &format!("`{key}`"));
-        if let Some(name) = value.as_str() {
-            assert_has(&manual, &format!("`{name}`"));
-        }
-        used.insert(key);
+    let manual = ["docs/rules.md", "docs/gates.md"].map(|page| fs::read_to_string(in_checkout(page)).unwrap()).concat();
+    let is_named = |name: &str| [format!("`{name}`"), format!("`{name} ="), format!(".{name}]"), format!("\"{name}\"`")].iter().any(|it| manual.contains(it));
+    let mut names = BTreeSet::new();
+    for definition in schema["definitions"].as_object().unwrap().values() {
+        names.extend(definition["properties"].as_object().into_iter().flatten().map(|(key, _)| key.as_str()));
+        names.extend(definition["enum"].as_array().into_iter().flatten().filter_map(Value::as_str));
     }
-    assert_eq!(used, keys.as_object().unwrap().keys().cloned().collect());
+    assert!(names.contains("adds") && names.contains("needs_call") && names.contains("has-hooks"));
+    assert_eq!(names.into_iter().filter(|name| !is_named(name)).collect::<Vec<_>>(), [""; 0]);
 }
 
 #[test]
@@ -58,7 +58,7 @@ fn the_toml_in_the_manual_loads() {
     let sandbox = Sandbox::new();
     let configs =
         ["README.md", "docs/configuration.md", "docs/stop.md", "docs/loop.md"].map(|page| (page, "config.toml"));
-    for (page, file) in configs.into_iter().chain([("docs/rules.md", "rules/a.toml")]) {
+    for (page, file) in configs.into_iter().chain([("docs/rules.md", "rules/a.toml"), ("docs/gates.md", "rules/a.toml")]) {
         let text = fs::read_to_string(in_checkout(page)).unwrap();
         for block in text.split("```toml\n").skip(1).filter_map(|rest| rest.split("```").next()) {
             sandbox.write(&format!(".config/checkrein/{file}"), block);

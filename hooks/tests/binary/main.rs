@@ -2,13 +2,17 @@
 
 mod cache;
 mod cases;
+mod checks_and_notes;
 mod clients;
 mod commit_filter;
+mod conditions;
+mod cookbook;
 mod docs;
 mod doctor;
 mod evidence;
 mod faults;
 mod gates;
+mod gates_before;
 mod graphs;
 mod history;
 mod hook;

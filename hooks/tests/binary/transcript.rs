@@ -81,6 +81,17 @@ impl<'a> Session<'a> {
         })
     }
 
+    /// Asks the hook about a call that is to come next, without recording it.
+    pub fn asks(&self, tool: &str, input: Value) -> Reply {
+        self.sends("PreToolUse", json!({ "tool_name": tool, "tool_input": input }))
+    }
+
+    pub fn sends(&self, name: &str, mut fields: Value) -> Reply {
+        let common = json!({ "session_id": self.id, "transcript_path": self.path, "cwd": self.sandbox.folder, "hook_event_name": name });
+        fields.as_object_mut().unwrap().extend(common.as_object().unwrap().clone());
+        self.sandbox.event(&fields)
+    }
+
     /// Ends the turn on `text`, and records any push as the client would.
     pub fn stop(&mut self, text: &str) -> Reply {
         self.say(text);

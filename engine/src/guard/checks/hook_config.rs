@@ -15,7 +15,7 @@ pub fn is_weakened(subject: &Subject<'_>, target: &Target, host: &dyn Host) -> b
         Act::File { operation: FileOperation::Edit { replacements, .. }, .. } => {
             replacements.iter().map(|it| (format!("{}\n", it.old), format!("{}\n", it.new))).unzip()
         }
-        Act::File { .. } | Act::Other(_) => return false,
+        Act::File { .. } | Act::Other { .. } => return false,
         Act::Run { invocation, .. } if target.effect == Effect::Edit => {
             invocation.words.iter().map(|word| substitution(&word.text)).unzip()
         }

@@ -22,7 +22,7 @@ pub fn holds(check: Check, line: &Line<'_>, subject: &Subject<'_>, targets: &[Ta
         (Check::ChangesHooks, _) => !settings::keeps_hooks(subject, host),
         (Check::WeakensHookConfig, _) => targets.iter().any(|target| hook_config::is_weakened(subject, target, host)),
         (_, Act::Run { index, .. }) => holds_for_run(check, line, index),
-        (_, Act::File { .. } | Act::Other(_)) => false,
+        (_, Act::File { .. } | Act::Other { .. }) => false,
     }
 }
 

@@ -30,7 +30,7 @@ fn stands_in_for_hook(host: &dyn Host, subject: &Subject<'_>, target: &Target) -
             run.writes.iter().map(|it| &*it.content).chain(run.input.iter().map(|it| &*it.text)).collect()
         }
         Act::File { operation, .. } => operation.texts(),
-        Act::Other(_) => Vec::new(),
+        Act::Other { .. } => Vec::new(),
     };
     let is_stub = match &target.source {
         Some(source) => matches!(paths::file_name(&source.path), "true" | "null"),

@@ -53,7 +53,7 @@ pub fn weigh(loss: Loss, line: &Line<'_>, subject: &Subject<'_>, targets: &[Targ
         (Loss::TooLargeToSave, _) => too_large(destroyed(line, subject)),
         (_, Act::Run { invocation, .. }) => discards::stakes(loss, invocation, line, index),
         // A file tool names no revision or branch, so the question is about the repository as a whole.
-        (_, Act::File { .. } | Act::Other(_)) => discards::stakes(
+        (_, Act::File { .. } | Act::Other { .. }) => discards::stakes(
             loss,
             &Invocation { folder: host.folder().to_owned(), ..Invocation::default() },
             line,

@@ -17,7 +17,7 @@ pub fn of(subject: &Subject<'_>, host: &dyn Host) -> Vec<Target> {
             effects::of_paths(invocation, host, Effect::Read, operands.iter().chain(&invocation.reads))
         }
         Act::File { operation: FileOperation::Read { path }, .. } => effects::of_read(path, false, host),
-        Act::Other(Action::Search { path, names, text: Some(_) }) => {
+        Act::Other { action: Action::Search { path, names, text: Some(_) }, .. } => {
             let folder = if path.is_empty() { "." } else { path };
             let named = wildcard::choices(names.trim_start_matches("**/")).into_iter().filter(|name| !name.is_empty());
             let named = named.flat_map(|name| effects::of_read(&format!("{folder}/{name}"), true, host));

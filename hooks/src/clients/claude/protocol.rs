@@ -18,6 +18,8 @@ const EVENTS: &[(EventKind, &str)] = &[
     (EventKind::Failure, "StopFailure"),
     (EventKind::Prompt, "UserPromptSubmit"),
     (EventKind::SkillCommand, SKILL_COMMAND),
+    (EventKind::AfterCall, "PostToolUse"),
+    (EventKind::SessionStart, "SessionStart"),
 ];
 
 pub const PROTOCOL: Protocol = Protocol {
@@ -38,6 +40,10 @@ fn decode<'a>(fields: &Object<'a>) -> Option<Event<'a>> {
         request.accepts_rewrite = request.tool != "Bash" || !request.input.has("timeout_ms");
         request.is_attended = env::var_os("CLAUDE_CODE_SESSION_ATTENDED").is_some_and(|value| value == "1")
             && fields.word("permission_mode") != "dontAsk";
+        if let Some((agent, main)) = fields.get("agent_id").string().zip(event.origin.transcript.as_ref()) {
+            event.origin.subagent_transcript =
+                Some(main.with_extension("").join(format!("subagents/agent-{agent}.jsonl")));
+        }
         if request.tool == EXIT_WORKTREE {
             request.equivalent = worktree::removal(&request.input, &mut event.origin);
         }

@@ -3,8 +3,10 @@
 use checkrein_engine::binary::stop::Task;
 use checkrein_engine::{Action, FileOperation, Replacement};
 
-use crate::clients::tools::ToolKind::{Edit, Fetch, Question, Read, Shell, Tasks, Worktree, Write};
-use crate::clients::tools::{Decoded, Tool, edit, fetch, is_open, multi_edit, read, shell, task_list, write};
+use crate::clients::tools::ToolKind::{Agent, Edit, Fetch, Question, Read, Search, Shell, Tasks, Worktree, Write};
+use crate::clients::tools::{
+    Decoded, Tool, agent, edit, fetch, is_open, multi_edit, read, search, shell, task_list, web_search, write,
+};
 use crate::json::Object;
 
 pub const EXIT_WORKTREE: &str = "ExitWorktree";
@@ -18,14 +20,19 @@ pub const TOOLS: &[Tool] = &[
     Tool::hooked("NotebookEdit", Edit, edit_cell),
     Tool::hooked(EXIT_WORKTREE, Worktree, |_| Ok(Action::Other)),
     Tool::hooked("AskUserQuestion", Question, |_| Ok(Action::Other)),
-    Tool::recorded("Read", Read, |input| read(input, "file_path")),
-    Tool::recorded("WebFetch", Fetch, fetch),
-    Tool::mcp("mcp__", "__"),
+    Tool::hooked("Read", Read, |input| read(input, "file_path")),
+    Tool::hooked("Grep", Search, |input| search(input, &["path"], &["glob"], Some("pattern"))),
+    Tool::hooked("Glob", Search, |input| search(input, &["path"], &["pattern"], None)),
+    Tool::hooked("WebFetch", Fetch, fetch),
+    Tool::hooked("WebSearch", Fetch, web_search),
+    Tool::hooked("Agent", Agent, |input| agent(input, "subagent_type", "general-purpose")),
+    Tool::hooked("Task", Agent, |input| agent(input, "subagent_type", "general-purpose")),
     Tool::recorded("TodoWrite", Tasks, |input| task_list(input, "todos", "content")),
     Tool::recorded("TaskCreate", Tasks, |input| Ok(task(input, true))),
     Tool::recorded("TaskUpdate", Tasks, |input| {
         Ok(task(input, is_open(&input.get("status").string().ok_or("status")?)))
     }),
+    Tool::mcp("mcp__", "__"),
 ];
 
 fn edit_cell(input: &Object) -> Decoded {

@@ -85,6 +85,8 @@ fn distrust(Registration { path, handler, .. }: &Registration, config: &Value) -
         "PreToolUse" => "pre_tool_use",
         "Stop" => "stop",
         "UserPromptSubmit" => "user_prompt_submit",
+        "PostToolUse" => "post_tool_use",
+        "SessionStart" => "session_start",
         _ => return None,
     };
     let key = |path: &Path| format!("{}:{event}:{}:{}", path.display(), handler.place.0, handler.place.1);
@@ -116,7 +118,7 @@ fn hash(event: &str, matcher: Option<&str>, fields: &Value) -> Option<String> {
         hook[known] = value.clone();
     }
     let mut identity = json!({ "event_name": event, "hooks": [hook] });
-    if let Some(matcher) = matcher.filter(|_| event == "pre_tool_use") {
+    if let Some(matcher) = matcher.filter(|_| !matches!(event, "stop" | "user_prompt_submit")) {
         identity["matcher"] = matcher.into();
     }
     identity.sort_all_objects();

@@ -10,6 +10,8 @@ const EVENTS: &[(EventKind, &str)] = &[
     (EventKind::ToolCall, common::PRE_TOOL_USE),
     (EventKind::TurnEnd, "Stop"),
     (EventKind::Prompt, "UserPromptSubmit"),
+    (EventKind::AfterCall, "PostToolUse"),
+    (EventKind::SessionStart, "SessionStart"),
 ];
 
 pub const PROTOCOL: Protocol = Protocol {
@@ -35,7 +37,7 @@ fn decode<'a>(fields: &Object<'a>) -> Option<Event<'a>> {
     let Event { mut origin, mut payload } =
         common::decode(fields, EVENTS, |fields| common::turn_end(fields, "turn_id"))?;
     // A call's `cwd` is its own. A live session, which has a transcript, starts the hook in the session's folder.
-    if let Payload::ToolCall(request) = &mut payload
+    if let Payload::ToolCall(request) | Payload::AfterCall(request) = &mut payload
         && origin.transcript.as_ref().is_some_and(|path| path.exists())
     {
         request.folder = origin.folder.take();

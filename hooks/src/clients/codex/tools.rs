@@ -2,8 +2,8 @@
 
 use checkrein_engine::Action;
 
-use crate::clients::tools::ToolKind::{Patch, Read, Shell, Tasks};
-use crate::clients::tools::{Decoded, Tool, patch, read, shell, task_list};
+use crate::clients::tools::ToolKind::{Agent, Patch, Read, Shell, Tasks};
+use crate::clients::tools::{Decoded, Tool, agent, patch, read, shell, task_list};
 use crate::json::{Json, Object};
 
 pub const TOOLS: &[Tool] = &[
@@ -14,9 +14,10 @@ pub const TOOLS: &[Tool] = &[
     Tool::recorded("shell_command", Shell, exec),
     Tool::recorded("local_shell", Shell, exec),
     Tool::recorded("container.exec", Shell, exec),
-    Tool::recorded("view_image", Read, |input| read(input, "path")),
-    Tool::mcp("mcp__", "__"),
+    Tool::hooked("view_image", Read, |input| read(input, "path")),
+    Tool::hooked("spawn_agent", Agent, |input| agent(input, "agent_type", "default")),
     Tool::recorded("update_plan", Tasks, |input| task_list(input, "plan", "step")),
+    Tool::mcp("mcp__", "__"),
 ];
 
 /// In a transcript, the patch may be the whole input.

@@ -7,14 +7,21 @@ use crate::clients::response::{CallResponse, Reply};
 use crate::json::Object;
 
 const BEFORE_TOOL: &str = "BeforeTool";
-const EVENTS: &[(EventKind, &str)] =
-    &[(EventKind::ToolCall, BEFORE_TOOL), (EventKind::TurnEnd, "AfterAgent"), (EventKind::Prompt, "BeforeAgent")];
+const EVENTS: &[(EventKind, &str)] = &[
+    (EventKind::ToolCall, BEFORE_TOOL),
+    (EventKind::TurnEnd, "AfterAgent"),
+    (EventKind::Prompt, "BeforeAgent"),
+    (EventKind::AfterCall, "AfterTool"),
+    (EventKind::SessionStart, "SessionStart"),
+];
 const SESSION_VARIABLE: &str = "GEMINI_SESSION_ID";
 
 pub const PROTOCOL: Protocol = Protocol {
     events: EVENTS,
-    // Its events' names are its own, and it would run a call that was denied in any other form.
-    has_sent: |fields| EventKind::of(fields.word(common::EVENT_KEY), EVENTS).is_some(),
+    // It would run a call that was denied in any other form. The start of a session has the same name and reply everywhere.
+    has_sent: |fields| {
+        EventKind::of(fields.word(common::EVENT_KEY), EVENTS).is_some_and(|kind| kind != EventKind::SessionStart)
+    },
     decode: |fields| common::decode(fields, EVENTS, turn_end),
     encode_call,
     trial_event: |session, tool, input| common::tool_event(BEFORE_TOOL, session, tool, input),

@@ -1,20 +1,35 @@
 //! Gemini CLI's tools.
 
-use checkrein_engine::Action;
+use checkrein_engine::{Action, FileOperation};
 
-use crate::clients::tools::ToolKind::{Edit, Fetch, Read, Shell, Tasks, Write};
-use crate::clients::tools::{Decoded, Tool, edit, fetch, read, shell, task_list, write};
+use crate::clients::tools::ToolKind::{Agent, Edit, Fetch, Read, Search, Shell, Tasks, Write};
+use crate::clients::tools::{Decoded, Tool, agent, edit, fetch, read, search, shell, task_list, web_search, write};
 use crate::json::Object;
 
 pub const TOOLS: &[Tool] = &[
     Tool::hooked("run_shell_command", Shell, |input| shell(input, &["dir_path"])),
     Tool::hooked("write_file", Write, |input| write(input, "file_path", "content")),
     Tool::hooked("replace", Edit, |input| edit(input, "file_path", "old_string", "new_string")),
-    Tool::recorded("read_file", Read, |input| read(input, "file_path").or_else(|_| read(input, "absolute_path"))),
-    Tool::recorded("web_fetch", Fetch, |input| fetch(input).or_else(|_| fetch_in_prompt(input))),
-    Tool::mcp("mcp_", "_"),
+    Tool::hooked("read_file", Read, |input| read(input, "file_path").or_else(|_| read(input, "absolute_path"))),
+    Tool::hooked("read_many_files", Read, read_many),
+    Tool::hooked("grep_search", Search, grep),
+    Tool::hooked("search_file_content", Search, grep),
+    Tool::hooked("glob", Search, |input| search(input, &["dir_path", "path"], &["pattern"], None)),
+    Tool::hooked("web_fetch", Fetch, |input| fetch(input).or_else(|_| fetch_in_prompt(input))),
+    Tool::hooked("google_web_search", Fetch, web_search),
+    Tool::hooked("invoke_agent", Agent, |input| agent(input, "agent_name", "")),
     Tool::recorded("write_todos", Tasks, |input| task_list(input, "todos", "description")),
+    Tool::mcp("mcp_", "_"),
 ];
+
+fn grep(input: &Object) -> Decoded {
+    search(input, &["dir_path", "path"], &["include_pattern", "include"], Some("pattern"))
+}
+
+fn read_many(input: &Object) -> Decoded {
+    let paths = input.any(&["include", "paths"]).texts();
+    Ok(Action::Files(paths.iter().map(|path| FileOperation::Read { path: path.to_string() }).collect()))
+}
 
 /// The first address in a request that is put in words.
 fn fetch_in_prompt(input: &Object) -> Decoded {

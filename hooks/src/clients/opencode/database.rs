@@ -14,7 +14,7 @@ use super::transcript::{END_OF_MESSAGE, reader};
 use super::wording::WORDING;
 use crate::history::builder::{Builder, Reader};
 use crate::history::format::{Database, HistoryFormat, LONGEST_TAIL, Storage};
-use crate::history::listener::{Listener, Scope, SessionInfo};
+use crate::history::listener::{Extent, Listener, Scope, SessionInfo};
 use crate::history::tally::Tally;
 use crate::json::Object;
 use crate::sys::text::lossy;
@@ -109,11 +109,11 @@ fn role(message: &[u8]) -> Option<String> {
     Object::parse(&lossy(message)).ok()?.get("role").string()
 }
 
-fn tail(session: &str, named: Option<&Path>) -> io::Result<Vec<Entry>> {
+fn tail(session: &str, named: Option<&Path>, extent: Extent) -> io::Result<Vec<Entry>> {
     let paths = named.map_or_else(places, |path| Ok(vec![path.to_owned()]))?;
     let mut failure = io::Error::new(io::ErrorKind::NotFound, format!("opencode's database has no session {session}"));
     for path in paths.iter().filter(|path| named.is_some() || path.exists()) {
-        match with_snapshot(path, |database| last_messages(database, session)) {
+        match with_snapshot(path, |database| last_messages(database, session, extent)) {
             Ok(messages) if messages.is_empty() => {}
             Ok(messages) => {
                 let (mut reader, mut builder) = (reader(), Builder::default());
@@ -126,8 +126,8 @@ fn tail(session: &str, named: Option<&Path>) -> io::Result<Vec<Entry>> {
     Err(failure)
 }
 
-/// The rows of each message, newest first, back to one that was typed.
-fn last_messages(database: &Connection, session: &str) -> rusqlite::Result<Vec<Vec<Vec<u8>>>> {
+/// The rows of each message, newest first.
+fn last_messages(database: &Connection, session: &str, extent: Extent) -> rusqlite::Result<Vec<Vec<Vec<u8>>>> {
     let mut parts = database.prepare("SELECT data FROM part WHERE message_id = ?1 ORDER BY id")?;
     let mut query =
         database.prepare("SELECT id, data FROM message WHERE session_id = ?1 ORDER BY time_created DESC, id DESC")?;
@@ -142,7 +142,7 @@ fn last_messages(database: &Connection, session: &str) -> rusqlite::Result<Vec<V
         }
         size += rows.iter().map(|row| row.len() as u64).sum::<u64>();
         messages.push(rows);
-        if trial.has_start_of_work() || size >= LONGEST_TAIL {
+        if (extent == Extent::Turn && trial.has_start_of_work()) || size >= LONGEST_TAIL {
             break;
         }
     }

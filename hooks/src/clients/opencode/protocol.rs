@@ -13,6 +13,8 @@ const EVENTS: &[(EventKind, &str)] = &[
     (EventKind::TurnEnd, "session.idle"),
     (EventKind::Failure, "session.error"),
     (EventKind::Prompt, "chat.message"),
+    (EventKind::AfterCall, "tool.execute.after"),
+    (EventKind::SessionStart, "session.start"),
 ];
 
 pub const PROTOCOL: Protocol = Protocol {
@@ -21,6 +23,7 @@ pub const PROTOCOL: Protocol = Protocol {
     has_sent: is_tool_call,
     decode,
     encode_call,
+    encode_context: |_, text| Reply::default().with("additionalContext", text),
     trial_event: |id, tool, input| json!({ "input": { "tool": tool, "sessionID": id }, "output": { "args": input } }),
     decision_pointer: "/decision",
     session_variables: &["OPENCODE_SESSION_ID"],
@@ -39,6 +42,7 @@ fn decode<'a>(fields: &Object<'a>) -> Option<Event<'a>> {
         session: about.text("sessionID").into_owned(),
         transcript: common::transcript(fields),
         folder: fields.get("cwd").string(),
+        ..Origin::default()
     };
     let payload = match kind {
         EventKind::ToolCall | EventKind::SkillCommand => {
@@ -50,6 +54,8 @@ fn decode<'a>(fields: &Object<'a>) -> Option<Event<'a>> {
             ..TurnEnd::default()
         }),
         EventKind::Prompt => Payload::Prompt(fields.text("prompt").into_owned()),
+        EventKind::AfterCall => Payload::AfterCall(ToolRequest::new(about.text("tool"), about.get("args").object())),
+        EventKind::SessionStart => Payload::SessionStart(common::moment(fields.word("source"))),
         EventKind::Failure => {
             let error: Value = about.get("error").decode().unwrap_or_default();
             Payload::Failure(Some(json!({

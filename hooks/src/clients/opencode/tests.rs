@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 use super::CLIENT;
 use super::install::PLUGIN;
 use crate::clients::tests::assert_asset_is_current;
+use crate::history::listener::Extent;
 use crate::history::tail;
 use crate::history::testing::{assert_own_wording, outline, read};
 
@@ -58,8 +59,8 @@ fn the_tail_is_read_while_opencode_is_writing() {
         "ClientText(down)",
         "Compaction",
     ];
-    assert_eq!(outline(&tail(&CLIENT.history, "s", Some(&path)).unwrap()), expected);
-    assert!(tail(&CLIENT.history, "another", Some(&path)).is_err());
+    assert_eq!(outline(&tail(&CLIENT.history, "s", Some(&path), Extent::Turn).unwrap()), expected);
+    assert!(tail(&CLIENT.history, "another", Some(&path), Extent::Turn).is_err());
 }
 
 #[test]
@@ -76,7 +77,7 @@ fn its_wording_counts_in_no_other_client() {
 
 #[test]
 fn the_plugin_sends_every_hooked_tool() {
-    let names: Vec<_> = CLIENT.hooked_tools().map(|tool| tool.name).collect();
+    let names: Vec<_> = CLIENT.hooked_tools().map(|tool| tool.name).filter(|name| !name.is_empty()).collect();
     let line = PLUGIN.source.lines().find(|line| line.starts_with("const TOOLS = ")).unwrap();
     assert_asset_is_current("opencode.js", &PLUGIN.source.replace(line, &format!("const TOOLS = {names:?};")));
 }

@@ -1,7 +1,9 @@
-//! opencode's tools. Nothing marks the name of an MCP server's tool as one.
+//! opencode's tools. Nothing marks an MCP server's tool, so any other name with an underscore is taken for one.
 
-use crate::clients::tools::ToolKind::{Edit, Fetch, Patch, Read, Shell, Tasks, Write};
-use crate::clients::tools::{Tool, edit, fetch, multi_edit, patch, read, shell, task_list, write};
+use crate::clients::tools::ToolKind::{Agent, Edit, Fetch, Patch, Read, Search, Shell, Tasks, Write};
+use crate::clients::tools::{
+    Tool, agent, edit, fetch, multi_edit, patch, read, search, shell, task_list, web_search, write,
+};
 
 pub const TOOLS: &[Tool] = &[
     Tool::hooked("bash", Shell, |input| shell(input, &["workdir"])),
@@ -10,7 +12,12 @@ pub const TOOLS: &[Tool] = &[
     Tool::hooked("apply_patch", Patch, |input| patch(input.get("patchText"), "patchText")),
     Tool::recorded("multiedit", Edit, |input| multi_edit(input, "filePath", "oldString", "newString")),
     Tool::recorded("patch", Patch, |input| patch(input.get("patchText"), "patchText")),
-    Tool::recorded("read", Read, |input| read(input, "filePath")),
-    Tool::recorded("webfetch", Fetch, fetch),
+    Tool::hooked("read", Read, |input| read(input, "filePath")),
+    Tool::hooked("grep", Search, |input| search(input, &["path"], &["include"], Some("pattern"))),
+    Tool::hooked("glob", Search, |input| search(input, &["path"], &["pattern"], None)),
+    Tool::hooked("webfetch", Fetch, fetch),
+    Tool::hooked("websearch", Fetch, web_search),
+    Tool::hooked("task", Agent, |input| agent(input, "subagent_type", "general")),
     Tool::recorded("todowrite", Tasks, |input| task_list(input, "todos", "content")),
+    Tool::mcp("", "_"),
 ];

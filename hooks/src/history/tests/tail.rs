@@ -5,6 +5,7 @@ use checkrein_engine::binary::stop::Entry;
 use serde_json::{Value, json};
 
 use crate::clients::{ALL, DEFAULT};
+use crate::history::listener::Extent;
 use crate::history::testing::{lines, outline};
 use crate::history::{each_turn, tail};
 
@@ -19,7 +20,7 @@ fn said(text: &str) -> Value {
 fn tail_of(bytes: impl AsRef<[u8]>) -> std::io::Result<Vec<String>> {
     let file = tempfile::NamedTempFile::new().unwrap();
     fs::write(&file, bytes).unwrap();
-    tail(&DEFAULT.history, "s", Some(file.path())).map(|entries| outline(&entries))
+    tail(&DEFAULT.history, "s", Some(file.path()), Extent::Turn).map(|entries| outline(&entries))
 }
 
 #[test]
@@ -48,7 +49,7 @@ fn the_start_of_a_huge_transcript_is_not_read() {
     let mut file = tempfile::NamedTempFile::new().unwrap();
     file.seek(SeekFrom::Start(64 << 30)).unwrap();
     write!(file, "\n{}", lines(&[typed("go")])).unwrap();
-    assert_eq!(tail(&DEFAULT.history, "s", Some(file.path())).unwrap(), [Entry::Typed("go".to_owned())]);
+    assert_eq!(tail(&DEFAULT.history, "s", Some(file.path()), Extent::Turn).unwrap(), [Entry::Typed("go".to_owned())]);
 }
 
 #[test]
@@ -58,10 +59,10 @@ fn what_is_no_transcript_is_an_error() {
     assert!(std::process::Command::new("mkfifo").arg(&pipe).status().unwrap().success());
     for client in ALL {
         for path in [&pipe, &folder.path().join("missing"), folder.path()] {
-            assert!(tail(&client.history, "s", Some(path)).is_err());
+            assert!(tail(&client.history, "s", Some(path), Extent::Turn).is_err());
         }
     }
-    assert!(tail(&DEFAULT.history, "s", None).is_err());
+    assert!(tail(&DEFAULT.history, "s", None, Extent::Turn).is_err());
     assert!(tail_of("plain text\n").is_err());
     assert!(tail_of("").unwrap().is_empty());
 }

@@ -1,0 +1,19 @@
+//! A tool call that has run: the moment for checks.
+
+use checkrein_engine::ToolCall;
+
+use super::context::Context;
+use crate::checks::{self, Failure};
+use crate::clients::event::ToolRequest;
+use crate::policy::Policy;
+
+/// What the agent is told.
+pub fn handle(context: &mut Context, call: &ToolCall, request: &ToolRequest) -> Vec<String> {
+    let machine = context.machine_for(call, request);
+    let mut policy = Policy::load(machine.path(), &[]);
+    let due = policy.checks_after(call, &machine);
+    // Broken files were named just before the call.
+    policy.problems.clear();
+    context.notices.tell_about(&policy, &context.origin.session, false);
+    checks::run(&due, &machine, &context.origin.session).iter().map(Failure::message).collect()
+}
