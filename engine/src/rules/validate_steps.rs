@@ -54,7 +54,7 @@ fn gate(gate: &Gate) -> Result<(), Fault> {
     require(
         gate.needs_work() || gate.is_about_words(),
         "",
-        "nothing could meet this gate; it needs `run`, its command, or else `needs_change` or `needs_call`",
+        "a gate needs `run`, its command, or else `needs_change` or `needs_call`; nothing could meet this gate",
     )?;
     require(before.is_empty() || !gate.is_about_words(), "before", "a call has no final message to match")?;
     let can_compare = !before.is_empty() && !needs_call.is_empty();

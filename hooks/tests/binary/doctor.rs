@@ -47,7 +47,7 @@ fn each_fault_is_named_with_its_fix() {
         (replace("\"timeout\": 10", "\"async\": true"), "async", "install"),
         (replace("\"timeout\": 60", "\"timeout\": 5"), "Stop hook is in", "install"),
         (replace("StopFailure", "SessionEnd"), "API failures go unrecorded", "checkrein install claude"),
-        (replace("Bash", "Read"), "leaves out Bash", "install"),
+        (replace("Bash", "Skill"), "leaves out Bash", "install"),
         (
             "mkdir -p ~/.config/checkrein; echo 'kg = 1' > ~/.config/checkrein/config.toml".to_owned(),
             "config.toml:1:",
@@ -100,11 +100,12 @@ fn a_mode_without_hooks_is_named_wherever_it_is_set() {
 
 #[test]
 fn commas_in_a_matcher_and_one_command_in_two_files_are_no_faults() {
+    const LIST: &str = "Bash|Monitor|Write|Edit|MultiEdit|NotebookEdit";
     let sandbox = installed();
     let settings = sandbox.read(".claude/settings.json");
     sandbox.write("repo/.claude/settings.json", &settings);
     for (separator, code) in [(",", 0), (", ", 0), (",mcp__a-b|", 0), (".*,", 1), (" ", 1)] {
-        sandbox.write(".claude/settings.json", settings.replace('|', separator));
+        sandbox.write(".claude/settings.json", settings.replace(LIST, &LIST.replace('|', separator)));
         let output = sandbox.run(&["doctor"]);
         assert_eq!(output.code, code, "{separator}: {output:?}");
     }

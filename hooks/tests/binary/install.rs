@@ -61,7 +61,7 @@ fn a_stale_or_doubled_entry_becomes_one_and_keeps_its_flags() {
     sandbox.write(SETTINGS, format!(r#"{{"hooks": {{"PreToolUse": [{{"hooks": [{entry}, {{"type": "command", "command": "other"}}]}}, {{"hooks": [{entry}]}}]}}}}"#));
     sandbox.run(&["install", "claude"]);
     let ours = format!("{BINARY} hook --kg bun");
-    assert_eq!(commands(&sandbox, SETTINGS), ["other", &ours, &ours, &ours]);
+    assert_eq!(commands(&sandbox, SETTINGS), ["other", &ours, &ours, &ours, &ours]);
 }
 
 #[test]
@@ -70,7 +70,7 @@ fn a_linked_private_settings_file_stays_linked_and_private() {
     sandbox
         .shell("cd; mkdir .claude; echo {} > real.json; chmod 600 real.json; ln -s ../real.json .claude/settings.json");
     sandbox.run(&["install", "claude"]);
-    assert_eq!(commands(&sandbox, "real.json").len(), 3);
+    assert_eq!(commands(&sandbox, "real.json").len(), 4);
     sandbox.shell("test -L ~/.claude/settings.json; test -n \"$(find ~/real.json -perm 600)\"");
 }
 
@@ -107,7 +107,10 @@ fn an_installation_with_the_guard_alone_gains_the_other_events_and_keeps_what_th
     assert_eq!(
         serde_json::from_str::<Value>(&sandbox.read(SETTINGS)).unwrap()["hooks"],
         json!({
-            "PreToolUse": [guard, { "matcher": "AskUserQuestion", "hooks": hooks(60) }, { "matcher": "ExitWorktree", "hooks": closed }],
+            "PreToolUse": [guard, { "matcher": "AskUserQuestion", "hooks": hooks(60) }, { "matcher": "ExitWorktree", "hooks": closed },
+                { "matcher": "^(Read|Grep|Glob|WebFetch|WebSearch|Agent|Task|mcp__.*)$", "hooks": closed }],
+            "PostToolUse": [{ "matcher": guard["matcher"], "hooks": hooks(60) }],
+            "SessionStart": [{ "hooks": hooks(60) }],
             "PreSkillShellCommand": [{ "hooks": closed }],
             "Stop": [{ "hooks": hooks(60) }],
             "StopFailure": [{ "hooks": hooks(30) }],

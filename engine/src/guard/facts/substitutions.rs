@@ -1,4 +1,4 @@
-//! What a script for `sed -i` or `perl -pi` takes out of a file and puts in, as far as it spells that out.
+//! What a script for `sed -i` or Perl takes out of a file and puts in, as far as it spells that out.
 
 /// The old texts and the new ones, a line each.
 pub fn of(script: &str) -> (String, String) {

@@ -262,7 +262,7 @@ impl Codex {
             (Some(code), _) => status_of(code),
             _ if process.is_some() => Status::Running,
             _ if target != id => return,
-            (_, Action::Mcp { .. } | Action::Other) => Status::Succeeded,
+            (_, Action::Agent { .. } | Action::Mcp { .. } | Action::Other) => Status::Succeeded,
             (_, Action::Files(operations)) if matches!(operations[..], [FileOperation::Read { .. }]) => {
                 Status::Succeeded
             }

@@ -7,17 +7,24 @@ use crate::sandbox::{BINARY, Sandbox, assert_has};
 /// Installed, and in Codex CLI trusted as its /hooks would. The real client's test checks these fingerprints.
 fn working(client: &str) -> Sandbox {
     let sandbox = installed(client);
-    let state = |event: &str, timeout: u32, matcher: &str| {
+    let state = |event: &str, group: u32, timeout: u32, matcher: &str| {
         let hook = format!(
             r#"{{"async":false,"command":"{BINARY} hook --client codex","timeout":{timeout},"type":"command"}}"#
         );
         let digest = Sha256::digest(format!(r#"{{"event_name":"{event}","hooks":[{hook}]{matcher}}}"#));
         let (hex, home) = (digest.iter().map(|byte| format!("{byte:02x}")).collect::<String>(), sandbox.home.display());
-        format!("[hooks.state.\"{home}/.codex/hooks.json:{event}:0:0\"]\ntrusted_hash = \"sha256:{hex}\"\n")
+        format!("[hooks.state.\"{home}/.codex/hooks.json:{event}:{group}:0\"]\ntrusted_hash = \"sha256:{hex}\"\n")
     };
     if client == "codex" {
-        let guard = state("pre_tool_use", 10, r#","matcher":"Bash|apply_patch""#);
-        sandbox.write(".codex/config.toml", guard + &state("stop", 60, "") + &state("user_prompt_submit", 10, ""));
+        let states = [
+            state("pre_tool_use", 0, 10, r#","matcher":"Bash|apply_patch""#),
+            state("pre_tool_use", 1, 10, r#","matcher":"^(view_image|spawn_agent|mcp__.*)$""#),
+            state("post_tool_use", 0, 60, r#","matcher":"Bash|apply_patch""#),
+            state("session_start", 0, 60, ""),
+            state("stop", 0, 60, ""),
+            state("user_prompt_submit", 0, 10, ""),
+        ];
+        sandbox.write(".codex/config.toml", states.concat());
     }
     sandbox
 }

@@ -13,7 +13,12 @@ fn each_client_gets_its_own_events_tools_and_unit_of_time() {
     assert_eq!(
         hooks(&installed("codex"), ".codex/hooks.json"),
         json!({
-            "PreToolUse": [{ "matcher": "Bash|apply_patch", "hooks": entry("codex", 10) }],
+            "PreToolUse": [
+                { "matcher": "Bash|apply_patch", "hooks": entry("codex", 10) },
+                { "matcher": "^(view_image|spawn_agent|mcp__.*)$", "hooks": entry("codex", 10) },
+            ],
+            "PostToolUse": [{ "matcher": "Bash|apply_patch", "hooks": entry("codex", 60) }],
+            "SessionStart": [{ "hooks": entry("codex", 60) }],
             "Stop": [{ "hooks": entry("codex", 60) }],
             "UserPromptSubmit": [{ "hooks": entry("codex", 10) }],
         })
@@ -21,7 +26,15 @@ fn each_client_gets_its_own_events_tools_and_unit_of_time() {
     assert_eq!(
         hooks(&installed("gemini"), ".gemini/settings.json"),
         json!({
-            "BeforeTool": [{ "matcher": "run_shell_command|write_file|replace", "hooks": entry("gemini", 10_000) }],
+            "BeforeTool": [
+                { "matcher": "run_shell_command|write_file|replace", "hooks": entry("gemini", 10_000) },
+                {
+                    "matcher": "^(read_file|read_many_files|grep_search|search_file_content|glob|web_fetch|google_web_search|invoke_agent|mcp_.*)$",
+                    "hooks": entry("gemini", 10_000),
+                },
+            ],
+            "AfterTool": [{ "matcher": "run_shell_command|write_file|replace", "hooks": entry("gemini || exit 1", 60_000) }],
+            "SessionStart": [{ "hooks": entry("gemini || exit 1", 60_000) }],
             "AfterAgent": [{ "hooks": entry("gemini || exit 1", 60_000) }],
             "BeforeAgent": [{ "hooks": entry("gemini || exit 1", 10_000) }],
         })
