@@ -15,6 +15,7 @@ pub struct Grammar {
     pub negation: bool,
     pub whole_words: bool,
     pub exclusive: &'static str,
+    pub shortcuts: &'static str,
     pub subcommands: bool,
     pub builtins: &'static str,
     pub versioned: bool,

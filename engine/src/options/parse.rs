@@ -130,6 +130,16 @@ impl Arguments {
             if declared.takes != Takes::Nothing {
                 return;
             }
+            self.expand_shortcut(&spelling);
+        }
+    }
+
+    /// Adds the options that `spelling` stands for, as `git branch -D` does for `--delete --force`.
+    fn expand_shortcut(&mut self, spelling: &str) {
+        let meaning = |shortcut: &'static str| shortcut.strip_prefix(spelling)?.strip_prefix('|');
+        for option in items(items(self.grammar.shortcuts, b' ').find_map(meaning).unwrap_or(""), b'|') {
+            let spellings = self.exactly(option).map_or(option, |declared| declared.spellings).to_owned();
+            self.options.push(Given { spellings, negated: false, value: None, next_operand: None });
         }
     }
 

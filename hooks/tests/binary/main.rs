@@ -26,6 +26,7 @@ mod sandbox;
 mod saved_files;
 mod saves;
 mod self_protection;
+mod spellings;
 mod stop;
 mod stop_failure;
 mod transcript;
