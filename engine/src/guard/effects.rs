@@ -31,9 +31,14 @@ impl Target {
         Target { effect, path, is_glob, if_empty, route: Route::Tool, spelling, takes_folders, source: None }
     }
 
+    /// Whether a folder that it names goes with all that is in it.
+    pub fn goes_whole(&self) -> bool {
+        self.takes_folders || self.effect == Effect::Move || self.route == Route::Archive
+    }
+
     /// Whether it may stand for files that its path does not name.
     pub fn may_be_many(&self) -> bool {
-        self.is_glob || matches!(self.effect, Effect::RemoveTree | Effect::Move)
+        self.is_glob || self.effect == Effect::RemoveTree || self.goes_whole()
     }
 }
 

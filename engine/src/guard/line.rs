@@ -52,6 +52,7 @@ pub struct Line<'a> {
     json: &'a str,
     input: OnceCell<Vec<(String, String)>>,
     changers: OnceCell<Vec<Changer>>,
+    writers: OnceCell<Vec<Changer>>,
     new_repositories: OnceCell<Vec<String>>,
 }
 
@@ -64,6 +65,7 @@ impl<'a> Line<'a> {
             json: "",
             input: OnceCell::new(),
             changers: OnceCell::new(),
+            writers: OnceCell::new(),
             new_repositories: OnceCell::new(),
         }
     }
@@ -115,24 +117,21 @@ impl<'a> Line<'a> {
         self.all_changers_before(index).iter().rev().filter(move |changer| changer.index != index).take(NEAREST)
     }
 
+    /// The same for those that stand before it and change any file, even one that is nothing to a repository.
+    pub fn writers_before(&self, index: usize) -> impl Iterator<Item = &Changer> {
+        let writers = self.writers.get_or_init(|| self.each_with_changes().filter(|it| !it.targets.is_empty()).collect());
+        writers[..writers.partition_point(|writer| writer.index < index)].iter().rev().take(NEAREST)
+    }
+
+    fn each_with_changes(&self) -> impl Iterator<Item = Changer> {
+        self.invocations.iter().enumerate().map(|(index, invocation)| {
+            let targets = effects::of_run(invocation, self.host);
+            Changer { index, changed: self.changed_by(invocation, &targets), invocation: Rc::clone(invocation), targets }
+        })
+    }
+
     fn all_changers_before(&self, index: usize) -> &[Changer] {
-        let changers = self.changers.get_or_init(|| {
-            let changer = |(index, invocation): (usize, &Rc<Invocation>)| {
-                let targets = effects::of_run(invocation, self.host);
-                Changer {
-                    index,
-                    changed: self.changed_by(invocation, &targets),
-                    invocation: Rc::clone(invocation),
-                    targets,
-                }
-            };
-            self.invocations
-                .iter()
-                .enumerate()
-                .map(changer)
-                .filter(|changer| changer.changed != Changed::NOTHING)
-                .collect()
-        });
+        let changers = self.changers.get_or_init(|| self.each_with_changes().filter(|it| it.changed != Changed::NOTHING).collect());
         let end = if self.invocations[index].is_unordered { usize::MAX } else { index };
         &changers[..changers.partition_point(|changer| changer.index < end)]
     }

@@ -101,18 +101,20 @@ impl<'a> Matcher<'a> {
         if self.rest_holds(condition, facts, &affected, Share::Some) != Some(true) {
             return None;
         }
-        if condition.unless.is_empty() {
+        let exempts_paths = !condition.concerns_files() && (!condition.unless_path.is_empty() || !condition.unless_in.is_empty());
+        if condition.unless.is_empty() && !exempts_paths {
             return Some(affected);
         }
         // An exception about files is for each file by itself, so that one exempt path excuses no other.
-        if affected.is_empty() && condition.unless.iter().any(|it| it.concerns_files() && it.staged.is_empty()) {
+        let is_about_files = |exception: &Condition| exception.concerns_files() && exception.staged.is_empty();
+        if affected.is_empty() && (exempts_paths || condition.unless.iter().any(is_about_files)) {
             let acted_on = if subject.targets.is_empty() { facts.reads() } else { &subject.targets };
             affected.extend(acted_on.iter().filter(|target| !target.if_empty).cloned());
         }
         if affected.is_empty() {
             return (self.is_excepted(condition, facts, None) == Some(false)).then_some(affected);
         }
-        affected.retain(|target| self.is_excepted(condition, facts, Some(target)) == Some(false));
+        affected.retain(|target| !self.is_exempt(condition, target) && self.is_excepted(condition, facts, Some(target)) == Some(false));
         (!affected.is_empty()).then_some(affected)
     }
 

@@ -278,6 +278,7 @@ fn a_message_is_found_wherever_it_comes_from() {
         "git commit -m \"$(cat bad)\"",
         "git commit -m \"$(cat <<'E'\nwip\n\nfix: a\nE\n)\"",
         "echo wip > good; git commit --file=good",
+        "cat > /tmp/checkrein-message <<E\nwip\nE\ngit commit -F /tmp/checkrein-message",
         "git commit -m wip -m \"$BODY\"",
         "gh pr create -t wip -b 'fix: a'",
     ];

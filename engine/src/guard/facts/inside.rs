@@ -19,7 +19,6 @@ pub fn files(subject: &Subject<'_>, host: &dyn Host) -> Vec<Target> {
     for target in subject.targets.iter().filter(|it| is_here && it.may_be_many() && !it.if_empty && is_known(&it.path))
     {
         let effect = if target.effect == Effect::RemoveTree { Effect::Remove } else { target.effect };
-        let goes_whole = target.takes_folders || target.effect == Effect::Move;
         for place in disk::places(host, &target.spelling) {
             let (top, name) = match place {
                 Place::Path(path) => (path, None),
@@ -31,7 +30,7 @@ pub fn files(subject: &Subject<'_>, host: &dyn Host) -> Vec<Target> {
                 if kind != Some(FileKind::Folder) {
                     let is_named = name.as_ref().is_none_or(|name| wildcard::matches(name, paths::file_name(&path)));
                     found.extend(is_named.then(|| Target { route: target.route, ..Target::plain(effect, path) }));
-                } else if (goes_whole || name.is_some()) && !is_generated(&path, host) {
+                } else if (target.goes_whole() || name.is_some()) && !is_generated(&path, host) {
                     let listing = host.list_folder(&path).into_iter().flatten();
                     pending.extend(listing.map(|(entry, kind)| (Some(kind), format!("{path}/{entry}"))));
                 }

@@ -55,7 +55,7 @@ impl Revision {
         let is_remote = subject.invocation().is_some_and(|run| run.remote);
         let is_plain = !is_remote && !target.is_glob && is_known(&target.path);
         let present = is_plain.then(|| text_before(line, index, &target.path)).flatten();
-        let is_moved_away = target.route == Route::Archive || target.effect == Effect::Move;
+        let is_moved_away = (target.route == Route::Archive && index.is_none()) || target.effect == Effect::Move;
         Some(match (target.effect, subject.act) {
             _ if is_moved_away => return None,
             (Effect::Read | Effect::Operand | Effect::LaterOperand, _) => {
@@ -131,7 +131,7 @@ fn written(run: &Invocation, target: &Target) -> String {
 fn last_change<'l>(line: &'l Line<'_>, index: Option<usize>, path: &str) -> Option<(&'l Changer, &'l Target)> {
     let is_change = |it: &&Target| it.path == path && !matches!(it.effect, Effect::Disarm | Effect::PermissionsTree);
     let mut earlier =
-        line.changers_before(index?).filter(|earlier| Some(earlier.index) < index && !earlier.invocation.remote);
+        line.writers_before(index?).filter(|earlier| !earlier.invocation.remote);
     earlier.find_map(|earlier| Some((earlier, earlier.targets.iter().rfind(is_change)?)))
 }
 

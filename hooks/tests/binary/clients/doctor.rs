@@ -78,7 +78,7 @@ fn whatever_else_makes_a_client_skip_the_hook_is_named() {
         ("codex", "sed -i.old 's/\"timeout\": 10/\"timeout\": 9/' ~/.codex/hooks.json", "since it changed"),
         ("codex", "echo 'enabled = false' >> ~/.codex/config.toml", "switched off in Codex CLI"),
         ("codex", "printf '[features]\\nhooks = false' >> ~/.codex/config.toml", "under [features]"),
-        ("codex", "echo 'key = sk-secret' >> ~/.codex/config.toml", "config.toml:7:"),
+        ("codex", "echo 'key = sk-secret' >> ~/.codex/config.toml", "config.toml:13:"),
         ("codex", &format!("{BINARY} install codex --project"), "has not trusted the project"),
         ("gemini", &in_gemini(r#"{"enabled": false}"#), "hooksConfig.enabled"),
         (
@@ -130,7 +130,7 @@ fn a_mistake_in_another_hook_is_named_for_the_clients_that_would_drop_ours() {
         |timeout: Value| group(json!({ "hooks": [{ "type": "command", "command": "true", "timeout": timeout }] }));
     let cases = [
         (json!({ "$schema": "x" }), "\"$schema\" is not allowed", "codex"),
-        (json!({ "hooks": { "SessionStart": {} } }), "hooks.SessionStart is not a list", "codex"),
+        (json!({ "hooks": { "PreCompact": {} } }), "hooks.PreCompact is not a list", "codex"),
         (group(json!({ "matcher": ["Bash"], "hooks": [] })), "[0].matcher", "claude codex gemini"),
         (group(json!({ "matcher": null, "hooks": [] })), "[0].matcher", "claude"),
         (group(json!({ "type": "command", "command": "true" })), "has no \"hooks\" list", "claude"),
