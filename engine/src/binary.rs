@@ -17,6 +17,11 @@ pub mod saves {
     pub use crate::stakes::*;
 }
 
+/// Where a call acts.
+pub mod reach {
+    pub use crate::reach::Reach;
+}
+
 /// What a graph holds, and how a replacement is written.
 pub mod graphs {
     pub use crate::thesaurus::{Concept, Scope, Style};

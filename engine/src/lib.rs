@@ -42,6 +42,8 @@ mod names;
 mod options;
 mod paths;
 mod problem;
+#[cfg(feature = "binary")]
+mod reach;
 mod redact;
 mod rules;
 mod shell;

@@ -93,6 +93,7 @@ pub fn handle(context: &mut Context, call: &ToolCall, kind: ToolKind, request: &
             message = judgement.logged_message(),
             problems = policy.problems.join("\n"),
             cwd = machine.folder(),
+            project = policy.other_project,
             session = context.origin.session,
             digest = judgement.digest,
             save = saved.id,

@@ -9,7 +9,7 @@ use super::graphs::GraphName;
 use super::listing::list;
 use super::problem::located;
 use crate::policy::cache::{CacheEntry, CacheFile, SourceFile};
-use crate::sys::files;
+use crate::sys::{checkouts, files};
 
 pub const PROJECT_FOLDER: &str = ".checkrein";
 pub const LARGEST_RULE_FILE: u64 = 1 << 20;
@@ -74,6 +74,15 @@ impl Layer {
         problems.extend(entry.notes::<Vec<String>>());
         Some(entry)
     }
+}
+
+/// The folder whose files apply in a linked worktree that has none, as when they are not committed or its branch is older.
+pub fn of_main_checkout(folder: &Path, found: &[Layer]) -> Option<PathBuf> {
+    let has_layer =
+        |project: &Path| found.iter().any(|layer| layer.is_project && layer.folder.parent() == Some(project));
+    let worktree =
+        folder.ancestors().take_while(|above| !has_layer(above)).find(|above| checkouts::is_checkout(above))?;
+    checkouts::main_checkout(worktree).filter(|main| !has_layer(main)).map(|main| main.join(PROJECT_FOLDER))
 }
 
 /// Compiles rule files, each as the pack of its name, and says what is wrong with them.

@@ -2,6 +2,7 @@
 
 pub mod cache;
 mod config;
+mod elsewhere;
 pub mod graphs;
 pub mod layer;
 pub mod leniency;
@@ -11,7 +12,7 @@ pub mod review;
 pub mod services;
 pub mod trust;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use checkrein_engine::binary::rules::{Setting, Switch};
 use checkrein_engine::binary::text::unknown;
@@ -28,6 +29,8 @@ use trust::{Pins, Trust};
 
 #[derive(Default)]
 pub struct Policy {
+    /// Where it is in force.
+    folder: PathBuf,
     guard: Guard,
     pub layers: Vec<Layer>,
     /// How many of the layers have had their rules added to the guard.
@@ -42,6 +45,8 @@ pub struct Policy {
     pub problems: Vec<String>,
     /// Projects whose files ask for something that waits for `checkrein trust`.
     pub awaiting_trust: Vec<String>,
+    /// The root of the project that a judged call acted in, if it left this folder's.
+    pub other_project: Option<String>,
 }
 
 impl Policy {
@@ -70,7 +75,9 @@ impl Policy {
             .chain(user)
             .collect();
         layers.reverse();
-        Policy { layers, problems, ..Policy::default() }
+        let borrowed = layer::of_main_checkout(folder, &layers);
+        layers.extend(borrowed.and_then(|folder| Layer::load(folder, true, &mut problems)));
+        Policy { folder: folder.to_owned(), layers, problems, ..Policy::default() }
     }
 
     /// Without any project's files.
@@ -159,11 +166,12 @@ impl Policy {
     }
 
     pub fn judge(&mut self, command: &Command<'_>) -> Verdict {
-        self.judge_by(command.host(), |guard| guard.judge(command))
+        self.judge_elsewhere(command).unwrap_or_else(|| self.judge_by(command.host(), |guard| guard.judge(command)))
     }
 
     pub fn judge_call(&mut self, call: &ToolCall, host: &dyn Host) -> Verdict {
-        self.judge_by(host, |guard| guard.judge_call(call, host))
+        self.judge_call_elsewhere(call, host)
+            .unwrap_or_else(|| self.judge_by(host, |guard| guard.judge_call(call, host)))
     }
 
     /// A project's rules are not even read when the call is denied without them, so no file in
@@ -176,7 +184,7 @@ impl Policy {
                 None => verdict,
             }
         };
-        self.load_rules(self.layers.iter().take_while(|layer| !layer.is_project).count());
+        self.load_rules(self.own_layers());
         let (verdict, rule_sets) = (judge(self), self.rule_layers.len());
         if verdict.level() == Some(Level::Deny) {
             return verdict;
@@ -194,6 +202,11 @@ impl Policy {
     /// The layer that a rule came from, by the number that [`RuleSet::list`] gives it.
     pub fn layer_of(&self, number: usize) -> Option<&Layer> {
         self.layers.get(*self.rule_layers.get(number.checked_sub(1)?)?)
+    }
+
+    /// How many of the layers are the user's. They come first.
+    fn own_layers(&self) -> usize {
+        self.layers.iter().take_while(|layer| !layer.is_project).count()
     }
 
     fn load_rules(&mut self, count: usize) {

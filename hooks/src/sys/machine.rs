@@ -78,7 +78,8 @@ impl Machine {
     }
 }
 
-fn marked_folder(start: &Path) -> Option<&Path> {
+/// The root of the project around `start`.
+pub fn marked_folder(start: &Path) -> Option<&Path> {
     let marked = |marker| start.ancestors().find(|folder| folder.join(marker).symlink_metadata().is_ok());
     marked(".git").or_else(|| marked(".checkrein"))
 }

@@ -1,5 +1,6 @@
 //! Files, processes, folders and start-up: all that depends on the operating system.
 
+pub mod checkouts;
 pub mod dirs;
 pub mod files;
 pub mod git;

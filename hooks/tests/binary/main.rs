@@ -18,6 +18,7 @@ mod layers;
 mod log;
 mod looping;
 mod model_judge;
+mod other_projects;
 mod packaging;
 mod pins;
 mod recovery;
