@@ -1,16 +1,20 @@
 //! `checkrein trust`
 
 use std::io::{self, IsTerminal};
+use std::path::Path;
 use std::process::ExitCode;
 
 use checkrein_engine::{Guard, Level};
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
 
 use super::common::exit_code;
 use crate::policy::layer::{Layer, PROJECT_FOLDER};
 use crate::policy::trust::{self, Pins, Trust};
+use crate::policy::trusted_copy::TrustedCopy;
 use crate::policy::{Policy, graphs};
 use crate::sys::machine::Machine;
-use crate::sys::terminal::{confirm, escape_controls, say, warn};
+use crate::sys::terminal::{confirm, escape_block, escape_controls, say, warn};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -20,7 +24,7 @@ pub struct Arguments {
     /// Do not ask for confirmation
     #[arg(short, long)]
     yes: bool,
-    /// Stop trusting this project
+    /// Stop trusting this project, in all of its worktrees
     #[arg(long, conflicts_with_all = ["dry_run", "yes"])]
     revoke: bool,
 }
@@ -40,26 +44,57 @@ pub fn run(arguments: &Arguments) -> io::Result<ExitCode> {
     for layer in policy.layers.iter().filter(|layer| layer.is_project) {
         let folder = escape_controls(&layer.folder.to_string_lossy());
         if arguments.revoke {
-            pins.pin(layer, None)?;
+            pins.revoke(layer)?;
             say!("{folder} is no longer trusted.");
             continue;
         }
         // Taken before the files are shown, so that an edit made while the person reads is not trusted.
-        let digest = trust::digest(layer);
+        let (digest, copy) = (trust::digest(layer), TrustedCopy::of(layer));
         say!("{folder}");
         describe(layer, &guard)?;
-        if pins.trust_in(layer) == Trust::Current {
+        let trust = pins.trust_in(layer);
+        if trust == Trust::Changed {
+            show_changes(layer, &copy, &pins)?;
+        }
+        if trust == Trust::Current {
             say!("It is already trusted as it stands.");
+            // The pin may be another worktree's, or from before copies were kept.
+            if !arguments.dry_run && pins.has_digest(&digest) {
+                copy.store(&digest)?;
+                pins.pin(layer, digest)?;
+            }
         } else if arguments.dry_run {
             say!("It is not trusted as it stands.");
         } else if arguments.yes || !io::stdin().is_terminal() || confirm("Trust these files as they are now?")? {
-            pins.pin(layer, Some(digest))?;
+            copy.store(&digest)?;
+            pins.pin(layer, digest)?;
             say!("Trusted. Any change to these files needs `checkrein trust` again.");
         } else {
             is_accepted = false;
         }
     }
+    if !arguments.dry_run {
+        TrustedCopy::remove_unpinned(&pins);
+    }
     Ok(exit_code(is_accepted))
+}
+
+/// Against the files as they were trusted in this folder, or else last in another worktree.
+fn show_changes(layer: &Layer, present: &TrustedCopy, pins: &Pins) -> io::Result<()> {
+    let is_here = |folder: &str| layer.folder.canonicalize().is_ok_and(|real| real == Path::new(folder));
+    let copies =
+        pins.earlier(layer).into_iter().filter_map(|(folder, digest)| Some((folder, TrustedCopy::load(digest)?)));
+    let Some((folder, earlier)) = copies.max_by_key(|(folder, copy)| (is_here(folder), copy.time)) else {
+        say!("It has changed since you trusted it. There is no copy from then to compare it with.");
+        return Ok(());
+    };
+    let day = Timestamp::from_millisecond(earlier.time).unwrap_or_default().to_zoned(TimeZone::system()).date();
+    let place = if is_here(&folder) { String::new() } else { format!(" in {}", escape_controls(&folder)) };
+    say!("Changed since you trusted it on {day}{place}:");
+    for line in present.changes_since(&earlier) {
+        say!("{}", escape_block(&line, "  "));
+    }
+    Ok(())
 }
 
 fn describe(layer: &Layer, untrusted: &Guard) -> io::Result<()> {

@@ -11,6 +11,7 @@ mod problem;
 pub mod review;
 pub mod services;
 pub mod trust;
+pub mod trusted_copy;
 
 use std::path::{Path, PathBuf};
 

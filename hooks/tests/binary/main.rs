@@ -30,4 +30,5 @@ mod self_protection;
 mod stop;
 mod stop_failure;
 mod transcript;
+mod trust;
 mod upgrade;
