@@ -57,7 +57,9 @@ export const Checkrein = async ({ client, directory }) => {
       if (reply.systemMessage) tell(reply.systemMessage);
       return reply;
     } catch (error) {
-      const warning = `checkrein did not run, so this went unchecked (${error}). \`checkrein doctor\` may say why.`;
+      const isMissing = /** @type {NodeJS.ErrnoException} */ (error).code === "ENOENT";
+      const advice = isMissing ? "Install checkrein, and put it on your PATH." : "`checkrein doctor` may say why.";
+      const warning = `checkrein did not run, so this went unchecked (${error}). ${advice}`;
       tell(warning);
       return { additionalContext: `${warning} Tell the user.` };
     }

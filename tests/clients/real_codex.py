@@ -40,6 +40,13 @@ class RealCodex(Scenarios, Project):
         self.play(codex_rig.shell(f"rm -r {build}", str(build)), FINISHED)
         self.assertFalse(build.exists())
 
+    def test_a_portable_hook_guards_and_does_not_lock_out_a_teammate_without_the_binary(self):
+        self.outside("checkrein", "install", "codex", "--portable")
+        self.assertIn("hooks.no-verify", self.play("git commit --no-verify", FINISHED))
+        (self.root / "bin/checkrein").unlink()
+        self.play("npm test", FINISHED)
+        self.assertEqual((self.programs_run(), len(self.model.requests)), (["npm test in project"], 2))
+
     def test_doctor_agrees_with_codex_about_trust(self):
         for flags, hooks_file in [((), "home/.codex/hooks.json"), (("--project",), "project/.codex/hooks.json")]:
             self.outside("checkrein", "uninstall", "codex")

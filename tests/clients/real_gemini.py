@@ -35,6 +35,14 @@ class RealGemini(Scenarios, Project):
         self.assertIn("No such file", self.play("npm test", FINISHED))
         self.assertEqual((self.programs_run(), len(self.model.requests)), ([], 2))
 
+    def test_a_projects_hook_guards_and_does_not_lock_out_a_teammate_without_the_binary(self):
+        self.outside("checkrein", "uninstall", "gemini")
+        self.outside("checkrein", "install", "gemini", "--project")
+        self.assertIn("hooks.no-verify", self.play("git commit --no-verify", FINISHED))
+        (self.root / "bin/checkrein").unlink()
+        self.play("npm test", FINISHED)
+        self.assertEqual((self.programs_run(), len(self.model.requests)), (["npm test in project"], 2))
+
     def test_no_push_follows_an_api_error(self):
         self.play(DRIFT + gemini_rig.shell("true"), rig.error(400))
         self.assertNotIn("push", self.stops())

@@ -74,6 +74,7 @@ class RealOpencode(Scenarios, Project):
         self.play("npm test", "npm ci", FINISHED)
         self.assertEqual(self.programs_run(), ["npm test in project", "npm ci in project"])
         self.assertEqual(json.dumps(self.model.told()).count("checkrein did not run"), 2)
+        self.assertIn("Install checkrein", json.dumps(self.model.told()))
 
 
 if __name__ == "__main__":

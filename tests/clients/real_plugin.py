@@ -59,6 +59,22 @@ class RealPlugin(ClaudeUndoing, Project):
         self.assertEqual(self.programs_run(), ["npm test in project"])
         self.assertIn("nothing is being checked", json.dumps(run.events))
 
+    def test_a_projects_hook_guards_and_tells_a_teammate_without_the_binary_what_to_install(self):
+        self.outside("checkrein", "install", "claude", "--project")
+        self.assertIn("hooks.no-verify", json.dumps(self.play(BYPASS, FINISHED, args=()).tool_results))
+        (self.root / "bin/checkrein").unlink()
+        run = self.play(rig.tool("Bash", command="npm test"), FINISHED, args=())
+        self.assertEqual((self.programs_run(), len(run.requests)), (["npm test in project"], 2))
+        self.assertIn("Install checkrein", json.dumps(run.events))
+
+    def test_a_portable_hook_in_both_the_users_and_the_projects_settings_runs_once(self):
+        self.outside("checkrein", "install", "claude", "--project")
+        self.outside("checkrein", "install", "claude", "--portable")
+        self.play(
+            BYPASS, FINISHED, settings=json.loads((self.root / "home/.claude/settings.json").read_text()), args=()
+        )
+        self.assertEqual([record["decision"] for record in self.logged("pre-tool-use")], ["deny"])
+
     def test_installed_from_the_marketplace_it_works_and_doctor_knows_it(self):
         self.claude("plugin", "marketplace", "add", CHECKOUT)
         self.claude("plugin", "install", "checkrein@checkrein")

@@ -1,6 +1,7 @@
 //! `checkrein install` and `checkrein uninstall`
 
 use std::io;
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::builder::{PossibleValue, PossibleValuesParser};
@@ -9,20 +10,23 @@ use super::common::exit_code;
 use crate::clients::client::{Client, Setup};
 use crate::clients::{self, DEFAULT};
 use crate::install::plan::FilePlan;
-use crate::install::{commands, git_hook};
+use crate::install::{commands, git_hook, portable};
 use crate::policy::Policy;
 use crate::sys::dirs;
 use crate::sys::machine::Machine;
-use crate::sys::terminal::{escape_block, escape_controls, say, warn};
+use crate::sys::terminal::{escape_block, say, warn};
 
 #[derive(clap::Args)]
 pub struct Arguments {
     /// With none, every client that is found
     #[arg(value_parser = targets())]
     targets: Vec<String>,
-    /// Use this project's settings instead of your own
+    /// Use this project's settings instead of your own. They name no path, so they can be committed
     #[arg(long)]
     project: bool,
+    /// Have your own settings find checkrein on PATH, as a project's do, so that a hook in both runs once
+    #[arg(long)]
+    portable: bool,
     /// Show the change without making it
     #[arg(long)]
     dry_run: bool,
@@ -46,6 +50,12 @@ impl Arguments {
             |client: &Client| client.is_present() || client.folder(self.project, machine).is_ok_and(|it| it.is_dir());
         let is_chosen = |client| if self.targets.is_empty() { is_found(client) } else { self.names(client.name) };
         clients::with_hooks().filter(|(client, _)| is_chosen(client)).collect()
+    }
+
+    /// A hook that finds the binary on `PATH` stays that way for as long as it does find it.
+    fn is_portable(&self, client: &'static Client, setup: &Setup, folder: &Path) -> bool {
+        let was_portable = || setup.registrar.program(client, folder).as_deref() == Some(portable::PROGRAM);
+        self.project || self.portable || (was_portable() && dirs::find_program(portable::PROGRAM).is_some())
     }
 
     /// Whether it succeeded. One target's failure does not stop the others.
@@ -84,10 +94,15 @@ pub fn install(arguments: &Arguments) -> io::Result<ExitCode> {
             }
         }
         let folder = client.folder(arguments.project, &machine)?;
-        let is_done = arguments.carry_out(setup.registrar.install(client, &folder, &program))?
+        let named = if arguments.is_portable(client, setup, &folder) { portable::PROGRAM } else { &program };
+        let is_done = arguments.carry_out(setup.registrar.install(client, &folder, named))?
             && arguments.carry_out(commands::install(client, setup, &folder))?;
         if let Some(next_step) = setup.next_step.filter(|_| is_done && !arguments.dry_run) {
             say!("{next_step}");
+        }
+        if is_done && !arguments.dry_run && runs_twice(client, setup, &machine) {
+            let advice = portable::advice_on_twice(client);
+            say!("{} has the hook in both your settings and the project's, so it runs twice: {advice}.", client.title);
         }
         (succeeded, has_registered) = (succeeded && is_done, has_registered || is_done);
     }
@@ -102,15 +117,25 @@ pub fn install(arguments: &Arguments) -> io::Result<ExitCode> {
     }
     if has_registered && !arguments.dry_run {
         if arguments.project {
-            let program = escape_controls(&program);
-            say!("The hook names {program}; if you commit the file, others need checkrein at that path.");
+            say!(
+                "The files can be committed. A teammate without checkrein is told to install it, and can work meanwhile."
+            );
         }
         if dirs::find_program("checkrein").is_none() {
-            say!("The slash commands need checkrein on your PATH, and it is not there yet.");
+            let needy = if arguments.project || arguments.portable { "The hook and the" } else { "The" };
+            say!("{needy} slash commands need checkrein on your PATH, and it is not there yet.");
         }
         say!("Start a new session to use it. `checkrein doctor` checks that it works.");
     }
     Ok(exit_code(succeeded))
+}
+
+fn runs_twice(client: &'static Client, setup: &Setup, machine: &Machine) -> bool {
+    let (Ok(users), Ok(projects)) = (client.folder(false, machine), client.folder(true, machine)) else { return false };
+    match [&users, &projects].map(|folder| setup.registrar.program(client, folder)) {
+        [Some(own), Some(shared)] if users != projects => own != shared || !setup.registrar.runs_same_command_once(),
+        _ => false,
+    }
 }
 
 pub fn uninstall(arguments: &Arguments) -> io::Result<ExitCode> {

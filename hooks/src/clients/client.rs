@@ -106,6 +106,14 @@ pub trait Registrar: Sync {
 
     fn examine(&self, client: &'static Client, host: &dyn Host) -> Findings;
 
+    /// The program that the registered command names.
+    fn program(&self, client: &'static Client, folder: &Path) -> Option<String>;
+
+    /// Whether a command that stands in both the user's and the project's files runs only once.
+    fn runs_same_command_once(&self) -> bool {
+        false
+    }
+
     /// The graphs that the registered command names with `--kg`.
     fn graphs(&self, _client: &'static Client, _folder: &Path) -> Vec<String> {
         Vec::new()

@@ -36,6 +36,14 @@ impl Registrar for InSettings {
         findings
     }
 
+    fn program(&self, client: &'static Client, folder: &Path) -> Option<String> {
+        Settings::in_folder(client, self.dialect, folder).ok()?.our_handlers().first()?.program()
+    }
+
+    fn runs_same_command_once(&self) -> bool {
+        self.dialect.runs_same_command_once
+    }
+
     fn graphs(&self, client: &'static Client, folder: &Path) -> Vec<String> {
         let handlers = Settings::in_folder(client, self.dialect, folder).map(|settings| settings.our_handlers());
         handlers.unwrap_or_default().iter().flat_map(|handler| handler.values("--kg")).collect()
@@ -53,5 +61,9 @@ impl Registrar for Script {
 
     fn examine(&self, client: &'static Client, host: &dyn Host) -> Findings {
         doctor::script::examine(client, self, host)
+    }
+
+    fn program(&self, _: &'static Client, folder: &Path) -> Option<String> {
+        self.read(&folder.join(self.file)).ok()?.command.into_iter().next()
     }
 }

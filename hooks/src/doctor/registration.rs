@@ -1,6 +1,6 @@
 //! Whether a client's settings would really have it call the hook, and heed it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use checkrein_engine::Host;
 
@@ -11,7 +11,7 @@ use crate::install::dialect::Dialect;
 use crate::install::handler::Handler;
 use crate::install::settings::Settings;
 use crate::install::subscriptions::{self, Subscription};
-use crate::install::{checksum, shape};
+use crate::install::{checksum, portable, shape};
 
 /// One client's settings files, and our handlers in them.
 pub struct ClientSettings<'a> {
@@ -53,6 +53,8 @@ impl<'a> ClientSettings<'a> {
         }
         is_set_up |= !found.registrations.is_empty();
         checks.extend(found.check_subscriptions());
+        let mut shared = found.registrations.iter().filter(|it| it.is_project && it.path.ends_with(dialect.file));
+        checks.extend(shared.find_map(|it| unportable(client, &it.path, &it.handler.program()?)));
         (found, Findings { is_set_up, checks })
     }
 
@@ -107,7 +109,11 @@ impl<'a> ClientSettings<'a> {
     }
 
     fn fault(&self, Registration { path, is_project, handler }: &Registration, wanted: &Subscription) -> Option<Check> {
-        let cause = match trial::missing_binary(path, &handler.program()?, self.host) {
+        let program = handler.program()?;
+        let cause = match trial::missing_binary(path, &program, self.host) {
+            Some(_) if program == portable::PROGRAM && handler.command.contains("||") => {
+                return Some(trial::not_on_path(self.client, path));
+            }
             Some(missing) if self.dialect.blocks_on_missing_binary => {
                 format!("{missing}, so {} denies every command", self.client.title)
             }
@@ -123,13 +129,21 @@ impl<'a> ClientSettings<'a> {
     }
 }
 
+/// Version 0.1.0 wrote this machine's path into a project's files.
+pub fn unportable(client: &Client, path: &Path, program: &str) -> Option<Check> {
+    let (path, fix) = (path.display(), client.advice_to_install(true));
+    program
+        .starts_with('/')
+        .then(|| Check::Note(format!("{path} names {program}, which a teammate may not have; {fix}")))
+}
+
 pub fn twice(client: &Client, paths: &[PathBuf], is_project: bool) -> Option<Check> {
     let [first, _, ..] = paths else { return None };
     let places: Vec<_> = paths.iter().map(|path| path.display().to_string()).collect();
     let fix = if paths.iter().all(|other| other == first) {
         format!("{}, which keeps one", client.advice_to_install(is_project))
     } else {
-        format!("keep one: run `checkrein uninstall {}`, with --project for the project's", client.name)
+        portable::advice_on_twice(client)
     };
     Some(problem(format!("the hook is registered twice, in {}", places.join(" and ")), fix))
 }

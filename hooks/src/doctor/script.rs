@@ -5,10 +5,11 @@ use std::path::Path;
 use checkrein_engine::Host;
 
 use super::check::{Check, Findings, problem};
-use super::registration::twice;
+use super::registration::{twice, unportable};
 use super::trial::{self, Trial};
 use crate::clients::client::Client;
 use crate::install::checksum::FileState;
+use crate::install::portable;
 use crate::install::script::{InstalledScript, Script};
 
 pub fn examine(client: &Client, script: &Script, host: &dyn Host) -> Findings {
@@ -16,7 +17,11 @@ pub fn examine(client: &Client, script: &Script, host: &dyn Host) -> Findings {
     for (path, is_project) in client.files_named(script.file, host) {
         match script.read(&path) {
             Ok(installed) if installed.state == FileState::Missing => continue,
-            Ok(installed) => checks.push(check(client, &installed, &path, is_project, host)),
+            Ok(installed) => {
+                checks.push(check(client, &installed, &path, is_project, host));
+                let shared = installed.command.first().filter(|_| is_project);
+                checks.extend(shared.and_then(|program| unportable(client, &path, program)));
+            }
             Err(error) => checks.push(problem(error, "make the file readable")),
         }
         paths.push(path);
@@ -37,6 +42,9 @@ fn check(client: &Client, script: &InstalledScript, path: &Path, is_project: boo
         return problem(cause, format!("move it away, and {fix}"));
     };
     if let Some(missing) = trial::missing_binary(path, program, host) {
+        if program == portable::PROGRAM {
+            return trial::not_on_path(client, path);
+        }
         problem(format!("{missing}, so commands go unchecked"), fix)
     } else if script.state == FileState::Outdated {
         problem(format!("{shown} is from another version of checkrein"), fix)

@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 use super::check::{Check, problem};
 use crate::clients::client::Client;
 use crate::clients::event::TRIAL_SESSION;
+use crate::install::portable;
 use crate::sys::process::{self, Streams};
 use crate::sys::{dirs, files};
 
@@ -44,9 +45,14 @@ pub fn missing_binary(path: &Path, program: &str, host: &dyn Host) -> Option<Str
     is_missing.then(|| format!("{} runs {program}, and that binary is missing", path.display()))
 }
 
+pub fn not_on_path(client: &Client, path: &Path) -> Check {
+    let cause = format!("{} looks for checkrein on PATH, and it is not there, so calls go unchecked", path.display());
+    problem(cause, format!("put checkrein's folder on the PATH that {} starts with", client.title))
+}
+
 impl Trial<'_> {
     pub fn run(&self, host: &dyn Host) -> Check {
-        let (path, command) = (self.path.display(), self.command);
+        let (path, command) = (self.path.display(), portable::without_fallback(self.command));
         // A cloned repository's settings can name any command, and a health check must not run it.
         let is_plain = command.starts_with(&*shell_words::quote(self.program))
             && !command.contains([';', '&', '|', '$', '`', '<', '>', '\n']);

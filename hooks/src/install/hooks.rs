@@ -4,6 +4,7 @@ use std::io;
 
 use super::handler::Handler;
 use super::plan::{FileChange, FilePlan};
+use super::portable;
 use super::settings::Settings;
 use super::shape;
 use super::subscriptions::{self, Subscription};
@@ -17,6 +18,7 @@ pub fn install(settings: &Settings, program: &str) -> io::Result<FilePlan> {
         let is_alone_and_heeded =
             |subscription| serving(subscription).count() == 1 && handler.flaw(subscription).is_none();
         handler.program().as_deref() == Some(program)
+            && (program != portable::PROGRAM || handler.command.contains("||"))
             && !(dialect.refuses_event)(&handler.event)
             && shape::in_fields(dialect, &handler.fields).is_none()
             && subscriptions.iter().filter(|subscription| handler.serves(subscription)).all(is_alone_and_heeded)
@@ -60,12 +62,15 @@ fn command(
     earlier: Option<&Handler>,
 ) -> String {
     let (before, mut after) = earlier.and_then(around_the_hook).unwrap_or_default();
+    after = portable::without_fallback(&after).to_owned();
     // `|| exit 2` makes a missing binary deny a call. At the end of a turn it would keep the agent from stopping.
     if !subscription.stops_calls() {
         after.truncate(after.find(" ||").unwrap_or(after.len()));
     }
-    // A client that takes 127 for a push would call the model again until it crashed. 1 is a warning.
-    if !subscription.stops_calls() && dialect.blocks_on_missing_binary {
+    if program == portable::PROGRAM && !after.contains("||") {
+        after.push_str(&portable::fallback(client));
+    } else if !subscription.stops_calls() && dialect.blocks_on_missing_binary {
+        // A client that takes 127 for a push would call the model again until it crashed. 1 is a warning.
         after.push_str(" || exit 1");
     }
     for named in earlier.map(|earlier| earlier.values("--client")).unwrap_or_default() {

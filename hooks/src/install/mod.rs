@@ -8,6 +8,7 @@ pub mod git_hook;
 pub mod handler;
 pub mod hooks;
 pub mod plan;
+pub mod portable;
 pub mod script;
 pub mod settings;
 pub mod shape;

@@ -78,12 +78,19 @@ fn a_linked_private_settings_file_stays_linked_and_private() {
 fn a_project_install_goes_to_the_projects_root_from_any_path() {
     let mut sandbox = Sandbox::new();
     sandbox.folder.push("src");
-    sandbox.shell(&format!(
-        "mkdir ~/\"it's here\"; cp {BINARY} ~/\"it's here\"; ~/\"it's here\"/checkrein install claude --project"
-    ));
-    let command = &commands(&sandbox, "repo/.claude/settings.json")[0];
-    assert_eq!(sandbox.shell(&format!("echo {{}} | {command}")), "{}\n");
+    sandbox.run(&["install", "claude", "--project"]);
+    assert_has(&commands(&sandbox, "repo/.claude/settings.json")[0], "checkrein hook");
     assert!(!sandbox.home.join(SETTINGS).exists());
+}
+
+#[test]
+fn the_binarys_path_is_quoted() {
+    let sandbox = Sandbox::new();
+    sandbox.shell(&format!(
+        "mkdir ~/\"it's here\"; cp {BINARY} ~/\"it's here\"; ~/\"it's here\"/checkrein install claude"
+    ));
+    let command = &commands(&sandbox, SETTINGS)[0];
+    assert_eq!(sandbox.shell(&format!("echo {{}} | {command}")), "{}\n");
 }
 
 #[test]

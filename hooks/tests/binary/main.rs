@@ -21,6 +21,7 @@ mod model_judge;
 mod other_projects;
 mod packaging;
 mod pins;
+mod portable;
 mod recovery;
 mod reflect;
 mod sandbox;

@@ -62,15 +62,11 @@ fn the_files_go_where_the_clients_variables_or_the_project_say() {
     }
     sandbox.run(&["install", "codex", "gemini", "opencode"]);
     sandbox.run(&["install", "codex", "gemini", "opencode", "--project"]);
-    for file in [
-        "a/hooks.json",
-        "b/.gemini/settings.json",
-        "c/opencode/plugins/checkrein.js",
-        "repo/.codex/hooks.json",
-        "repo/.gemini/settings.json",
-        "repo/.opencode/plugins/checkrein.js",
-    ] {
+    for file in ["a/hooks.json", "b/.gemini/settings.json", "c/opencode/plugins/checkrein.js"] {
         assert_has(&sandbox.read(file), BINARY);
+    }
+    for file in ["repo/.codex/hooks.json", "repo/.gemini/settings.json", "repo/.opencode/plugins/checkrein.js"] {
+        assert_has(&sandbox.read(file), "--client");
     }
 }
 
