@@ -10,6 +10,7 @@ use serde_json::json;
 use super::common::{USAGE_ERROR, exit_code, report};
 use crate::policy::Policy;
 use crate::policy::review;
+use crate::state::log;
 use crate::sys::machine::Machine;
 use crate::sys::terminal::{escape_block, warn, write_line};
 use crate::sys::text;
@@ -47,9 +48,11 @@ pub fn run(arguments: Arguments) -> io::Result<ExitCode> {
         event = "guard",
         decision = logged,
         rule,
+        other_rules = log::other_rules(&verdict),
         command = if with_arguments { text.clone() } else { without_arguments(text) },
         message = review::message(&verdict.without_subjects()),
         cwd = machine.folder(),
+        project = policy.other_project,
     );
 
     let (decision, label) = match verdict.level() {

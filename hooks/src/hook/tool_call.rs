@@ -88,6 +88,7 @@ pub fn handle(context: &mut Context, call: &ToolCall, kind: ToolKind, request: &
             event = "pre-tool-use",
             decision = decision.name(),
             rule = judgement.verdict.findings().first().map(|finding| &*finding.rule),
+            other_rules = log::other_rules(&judgement.verdict),
             command = log::call(call, decision != Decision::Pass || policy.records_arguments()),
             rewritten = rewrite,
             message = judgement.logged_message(),

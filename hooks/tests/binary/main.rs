@@ -16,6 +16,7 @@ mod hook_bypasses;
 mod install;
 mod layers;
 mod log;
+mod log_summary;
 mod looping;
 mod model_judge;
 mod other_projects;

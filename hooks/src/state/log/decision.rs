@@ -41,7 +41,13 @@ impl Decision {
     ];
 
     /// Those of every call or turn on which nothing stood out.
-    pub const ROUTINE: [Decision; 4] = [Decision::Pass, Decision::Rewrite, Decision::Checkpoint, Decision::Stop];
+    const ROUTINE: [Decision; 4] = [Decision::Pass, Decision::Rewrite, Decision::Checkpoint, Decision::Stop];
+
+    /// A call that needed a save stands out, while nearly every checkpoint has one.
+    pub fn is_routine(name: &str, has_save: bool) -> bool {
+        let is_saved_call = has_save && name != Decision::Checkpoint.name();
+        !is_saved_call && Self::ROUTINE.iter().any(|routine| routine.name() == name)
+    }
 
     pub fn name(self) -> &'static str {
         Self::NAMES[self as usize]

@@ -34,9 +34,11 @@ fn notable_lines(path: &Path) -> io::Result<Vec<u8>> {
     #[derive(Deserialize)]
     struct Record<'a> {
         decision: &'a str,
+        #[serde(default)]
+        save: &'a str,
     }
     let is_notable = |line: &&[u8]| {
-        let is_routine = |record: Record<'_>| Decision::ROUTINE.iter().any(|routine| routine.name() == record.decision);
+        let is_routine = |record: Record<'_>| Decision::is_routine(record.decision, !record.save.is_empty());
         line.ends_with(b"\n") && serde_json::from_slice(line).is_ok_and(|record| !is_routine(record))
     };
     Ok(read(path)?.split_inclusive(|byte| *byte == b'\n').filter(is_notable).collect::<Vec<_>>().concat())

@@ -14,7 +14,7 @@ pub const LONGEST_FIELD: usize = 2000;
 pub const CONTENT: &str = "content";
 const LONGEST_CONTENT: usize = 256 << 10;
 /// Our own words and ids, which records are looked up by. A session's id may well look random.
-const VERBATIM: [&str; 6] = ["event", "decision", "rule", "session", "digest", "save"];
+const VERBATIM: [&str; 7] = ["event", "decision", "rule", "other_rules", "session", "digest", "save"];
 
 pub fn of(event: &Event<'_>) -> String {
     let mut fields = Fields(Vec::new());

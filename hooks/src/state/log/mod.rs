@@ -8,8 +8,10 @@ mod file;
 mod line;
 mod record;
 
+use std::collections::BTreeSet;
+
 use checkrein_engine::binary::text::without_arguments;
-use checkrein_engine::{Action, ToolCall};
+use checkrein_engine::{Action, ToolCall, Verdict};
 use tracing::span::{Attributes, Id};
 use tracing::{Event, Metadata, Subscriber};
 
@@ -34,6 +36,14 @@ pub fn call(call: &ToolCall, with_arguments: bool) -> String {
         Action::Shell { command, .. } => without_arguments(command),
         _ => call.name.clone(),
     }
+}
+
+/// What the field `other_rules` is given: the rules that fired beside the strictest, one to a line.
+pub fn other_rules(verdict: &Verdict) -> String {
+    let mut rules = verdict.findings().iter().map(|finding| &*finding.rule);
+    let strictest = rules.next();
+    let others: BTreeSet<_> = rules.filter(|rule| Some(*rule) != strictest).collect();
+    Vec::from_iter(others).join("\n")
 }
 
 struct JsonLines;
