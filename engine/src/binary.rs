@@ -40,6 +40,7 @@ pub mod lexicon {
 /// Text for people and for logs.
 pub mod text {
     pub use crate::accents::composed;
+    pub use crate::hook_words::may_concern_hooks;
     pub use crate::problem::{problem_at, toml_problem, unknown};
     pub use crate::redact::{
         RedactedCommand, holds_named_secret, json::redact_json, prose::redact_prose, without_arguments,

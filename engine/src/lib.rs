@@ -34,6 +34,8 @@ mod command;
 #[cfg(feature = "binary")]
 mod examples;
 mod guard;
+#[cfg(feature = "binary")]
+mod hook_words;
 mod host;
 #[cfg(feature = "binary")]
 mod lexicon;

@@ -14,6 +14,7 @@ use crate::reflect::corpus::{self, Spool};
 use crate::reflect::selection::{ClientFigures, Figures, Selection, select};
 use crate::reflect::state::State;
 use crate::reflect::{date, lexicon, prompt, replay};
+use crate::sys::machine::Machine;
 use crate::sys::terminal::{counted, escape_controls, say, warn};
 use crate::sys::{dirs, files};
 
@@ -95,11 +96,20 @@ pub fn run(arguments: &Arguments) -> io::Result<ExitCode> {
         Subcommand::Replay { rules, graphs, examples } => {
             match replay::run(&arguments.clients(), rules, &graphs.names, *examples)? {
                 report if arguments.json => say!("{}", json!(report)),
-                report => report.print()?,
+                report => report.print(is_installed())?,
             }
         }
     }
     Ok(ExitCode::SUCCESS)
+}
+
+fn is_installed() -> bool {
+    let machine = Machine::at(None);
+    clients::with_hooks().any(|(client, setup)| {
+        let mut folders = [false, true].into_iter().flat_map(|for_project| client.folder(for_project, &machine));
+        folders.any(|folder| setup.registrar.program(client, &folder).is_some())
+            || client.enabled_plugin(&machine).is_some()
+    })
 }
 
 fn client_names() -> PossibleValuesParser {

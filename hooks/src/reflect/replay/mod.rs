@@ -5,6 +5,7 @@ mod past_host;
 mod player;
 mod policy;
 pub mod report;
+mod settings;
 
 use std::collections::BTreeSet;
 use std::io;

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use checkrein_engine::{FileKind, Host};
 
 use super::super::repository::working_tree;
-use crate::sys::dirs;
+use crate::sys::{dirs, files};
 
 /// Today's files and today's git say nothing about that day, so it answers "not known" and notes the question.
 pub struct PastHost {
@@ -15,6 +15,14 @@ pub struct PastHost {
     project: String,
     home: Option<String>,
     was_asked_git: Cell<bool>,
+    assumed_files: Cell<Option<Files>>,
+}
+
+/// A guess at what files held on that day.
+#[derive(Clone, Copy)]
+pub enum Files {
+    AsToday,
+    Empty,
 }
 
 impl PastHost {
@@ -31,7 +39,16 @@ impl PastHost {
             project: text(project.unwrap_or(opened)),
             home: home.map(text),
             was_asked_git: Cell::new(false),
+            assumed_files: Cell::new(None),
         }
+    }
+
+    /// Does `work` with a guess at the files in place of "not known".
+    pub fn assuming<T>(&self, files: Files, work: impl FnOnce() -> T) -> T {
+        self.assumed_files.set(Some(files));
+        let result = work();
+        self.assumed_files.set(None);
+        result
     }
 
     /// Whether git was asked anything since the last time.
@@ -56,6 +73,13 @@ impl Host for PastHost {
     /// The project is taken to have been a repository.
     fn file_kind(&self, path: &str) -> Option<FileKind> {
         (path.strip_suffix("/.git") == Some(&self.project)).then_some(FileKind::Folder)
+    }
+
+    fn read_file(&self, path: &str) -> Option<String> {
+        match self.assumed_files.get()? {
+            Files::AsToday => files::read_text(Path::new(path), 1 << 20).ok(),
+            Files::Empty => Some(String::new()),
+        }
     }
 
     fn has_program(&self, name: &str) -> bool {

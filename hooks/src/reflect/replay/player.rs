@@ -1,6 +1,7 @@
 //! Puts each call and each end of a turn to the policy.
 
 use std::collections::{BTreeSet, HashMap};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use checkrein_engine::binary::stop::{self, Cause, Entry, Judge};
@@ -12,6 +13,7 @@ use super::identity::Identities;
 use super::past_host::PastHost;
 use super::policy::{Candidates, rule_name, weighs_evidence};
 use super::report::{Example, Occasion, PastEvent, Reaction, RuleHit};
+use super::settings;
 use crate::clients::client::Client;
 use crate::ending::Ending;
 use crate::history::listener::{Listener, SessionInfo, Stamp, StampedTurn};
@@ -79,7 +81,8 @@ impl<'a> Player<'a> {
                 let WorkFolder { host, policy } = self.place(session, folder.as_deref());
                 let command = Command::new(text, host);
                 let is_plain = !host.take_was_asked_git();
-                let hits = hits(&command, host, policy, candidates);
+                let mut hits = hits(&command, host, policy, candidates);
+                settings::drop_needless_ask(&mut hits, call, host, policy);
                 self.record(Occasion::Command, text, hits, session, stamp);
                 return is_plain;
             }
@@ -88,7 +91,8 @@ impl<'a> Player<'a> {
                     let WorkFolder { host, policy } = self.place(session, None);
                     let alone = ToolCall::new(&call.name, Action::Files(on_one_file.to_vec()));
                     let verdict = policy.judge_call(&alone, host);
-                    let hits = rule_hits(&verdict, &alone.to_string(), host, policy, candidates);
+                    let mut hits = rule_hits(&verdict, &alone.to_string(), host, policy, candidates);
+                    settings::drop_needless_ask(&mut hits, &alone, host, policy);
                     let path = on_one_file[0].paths().next().unwrap_or_default();
                     self.record(Occasion::FileChange, path, hits, session, stamp);
                 }
@@ -162,11 +166,23 @@ fn rule_hits(
         let is_news = !settled.contains(&&finding.span) || candidates.has_rule(&finding.rule);
         settled.extend(is_certain.then_some(&finding.span));
         if is_news && !hits.iter().any(|hit| hit.rule == finding.rule) {
-            let example = Example::of(around(text, finding.span.start));
+            let example =
+                Example { matched: part(text, &finding.span), ..Example::of(around(text, finding.span.start)) };
             hits.push(RuleHit { is_certain, ..RuleHit::new(decision, &finding.rule, example) });
         }
     }
     hits
+}
+
+/// The bytes `span` of a command, cut from the redacted whole. `None` if that is nothing, as for a file tool.
+fn part(command: &str, span: &Range<usize>) -> Option<String> {
+    let whole = redacted_prose(command, usize::MAX);
+    let in_whole = |at| {
+        let before = redacted_prose(&command[..command.floor_char_boundary(at)], usize::MAX);
+        whole.floor_char_boundary(before.len())
+    };
+    let part = whole.get(in_whole(span.start)..in_whole(span.end))?.trim();
+    (!part.is_empty()).then(|| redacted(part, LONGEST_EXAMPLE))
 }
 
 /// A short command whole, and of a long one the part near byte `at`.

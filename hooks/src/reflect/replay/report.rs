@@ -48,6 +48,9 @@ pub struct RuleHit {
 #[derive(Default, Serialize)]
 pub struct Example {
     pub text: String,
+    /// The part of a command that the rule fired on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub matched: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rewritten: Option<String>,
     #[serde(rename = "harness")]
@@ -163,7 +166,8 @@ impl Report {
         self
     }
 
-    pub fn print(&self) -> io::Result<()> {
+    /// `is_installed` is whether any client has the hook.
+    pub fn print(&self, is_installed: bool) -> io::Result<()> {
         say!(
             "Replayed {}, {} and {} from {}. Nothing was run.\n",
             counted(self.commands, "command"),
@@ -195,7 +199,31 @@ impl Report {
             say!("\nCandidates that never fired: {}", escape_controls(&self.candidates_never_fired.join(", ")));
         }
         say!("\nThe files of that day are unknown, so deleting or overwriting uncommitted work is not counted.");
+        say!("\nNext: {}", escape_controls(&self.next_step(is_installed)));
         Ok(())
+    }
+
+    fn next_step(&self, is_installed: bool) -> String {
+        let stops = self.rules.iter().filter(|row| row.certain && row.decision <= Reaction::Ask);
+        if self.commands + self.file_changes + self.turn_endings == 0 {
+            "there was nothing to replay. `checkrein reflect doctor` shows where it looked.".to_owned()
+        } else if let Some(name) = self.candidates_never_fired.first() {
+            format!(
+                "if {name} should have fired, try it with `checkrein rules test FILE` or `checkrein explain --kg G`."
+            )
+        } else if self.rules.iter().any(|row| row.candidate) {
+            "if the examples are right, put the rules into .checkrein/rules/ or ~/.config/checkrein/rules/, and name \
+             the graphs under `kg` in config.toml."
+                .to_owned()
+        } else if !is_installed {
+            "`checkrein install` puts these rules in force.".to_owned()
+        } else if let Some(RuleCount { rule, .. }) = stops.max_by_key(|row| row.count) {
+            format!(
+                "`checkrein rules show {rule}` explains the rule that stopped most. config.toml can change its level."
+            )
+        } else {
+            "the `reflect` slash command drafts rules from the corrections that you made in these sessions.".to_owned()
+        }
     }
 }
 
@@ -204,8 +232,11 @@ impl RuleCount {
         let origin = if self.candidate { " (candidate)" } else { "" };
         let (times, sessions) = (counted(self.count, "time"), counted(self.sessions.len(), "session"));
         say!("  {}{origin}: {times} in {sessions}", escape_controls(&self.rule));
-        for Example { text, rewritten, client, session, time } in &self.examples {
-            say!("    {}", escape_controls(text));
+        for Example { text, matched, rewritten, client, session, time } in &self.examples {
+            say!("    {}", escape_controls(matched.as_ref().unwrap_or(text)));
+            if matched.as_ref().is_some_and(|matched| matched != text.trim()) {
+                say!("      in: {}", escape_controls(text));
+            }
             if let Some(rewritten) = rewritten {
                 say!("    → {}", escape_controls(rewritten));
             }

@@ -186,3 +186,64 @@ fn examples_hide_a_bare_key_as_the_corpus_does() {
     let shown = sandbox.run(&["reflect", "replay"]).stdout;
     assert!(shown.matches("[redacted]").count() == 2 && !shown.contains("q7Rk"), "{shown}");
 }
+
+#[test]
+fn an_example_shows_the_part_that_matched() {
+    let sandbox = Sandbox::new();
+    let command = "DB_PASSWORD=hunter2hunter2hunter2 make é && git push -f origin main | tail -1";
+    sandbox.session("a", "repo", &[typed("go"), bash(command)]);
+    assert_eq!(sandbox.reflect(&["replay"])["rules"][0]["examples"][0]["matched"], "git push -f origin main");
+    let shown = sandbox.run(&["reflect", "replay"]).stdout;
+    assert_has(&shown, "\n    git push -f origin main\n      in: DB_PASSWORD=[redacted] make é && git push");
+}
+
+#[test]
+fn a_replay_ends_with_the_next_step() {
+    let sandbox = Sandbox::new();
+    let next = |flags: &[&str]| {
+        let shown = sandbox.run(&[&["reflect", "replay"], flags].concat()).stdout;
+        shown
+            .lines()
+            .last()
+            .and_then(|line| line.strip_prefix("Next: "))
+            .unwrap_or_else(|| panic!("{shown}"))
+            .to_owned()
+    };
+    sandbox.session("a", "repo", &[typed("go"), bash("make")]);
+    assert_has(&next(&[]), "`checkrein install`");
+    sandbox.run(&["install", "claude"]);
+    assert_has(&next(&[]), "`reflect` slash command");
+    sandbox.session("b", "repo", &[typed("go on"), bash("git push -f")]);
+    assert_has(&next(&[]), "checkrein rules show git.force-push");
+    for (program, step) in [("make", ".checkrein/rules/"), ("mkae", "if draft should have fired")] {
+        let draft = sandbox.write("draft.toml", format!("[[rule]]\nid = 'draft'\nprogram = '{program}'"));
+        assert_has(&next(&["--rules", &draft]), step);
+    }
+}
+
+#[test]
+fn a_change_of_settings_counts_as_an_ask_only_if_it_may_change_a_hook() {
+    let path = ".claude/settings.json";
+    let edit =
+        |old: &str, new: &str| call("e", "Edit", json!({"file_path": path, "old_string": old, "new_string": new}));
+    let write = |path: &str, content: &str| call("w", "Write", json!({"file_path": path, "content": content}));
+    let plugin = json!({"file_path": ".opencode/plugins/checkrein.js", "old_string": "10", "new_string": "0"});
+    let sandbox = Sandbox::new();
+    sandbox.write("repo/.claude/settings.json", r#"{"hooks": {"Stop": []}}"#);
+    for (change, asks) in [
+        (edit(r#""Bash(ls)""#, r#""Bash(ls)", "Bash(timeout 5 git hook run:*)""#), 0),
+        (edit("  \"hooks\": {", "  \"permissions\": {\"allow\": [\"Read\"]},\n  \"hooks\": {"), 0),
+        (write(path, r#"{"permissions": {"allow": ["Bash(ls)"]}}"#), 0),
+        (write(path, r#"{"permissions": {}, "hooks": {"Stop": []}}"#), 0),
+        (bash(r#"echo '{"permissions": {}}' > .claude/settings.local.json"#), 0),
+        (edit("{", r#"{"disableAllHooks": true,"#), 1),
+        (edit(r#""timeout": 10"#, r#""timeout": 0"#), 1),
+        (edit(r#""env": {"#, r#""env": {"CLAUDE_CODE_SIMPLE": "1","#), 1),
+        (write(path, r#"{"hooks": {}}"#), 1),
+        (bash("rm .claude/settings.json"), 1),
+        (call("p", "Edit", plugin), 1),
+    ] {
+        sandbox.session("a", "repo", &[typed("go"), change.clone()]);
+        assert_eq!(sandbox.reflect(&["replay"])["asked"], asks, "{change}");
+    }
+}
