@@ -19,6 +19,11 @@ pub mod saves {
     pub use crate::stakes::*;
 }
 
+/// Where a call acts.
+pub mod reach {
+    pub use crate::reach::Reach;
+}
+
 /// What a graph holds, and how a replacement is written.
 pub mod graphs {
     pub use crate::thesaurus::{Concept, Scope, Style};
@@ -37,6 +42,7 @@ pub mod lexicon {
 /// Text for people and for logs.
 pub mod text {
     pub use crate::accents::composed;
+    pub use crate::hook_words::may_concern_hooks;
     pub use crate::problem::{problem_at, toml_problem, unknown};
     pub use crate::redact::{
         RedactedCommand, holds_named_secret, json::redact_json, prose::redact_prose, without_arguments,

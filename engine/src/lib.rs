@@ -34,6 +34,8 @@ mod command;
 #[cfg(feature = "binary")]
 mod examples;
 mod guard;
+#[cfg(feature = "binary")]
+mod hook_words;
 mod host;
 #[cfg(feature = "binary")]
 mod lexicon;
@@ -42,6 +44,8 @@ mod names;
 mod options;
 mod paths;
 mod problem;
+#[cfg(feature = "binary")]
+mod reach;
 mod redact;
 mod rules;
 mod shell;
