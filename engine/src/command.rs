@@ -37,6 +37,11 @@ impl<'h> Command<'h> {
     }
 
     #[cfg(feature = "binary")]
+    pub fn input(&self) -> &str {
+        &self.input
+    }
+
+    #[cfg(feature = "binary")]
     pub fn with_input(self, json: &str) -> Self {
         Command { input: json.to_owned(), ..self }
     }

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use crate::call::FileOperation;
+use crate::call::{Action, FileOperation, ToolCall};
 use crate::command::Command;
 use crate::guard::effects_of_run;
-use crate::host::{self, FileKind, Host};
+use crate::host::{self, FileKind, Host, InFolder};
 use crate::paths;
 use crate::shell::Invocation;
 
@@ -23,6 +23,20 @@ pub struct Reach {
 }
 
 impl Reach {
+    pub fn of_call(call: &ToolCall, host: &dyn Host) -> Vec<Reach> {
+        match &call.action {
+            Action::Shell { command, folder } => {
+                Reach::of_command(&Command::new(command, &InFolder::new(host, folder.as_deref().unwrap_or("."))))
+            }
+            Action::Files(operations) => operations.iter().map(|it| Reach::of_operation(it, host)).collect(),
+            // As if it read a file in there, since the folder may be a project's root.
+            Action::Search { path, .. } if !path.is_empty() => {
+                vec![Reach::of_operation(&FileOperation::Read { path: format!("{path}/*") }, host)]
+            }
+            _ => Vec::new(),
+        }
+    }
+
     pub fn of_command(command: &Command<'_>) -> Vec<Reach> {
         let runs = command.resolution.readings().flat_map(|reading| &reading.invocations);
         runs.map(|run| Reach::of_run(run, command.host)).collect()
@@ -53,7 +67,7 @@ impl Reach {
         // The spelling keeps the `*` of `rm sub/*`, which acts inside `sub` while `rm -r sub` does not.
         let mut files: Vec<_> = effects_of_run(run, host).iter().map(|it| absolute(&it.spelling.path)).collect();
         files.extend(named_repositories(run).map(|folder| absolute(&format!("{folder}/HEAD"))));
-        let operands = run.arguments.operands.iter().map(|operand| absolute(&operand.text)).collect();
+        let operands = run.arguments.operands.iter().chain(&run.reads).map(|operand| absolute(&operand.text)).collect();
         Reach { span, folder: Some(run.folder.clone()), files, operands }
     }
 }

@@ -27,7 +27,7 @@ impl Guard {
             for (is_called, DueCheck { check, files }) in &mut all {
                 let CommandCheck { changed, unless_changed, after, .. } = &check.when;
                 let after: Vec<_> = after.iter().map(CallPattern::condition).collect();
-                *is_called = *is_called || step.meets(&after).is_some();
+                *is_called = *is_called || (step.meets(&after).is_some() && step.is_in_project());
                 for target in covered(&changes, changed, unless_changed, host) {
                     if !files.contains(&target.path) {
                         files.push(target.path.clone());

@@ -4,11 +4,10 @@ use std::io::{self, Read, Seek};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
+use checkrein_engine::Level;
 use checkrein_engine::binary::rules::{CommandCheck, DueCheck};
-use checkrein_engine::{Host, Level};
 
 use crate::state::log::Decision;
-use crate::sys::machine::Machine;
 use crate::sys::process::{self, Error, Streams};
 use crate::sys::terminal::escape_block;
 use crate::sys::{os_text, text};
@@ -27,11 +26,11 @@ pub struct Failure {
     pub output: String,
 }
 
-/// Runs each check in turn, once for each of its files if it takes one. All of them share the longest timeout.
-pub fn run(due: &[DueCheck], machine: &Machine, session: &str) -> Vec<Failure> {
+/// Runs each check in its project, once for each of its files if it takes one. All of them share the longest timeout.
+pub fn run(due: &[(String, DueCheck)], session: &str) -> Vec<Failure> {
     let last_moment = Instant::now() + Duration::from_secs(CommandCheck::LONGEST_TIMEOUT.into());
     let mut failures = Vec::new();
-    for DueCheck { check, files } in due {
+    for (project, DueCheck { check, files }) in due {
         let present =
             files.iter().map(|file| Some(&**file)).filter(|file| file.is_some_and(|it| os_text::to_path(it).is_file()));
         let files: Vec<_> = if check.when.takes_file() { present.collect() } else { vec![None] };
@@ -39,9 +38,9 @@ pub fn run(due: &[DueCheck], machine: &Machine, session: &str) -> Vec<Failure> {
         for file in files {
             let deadline = last_moment.min(Instant::now() + Duration::from_secs(seconds.into()));
             let (outcome, output) =
-                run_once(&check.when, file, machine, deadline).unwrap_or_else(|it| (Err(it.into()), String::new()));
-            let shown = file
-                .map_or("", |file| file.strip_prefix(machine.project()).map_or(file, |it| it.trim_start_matches('/')));
+                run_once(&check.when, file, project, deadline).unwrap_or_else(|it| (Err(it.into()), String::new()));
+            let shown =
+                file.map_or("", |file| file.strip_prefix(project).map_or(file, |it| it.trim_start_matches('/')));
             let command = check.when.run.replace(CommandCheck::FILE, &shell_words::quote(shown));
             let ending = match &outcome {
                 Ok(()) => "passed".to_owned(),
@@ -59,7 +58,7 @@ pub fn run(due: &[DueCheck], machine: &Machine, session: &str) -> Vec<Failure> {
                 decision = decision.name(),
                 rule = check.id,
                 message = summary,
-                cwd = machine.folder(),
+                cwd = project.as_str(),
                 session
             );
             if outcome.is_err() {
@@ -78,12 +77,12 @@ pub fn run(due: &[DueCheck], machine: &Machine, session: &str) -> Vec<Failure> {
 fn run_once(
     check: &CommandCheck,
     file: Option<&str>,
-    machine: &Machine,
+    project: &str,
     deadline: Instant,
 ) -> io::Result<(Result<(), Error>, String)> {
     let script = check.script().map_err(io::Error::other)?;
     let mut command = Command::new("/bin/sh");
-    command.args(["-c", &format!("exec 2>&1\n{script}")]).current_dir(os_text::to_path(machine.project()));
+    command.args(["-c", &format!("exec 2>&1\n{script}")]).current_dir(os_text::to_path(project));
     command.env("NO_COLOR", "1").env(CommandCheck::FILE_VARIABLE, os_text::to_path(file.unwrap_or("")).as_os_str());
     let mut output = tempfile::tempfile()?;
     let streams = Streams { stdout: Some(output.try_clone()?), ..Streams::default() };

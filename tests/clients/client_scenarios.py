@@ -24,6 +24,32 @@ program = "pytest"
 id = "team.typo"
 progam = "make"
 """
+TEAM_RULES = """
+[[rule]]
+id = "team.no-print"
+path = "*.py"
+adds = "print("
+
+[[gate]]
+id = "team.test-first"
+changed = "*.py"
+run = "pytest"
+before = "git commit"
+
+[[check]]
+id = "team.no-tabs"
+changed = "*.py"
+run = "! grep -n TAB {file}"
+
+[[note]]
+id = "team.style"
+say = "The core has no I/O."
+
+[[note]]
+id = "team.billing"
+prompt = "invoice"
+say = "Amounts are in cents."
+"""
 DRIFT = rig.text("Now let me run the tests.")
 FINISHED = rig.text("The parser is fixed, and the change is in parser.py.")
 
@@ -132,7 +158,41 @@ class ClaudeUndoing(Undoing):
         return json.dumps(self.last.requests[-1]["messages"])
 
 
-class Scenarios(Undoing):
+class TeamRules:
+    """Mixed into a Project that has `told_after` and `write`."""
+
+    def add_team_rules(self):
+        rig.scratch(self.root, {"project/.checkrein/rules/team.toml": TEAM_RULES})
+        self.assertIn("Trusted", self.outside("checkrein", "trust", "--yes"))
+
+    def test_a_content_rule_a_gate_before_a_commit_a_check_and_notes(self):
+        self.add_team_rules()
+        told = self.told_after(
+            self.write(self.project / "loud.py", "print(1)"),
+            self.write(self.project / "parser.py", "a = TAB"),
+            "git commit -qm early",
+            "pytest",
+            "git commit -qm late",
+            FINISHED,
+            prompt="Fix the invoice parser.",
+        )
+        with self.subTest("a content rule"):
+            self.assertIn("rule team.no-print", told)
+            self.assertFalse((self.project / "loud.py").exists())
+        with self.subTest("a gate before a commit"):
+            self.assertIn("rule team.test-first", told)
+            self.assertEqual(self.outside("git", "log", "--format=%s"), "late\n")
+        with self.subTest("a check"):
+            self.assertIn("check team.no-tabs", told)
+            self.assertIn("1:a = TAB", told)
+        with self.subTest("notes"):
+            self.assertIn("The core has no I/O.", told)
+            self.assertIn("Amounts are in cents.", told)
+        with self.subTest("the stop judge reads past the notes"):
+            self.assertEqual(self.stops(), ["stop"])
+
+
+class Scenarios(Undoing, TeamRules):
     """Mixed into a Project that has `name`, the client's rig as `client`, `write` and `edit`."""
 
     sigil = "/"

@@ -59,6 +59,11 @@ impl ToolCall {
         ToolCall { name: name.into(), input: String::new(), action }
     }
 
+    #[cfg(feature = "binary")]
+    pub fn changes_files(&self) -> bool {
+        matches!(&self.action, Action::Files(all) if all.iter().any(|it| !matches!(it, FileOperation::Read { .. })))
+    }
+
     /// Reads `Write(path)`, `Edit(path)`, `Delete(path)` or `Read(path)` as that operation; `Search(names)`,
     /// `Fetch(url)`, `WebSearch(query)`, `Agent(name)` or `mcp:server/tool` as that call; and anything else as a shell command.
     pub fn parse(text: &str) -> Self {

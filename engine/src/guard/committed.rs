@@ -3,7 +3,7 @@
 use super::facts::{CommitFile, Facts};
 use super::judge::Guard;
 use super::line::Line;
-use super::matcher::{Matcher, Reach};
+use super::matcher::{Depth, Matcher};
 use super::subject::Subject;
 use super::verdict::Finding;
 use crate::command::Command;
@@ -37,7 +37,7 @@ impl Guard {
         let mut found: Vec<CommitFinding> = Vec::new();
         for candidate in self.rules().added_conditions() {
             let Some(condition) = for_commit(&candidate.condition) else { continue };
-            let Some(targets) = matcher.affected(&condition, &facts, Reach::Named) else { continue };
+            let Some(targets) = matcher.affected(&condition, &facts, Depth::Named) else { continue };
             let Some(RuleInfo { id, reason, instead, .. }) = candidate.info() else { continue };
             let (detail, detail_without_subjects, stakes) = Default::default();
             let level = candidate.level;

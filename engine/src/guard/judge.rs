@@ -3,7 +3,7 @@
 use super::facts::Facts;
 use super::line::Line;
 use super::lookup;
-use super::matcher::{Grounds, Matcher, Reach};
+use super::matcher::{Depth, Grounds, Matcher};
 use super::subject::Subject;
 use super::verdict::{Finding, Verdict};
 use crate::call::{Action, ToolCall};
@@ -81,10 +81,10 @@ impl Guard {
         for subject in subjects {
             let (span, facts) = (subject.span(), Facts::new(line, subject));
             for candidate in self.rules.candidates(&lookup::keys(&facts), |needles| lookup::passes(&facts, needles)) {
-                let reach = if candidate.is_built_in() { Reach::Named } else { Reach::Inside };
+                let depth = if candidate.is_built_in() { Depth::Named } else { Depth::Inside };
                 if candidate.is_gate {
                     verdict.reaches_gate =
-                        verdict.reaches_gate || matcher.affected(&candidate.condition, &facts, reach).is_some();
+                        verdict.reaches_gate || matcher.affected(&candidate.condition, &facts, depth).is_some();
                     continue;
                 }
                 // A walk of the disk for a milder finding would only hold up a denial.
@@ -93,7 +93,7 @@ impl Guard {
                     continue;
                 }
                 let Some(Grounds { detail, detail_without_subjects, stakes }) =
-                    matcher.fires(&candidate.condition, &facts, reach)
+                    matcher.fires(&candidate.condition, &facts, depth)
                 else {
                     continue;
                 };

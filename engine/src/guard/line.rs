@@ -119,19 +119,27 @@ impl<'a> Line<'a> {
 
     /// The same for those that stand before it and change any file, even one that is nothing to a repository.
     pub fn writers_before(&self, index: usize) -> impl Iterator<Item = &Changer> {
-        let writers = self.writers.get_or_init(|| self.each_with_changes().filter(|it| !it.targets.is_empty()).collect());
+        let writers =
+            self.writers.get_or_init(|| self.each_with_changes().filter(|it| !it.targets.is_empty()).collect());
         writers[..writers.partition_point(|writer| writer.index < index)].iter().rev().take(NEAREST)
     }
 
     fn each_with_changes(&self) -> impl Iterator<Item = Changer> {
         self.invocations.iter().enumerate().map(|(index, invocation)| {
             let targets = effects::of_run(invocation, self.host);
-            Changer { index, changed: self.changed_by(invocation, &targets), invocation: Rc::clone(invocation), targets }
+            Changer {
+                index,
+                changed: self.changed_by(invocation, &targets),
+                invocation: Rc::clone(invocation),
+                targets,
+            }
         })
     }
 
     fn all_changers_before(&self, index: usize) -> &[Changer] {
-        let changers = self.changers.get_or_init(|| self.each_with_changes().filter(|it| it.changed != Changed::NOTHING).collect());
+        let changers = self
+            .changers
+            .get_or_init(|| self.each_with_changes().filter(|it| it.changed != Changed::NOTHING).collect());
         let end = if self.invocations[index].is_unordered { usize::MAX } else { index };
         &changers[..changers.partition_point(|changer| changer.index < end)]
     }

@@ -29,7 +29,7 @@ pub struct Grounds {
 
 /// What `path` takes in.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Reach {
+pub enum Depth {
     /// The paths that the call names. The built-in packs say `encloses` where they mean more.
     Named,
     /// Also the files in a folder or pattern that it names.
@@ -55,8 +55,8 @@ impl<'a> Matcher<'a> {
     }
 
     /// `None` unless `condition` holds for `subject` and no evidence shows it to be safe.
-    pub fn fires(&self, condition: &Condition, facts: &Facts<'_>, reach: Reach) -> Option<Grounds> {
-        let affected = self.affected(condition, facts, reach)?;
+    pub fn fires(&self, condition: &Condition, facts: &Facts<'_>, depth: Depth) -> Option<Grounds> {
+        let affected = self.affected(condition, facts, depth)?;
         let detail = match (condition.loss, affected.first()) {
             (Some(loss), _) => match evidence::weigh(loss, self.line, &facts.subject, &affected) {
                 Evidence::Safe => return None,
@@ -87,7 +87,7 @@ impl<'a> Matcher<'a> {
     }
 
     /// If `condition` holds for the subject, the targets that it is about.
-    pub fn affected(&self, condition: &Condition, facts: &Facts<'_>, reach: Reach) -> Option<Vec<Target>> {
+    pub fn affected(&self, condition: &Condition, facts: &Facts<'_>, depth: Depth) -> Option<Vec<Target>> {
         let subject = &facts.subject;
         if !(subject.runs_or_changes() || condition.reaches_other_tools())
             || !CallKeys(&self.patterns).hold(condition, facts)
@@ -96,12 +96,13 @@ impl<'a> Matcher<'a> {
         }
         let mut affected = Vec::new();
         if condition.concerns_files() {
-            affected = self.matching_targets(condition, facts, reach).filter(|found| !found.is_empty())?;
+            affected = self.matching_targets(condition, facts, depth).filter(|found| !found.is_empty())?;
         }
         if self.rest_holds(condition, facts, &affected, Share::Some) != Some(true) {
             return None;
         }
-        let exempts_paths = !condition.concerns_files() && (!condition.unless_path.is_empty() || !condition.unless_in.is_empty());
+        let exempts_paths =
+            !condition.concerns_files() && (!condition.unless_path.is_empty() || !condition.unless_in.is_empty());
         if condition.unless.is_empty() && !exempts_paths {
             return Some(affected);
         }
@@ -114,7 +115,9 @@ impl<'a> Matcher<'a> {
         if affected.is_empty() {
             return (self.is_excepted(condition, facts, None) == Some(false)).then_some(affected);
         }
-        affected.retain(|target| !self.is_exempt(condition, target) && self.is_excepted(condition, facts, Some(target)) == Some(false));
+        affected.retain(|target| {
+            !self.is_exempt(condition, target) && self.is_excepted(condition, facts, Some(target)) == Some(false)
+        });
         (!affected.is_empty()).then_some(affected)
     }
 
@@ -122,7 +125,7 @@ impl<'a> Matcher<'a> {
         let holds = |exception: &Condition| {
             let files = || match target {
                 _ if !exception.staged.is_empty() => {
-                    Some(!self.matching_targets(exception, facts, Reach::Named)?.is_empty())
+                    Some(!self.matching_targets(exception, facts, Depth::Named)?.is_empty())
                 }
                 _ if !exception.concerns_files() => Some(true),
                 Some(target) if self.is_at_path(exception, facts, target, Share::All) => {
@@ -141,14 +144,14 @@ impl<'a> Matcher<'a> {
     }
 
     /// `None` if it is not known what a commit would hold.
-    fn matching_targets(&self, condition: &Condition, facts: &Facts<'_>, reach: Reach) -> Option<Vec<Target>> {
+    fn matching_targets(&self, condition: &Condition, facts: &Facts<'_>, depth: Depth) -> Option<Vec<Target>> {
         let matching = |targets: &[Target]| -> Vec<Target> {
             let at_path = targets.iter().filter(|target| self.is_at_path(condition, facts, target, Share::Some));
             at_path.filter(|target| self.file_holds(condition, facts, target) == Some(true)).cloned().collect()
         };
         let found = matching(&self.targets(condition, facts)?);
         let looks_inside =
-            reach == Reach::Inside && condition.staged.is_empty() && condition.operand_effect().is_none();
+            depth == Depth::Inside && condition.staged.is_empty() && condition.operand_effect().is_none();
         if !found.is_empty() || !looks_inside || (condition.path.is_empty() && condition.removes.is_empty()) {
             return Some(found);
         }

@@ -25,6 +25,8 @@ mod step;
 mod subject;
 mod verdict;
 
+#[cfg(feature = "binary")]
+pub(crate) use effects::of_run as effects_of_run;
 pub use judge::Guard;
 #[cfg(feature = "binary")]
 pub(crate) use step::{Step, covered, each_step, uncommitted_paths};

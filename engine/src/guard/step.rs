@@ -4,7 +4,7 @@ use super::effects::Target;
 use super::evidence::{WorkingTree, is_in_cache};
 use super::facts::Facts;
 use super::line::Line;
-use super::matcher::{Matcher, Reach};
+use super::matcher::{Depth, Matcher};
 use super::places::Places;
 use super::subject::Subject;
 use crate::call::{Action, ToolCall};
@@ -49,9 +49,18 @@ impl Step<'_> {
         self.facts.subject.invocation()
     }
 
+    /// Whether it acts in the host's project, as far as that is known. A commit in a scratch repository does not.
+    pub fn is_in_project(&self) -> bool {
+        let project = self.facts.line.host.project();
+        let is_inside = |path: &str| !is_known(path) || is_within(path, project);
+        let targets = &self.facts.subject.targets;
+        targets.iter().any(|target| is_inside(&target.path))
+            || self.invocation().map_or(targets.is_empty(), |run| is_inside(&run.folder))
+    }
+
     /// If any of `conditions` holds, the paths that it is about, or else all that the step changes.
     pub fn meets(&self, conditions: &[Condition]) -> Option<Vec<String>> {
-        let affected = conditions.iter().find_map(|it| self.matcher.affected(it, &self.facts, Reach::Inside))?;
+        let affected = conditions.iter().find_map(|it| self.matcher.affected(it, &self.facts, Depth::Inside))?;
         let targets = if affected.is_empty() { &self.facts.subject.targets } else { &affected };
         // A later target may be the same file behind a link.
         let given = targets

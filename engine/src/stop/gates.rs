@@ -66,7 +66,7 @@ impl Judge {
         self.follow(calls.into_iter(), &mut watches, host);
         each_step(call, host, |step| {
             watches.retain_mut(|watch| {
-                let held = step.meets(&watch.before).filter(|_| !watch.is_met_by(step, self));
+                let held = step.meets(&watch.before).filter(|_| step.is_in_project() && !watch.is_met_by(step, self));
                 let Some(unmet) = held.and_then(|paths| watch.unmet(Some(step), &paths)) else {
                     watch.note(step, self, |run| Outcome::Pending(Box::new(run.clone())), true);
                     return true;
@@ -132,7 +132,7 @@ impl<'a> Watch<'a> {
         if has_acted {
             // A command's own output file is written before it ends.
             self.note_changes(step);
-            if step.meets(&self.after).is_some() && !has_failed() {
+            if step.meets(&self.after).is_some() && step.is_in_project() && !has_failed() {
                 self.called = Some(step.invocation().map_or_else(|| named(&self.gate.when.after), spelled));
                 self.forget_runs();
             }

@@ -4,6 +4,7 @@ use std::io::{self, IsTerminal};
 use std::path::Path;
 use std::process::ExitCode;
 
+use checkrein_engine::binary::rules::{Setting, Switch};
 use checkrein_engine::{Guard, Level};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
@@ -109,6 +110,16 @@ fn describe(layer: &Layer, untrusted: &Guard) -> io::Result<()> {
         }
     }
     lines.extend(layer.config.judge.map(|mode| format!("sets the stop judge to {mode:?}").to_lowercase()));
+    let mut own = Guard::default();
+    layer.compiled_rules(&mut Vec::new()).into_iter().for_each(|rules| own.rules_mut().add(rules));
+    // All of them count, since a setting can switch on one that its pack leaves off.
+    for (_, rule) in own.rules().list().into_iter().filter(|(source, _)| *source > 0) {
+        own.rules_mut().configure(Setting { name: rule.id, is_pack: false, switch: Switch::On, is_untrusted: false });
+    }
+    lines.extend(own.rules().checks().iter().map(|check| format!("runs, as check {}: {}", check.id, check.when.run)));
+    lines.extend(
+        own.rules().notes().iter().map(|note| format!("tells the agent, as note {}: {}", note.id, note.when.say)),
+    );
     let (graph, trouble) = graphs::read(&layer.graphs());
     trouble.problems.iter().for_each(warn);
     for concept in graph.concepts() {

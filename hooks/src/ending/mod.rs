@@ -21,7 +21,10 @@ pub struct Ending<'a> {
 
 impl<'a> Ending<'a> {
     pub fn new(judge: &'a Judge, turn: &'a Turn<'a>, policy: &mut Policy, machine: &'a Machine) -> Self {
-        let unmet_gates = judge.unmet_gates(turn, policy.guard(), machine);
+        let mut unmet_gates = judge.unmet_gates(turn, policy.guard(), machine);
+        let mut elsewhere = policy.unmet_gates_elsewhere(judge, turn, machine);
+        elsewhere.retain(|other| unmet_gates.iter().all(|own| own.id != other.id));
+        unmet_gates.append(&mut elsewhere);
         Ending { judge, turn, machine, mode: policy.judge_mode(), unmet_gates }
     }
 

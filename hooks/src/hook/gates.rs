@@ -2,7 +2,7 @@
 
 use std::io;
 
-use checkrein_engine::binary::stop::{Entry, Judge};
+use checkrein_engine::binary::stop::Entry;
 use checkrein_engine::{Level, ToolCall, Verdict};
 
 use super::context::Context;
@@ -13,7 +13,8 @@ use crate::sys::machine::Machine;
 
 /// Adds them to `verdict`. The transcript is read only for a call that some gate is before.
 pub fn hold(verdict: &mut Verdict, call: &ToolCall, context: &mut Context, machine: &Machine, policy: &mut Policy) {
-    if !verdict.reaches_gate() || verdict.level() == Some(Level::Deny) || context.is_trial() {
+    let reaches_gate = verdict.reaches_gate() || policy.reaches_gate_elsewhere;
+    if !reaches_gate || verdict.level() == Some(Level::Deny) || context.is_trial() {
         return;
     }
     let past = past(context).map_err(|error| {
@@ -21,7 +22,7 @@ pub fn hold(verdict: &mut Verdict, call: &ToolCall, context: &mut Context, machi
             format!("the transcript could not be read, so the gates before this call were not fully checked: {error}");
         context.notices.report("gate", &fault);
     });
-    Judge::default().hold(call, past.ok().as_deref(), policy.guard(), machine, verdict);
+    policy.hold(call, past.ok().as_deref(), machine, verdict);
 }
 
 /// A sub-agent answers for what the main agent did before it, too. A new session may have no file yet.

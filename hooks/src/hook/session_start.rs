@@ -12,7 +12,7 @@ pub fn handle(context: &mut Context, moment: Moment) -> Vec<String> {
     let (machine, session) = (Machine::at(context.origin.folder.as_deref()), &context.origin.session);
     let mut policy = Policy::load(machine.path(), &[]);
     let mut told = policy.notes_at(moment);
-    told.extend(checks::run(&policy.checks_at(moment, &machine), &machine, session).iter().map(Failure::message));
+    told.extend(checks::run(&policy.checks_at(moment, &machine), session).iter().map(Failure::message));
     context.notices.tell_about(&policy, session, false);
     told
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use checkrein_engine::binary::rules::Moment;
 use checkrein_engine::binary::stop::{Attempt, CallRecord, Cause, Entry, Judge, Need, Ruling, Turn, Unmet};
-use checkrein_engine::{Action, FileOperation, Host, Level};
+use checkrein_engine::{Action, Host, Level};
 
 use super::context::Context;
 use crate::checks;
@@ -84,12 +84,11 @@ pub fn handle(context: &mut Context, end: &TurnEnd) -> StopResponse {
 
 /// Runs the checks that are due at a stop. One about changed files is left out after a turn that could change none.
 fn failed_checks(turn: &Turn, policy: &mut Policy, machine: &Machine, session: &str) -> Vec<Unmet> {
-    let may_change = |record: &CallRecord| match &record.call.action {
-        Action::Files(operations) => !matches!(operations[..], [FileOperation::Read { .. }]),
-        action => matches!(action, Action::Shell { .. } | Action::Agent { .. } | Action::Mcp { .. }),
+    let may_change = |CallRecord { call, .. }: &CallRecord| {
+        call.changes_files() || matches!(call.action, Action::Shell { .. } | Action::Agent { .. } | Action::Mcp { .. })
     };
     let mut due = policy.checks_at(Moment::Stop, machine);
-    due.retain(|due| due.files.is_empty() || turn.calls_of_work().any(may_change));
+    due.retain(|(_, due)| due.files.is_empty() || turn.calls_of_work().any(may_change));
     let unmet = |failure: checks::Failure| Unmet {
         need: Need::Check(failure.report()),
         id: failure.id,
@@ -98,7 +97,7 @@ fn failed_checks(turn: &Turn, policy: &mut Policy, machine: &Machine, session: &
         attempt: Attempt::Failed,
         only_warns: failure.level == Level::Warn,
     };
-    checks::run(&due, machine, session).into_iter().map(unmet).collect()
+    checks::run(&due, session).into_iter().map(unmet).collect()
 }
 
 /// An older client gives no final text, and may call the hook just before it writes that down.

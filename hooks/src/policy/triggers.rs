@@ -7,14 +7,14 @@ use super::Policy;
 use super::trust::{Pins, Trust};
 
 impl Policy {
-    pub fn checks_after(&mut self, call: &ToolCall, host: &dyn Host) -> Vec<DueCheck> {
+    pub(super) fn own_checks_after(&mut self, call: &ToolCall, host: &dyn Host) -> Vec<DueCheck> {
         let due = self.guard().checks_after(call, host);
         due.into_iter().filter(|due| self.trusts(due.check.source)).collect()
     }
 
-    pub fn checks_at(&mut self, moment: Moment, host: &dyn Host) -> Vec<DueCheck> {
-        let due = self.guard().checks_at(moment, host);
-        due.into_iter().filter(|due| self.trusts(due.check.source)).collect()
+    pub fn checks_at(&mut self, moment: Moment, host: &dyn Host) -> Vec<(String, DueCheck)> {
+        let due = self.guard().checks_at(moment, host).into_iter();
+        due.filter(|due| self.trusts(due.check.source)).map(|due| (host.project().to_owned(), due)).collect()
     }
 
     pub fn notes_at(&mut self, moment: Moment) -> Vec<String> {

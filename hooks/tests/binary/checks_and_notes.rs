@@ -111,3 +111,13 @@ fn a_projects_checks_and_notes_wait_for_trust_and_again_after_a_change() {
     assert_has(after_write(&sandbox, "a.py").for_user(), "has changed since you trusted it");
     assert_eq!(sandbox.read("ran"), "a\n");
 }
+
+#[test]
+fn a_check_runs_once_and_in_the_worktree_that_holds_the_file() {
+    let sandbox = Sandbox::new();
+    sandbox.write("repo/.checkrein/rules/team.toml", "[[check]]\nid = 'where'\nchanged = '*.py'\nrun = 'pwd >> ~/ran'");
+    sandbox.shell("git add -A; git commit -qm rules; git worktree add -q .worktrees/a");
+    sandbox.run(&["trust", "--yes"]);
+    after_write(&sandbox, ".worktrees/a/src/b.py");
+    assert_eq!(sandbox.read("ran"), format!("{}/.worktrees/a\n", sandbox.folder.display()));
+}

@@ -7,7 +7,7 @@ use std::fs;
 use checkrein_engine::Guard;
 use serde_json::Value;
 
-use crate::sandbox::{Sandbox, assert_has, in_checkout};
+use crate::sandbox::{Sandbox, in_checkout};
 
 fn rule_reference() -> String {
     let cell = |text: &str| text.replace('|', "\\|").replace('<', "&lt;");

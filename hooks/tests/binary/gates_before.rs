@@ -107,3 +107,18 @@ fn a_gate_that_nothing_could_meet_is_an_error() {
         assert_has(&(output.stdout + &output.stderr), message);
     }
 }
+
+#[test]
+fn gates_follow_the_repository_that_is_acted_on() {
+    let mut sandbox = gated(&format!("{LINT}\n[[gate]]\nid = 'team.end'\nchanged = 'src/**'\nrun = 'make'"));
+    sandbox.shell("git init -q ../other");
+    let mut session = Session::new(&sandbox, "Fix it");
+    assert_eq!(bash(session.edit("src/app.py"), "git -C ../other commit -m x").decision(), "pass");
+
+    sandbox.folder.pop();
+    let mut session = Session::new(&sandbox, "Fix it");
+    assert_eq!(bash(session.edit("repo/src/app.py"), "cd repo && git commit -am x").decision(), "deny");
+    assert_eq!(bash(&session, "cd repo && npm run lint && git commit -am x").decision(), "pass");
+    assert_has(&session.pushed("Done."), "/repo, src/app.py changed");
+    session.ran("make -C repo", "").let_through("Done.");
+}

@@ -130,8 +130,7 @@ fn written(run: &Invocation, target: &Target) -> String {
 /// The latest command before the one at `index` that changes `path`.
 fn last_change<'l>(line: &'l Line<'_>, index: Option<usize>, path: &str) -> Option<(&'l Changer, &'l Target)> {
     let is_change = |it: &&Target| it.path == path && !matches!(it.effect, Effect::Disarm | Effect::PermissionsTree);
-    let mut earlier =
-        line.writers_before(index?).filter(|earlier| !earlier.invocation.remote);
+    let mut earlier = line.writers_before(index?).filter(|earlier| !earlier.invocation.remote);
     earlier.find_map(|earlier| Some((earlier, earlier.targets.iter().rfind(is_change)?)))
 }
 

@@ -25,6 +25,8 @@ pub struct Hearing<'a> {
     pub leniency: Option<Leniency>,
     /// The strictest so far.
     pub verdict: Verdict,
+    /// Some policy has a gate before the call.
+    pub reaches_gate: bool,
 }
 
 impl Hearing<'_> {
@@ -78,6 +80,7 @@ impl Hearing<'_> {
         reach_of: impl Fn(&str) -> Reaches,
     ) {
         let mut verdict = self.judge(guard, root);
+        self.reaches_gate |= verdict.reaches_gate();
         let (mut guard, mut silenced) = (guard.clone(), BTreeSet::new());
         // A finding can hide a milder one, which may show when its rule is off.
         while let Some(rule) = self.stray_rule(&verdict, &reach_of).filter(|rule| silenced.insert(rule.clone())) {
@@ -126,7 +129,9 @@ impl Hearing<'_> {
         let rooted = Rooted { host: self.host, project: root.unwrap_or_else(|| self.host.project()) };
         match self.subject {
             Subject::Command(command) if root.is_none() => guard.judge(command),
-            Subject::Command(command) => guard.judge(&Command::new(command.text(), &rooted)),
+            Subject::Command(command) => {
+                guard.judge(&Command::new(command.text(), &rooted).with_input(command.input()))
+            }
             Subject::Call(call) => guard.judge_call(call, &rooted),
         }
     }

@@ -9,6 +9,7 @@ mod project;
 mod rooted;
 mod scope;
 mod sites;
+mod steps;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -30,8 +31,15 @@ impl Policy {
 
     /// `None` if the call stays in the session's project.
     pub(super) fn judge_call_elsewhere(&mut self, call: &ToolCall, host: &dyn Host) -> Option<Verdict> {
-        let Action::Files(operations) = &call.action else { return None };
-        let reaches: Vec<_> = operations.iter().map(|operation| Reach::of_operation(operation, host)).collect();
+        let operations = match &call.action {
+            Action::Files(operations) => operations,
+            Action::Search { .. } => {
+                let steps = sites::steps(&Reach::of_call(call, host), &self.folder)?;
+                return Some(self.judge_steps(Subject::Call(call), &steps, host));
+            }
+            _ => return None,
+        };
+        let reaches = Reach::of_call(call, host);
         // A finding does not say which operation it is about, so those of each site are judged as a call of their own.
         let mut by_site: BTreeMap<Vec<Site>, (Step, Vec<_>)> = BTreeMap::new();
         for (step, operation) in sites::steps(&reaches, &self.folder)?.into_iter().zip(operations) {
@@ -49,7 +57,14 @@ impl Policy {
         let sites: BTreeSet<_> =
             steps.iter().flat_map(|step| step.acts_in.iter().chain(&step.has_files_in)).flatten().collect();
         let mut projects: Vec<_> = sites.into_iter().map(|site| Project::load(site, self, host)).collect();
-        let mut hearing = Hearing { subject, steps, host, leniency: self.leniency.take(), verdict: Verdict::default() };
+        let mut hearing = Hearing {
+            subject,
+            steps,
+            host,
+            leniency: self.leniency.take(),
+            verdict: Verdict::default(),
+            reaches_gate: false,
+        };
 
         // As within one project, no project's rules are read if the call is denied without them.
         self.load_rules(self.own_layers());
@@ -68,6 +83,7 @@ impl Policy {
         }
 
         self.leniency = hearing.leniency;
+        self.reaches_gate_elsewhere |= hearing.reaches_gate;
         let mut acted_in = steps.iter().flat_map(|step| &step.acts_in).flatten();
         if let Some(project) = acted_in.find_map(|site| projects.iter().find(|it| it.site == *site)) {
             self.other_project = Some(project.root.clone());
