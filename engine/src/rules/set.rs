@@ -123,6 +123,10 @@ impl RuleSet {
         self.active(GATE)
     }
 
+    pub fn has_gates(&self) -> bool {
+        self.tables().any(|table| table::find(table, GATE).next().is_some())
+    }
+
     /// In the order of their packs and lines.
     pub fn checks(&self) -> Vec<Active<CommandCheck>> {
         self.in_written_order(self.active(CHECK))

@@ -60,10 +60,7 @@ impl Judge {
         let gates =
             guard.rules().gates().into_iter().filter(|gate| !gate.when.before.is_empty() && can_tell(&gate.when));
         let mut watches: Vec<_> = gates.map(|gate| Watch::new(gate, &root)).collect();
-        let mut calls: Vec<_> = Turn::all_calls(past.unwrap_or_default()).collect();
-        // The transcript may have this very call already, and those that are sent along with it.
-        calls.pop_if(|last| last.status == Status::Unknown && last.call.action == call.action);
-        self.follow(calls.into_iter(), &mut watches, host);
+        self.follow(Turn::all_calls(past.unwrap_or_default()), &mut watches, host);
         each_step(call, host, |step| {
             watches.retain_mut(|watch| {
                 let held = step.meets(&watch.before).filter(|_| step.is_in_project() && !watch.is_met_by(step, self));

@@ -46,6 +46,8 @@ pub struct Origin {
     pub transcript: Option<PathBuf>,
     /// The transcript of the sub-agent that makes a call, if that is another file.
     pub subagent_transcript: Option<PathBuf>,
+    /// The call will be in the transcript, which is written a moment behind.
+    pub is_recorded_late: bool,
     /// The session's folder, if that is not the one in which the hook runs.
     pub folder: Option<String>,
 }

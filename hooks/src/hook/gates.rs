@@ -1,9 +1,10 @@
 //! The gates that hold a call, by what the session has done so far.
 
-use std::io;
+use std::time::{Duration, Instant};
+use std::{io, thread};
 
-use checkrein_engine::binary::stop::Entry;
-use checkrein_engine::{Level, ToolCall, Verdict};
+use checkrein_engine::binary::stop::{Entry, Status};
+use checkrein_engine::{ToolCall, Verdict};
 
 use super::context::Context;
 use crate::history::{self, listener::Extent};
@@ -13,11 +14,10 @@ use crate::sys::machine::Machine;
 
 /// Adds them to `verdict`. The transcript is read only for a call that some gate is before.
 pub fn hold(verdict: &mut Verdict, call: &ToolCall, context: &mut Context, machine: &Machine, policy: &mut Policy) {
-    let reaches_gate = verdict.reaches_gate() || policy.reaches_gate_elsewhere;
-    if !reaches_gate || verdict.level() == Some(Level::Deny) || context.is_trial() {
+    if !policy.reaches_gate(verdict) || context.is_trial() {
         return;
     }
-    let past = past(context).map_err(|error| {
+    let past = past(call, context).map_err(|error| {
         let fault =
             format!("the transcript could not be read, so the gates before this call were not fully checked: {error}");
         context.notices.report("gate", &fault);
@@ -25,8 +25,27 @@ pub fn hold(verdict: &mut Verdict, call: &ToolCall, context: &mut Context, machi
     policy.hold(call, past.ok().as_deref(), machine, verdict);
 }
 
+/// What came before `call`. Where the transcript lags, this waits for it to have the call and the result before that.
+fn past(call: &ToolCall, context: &Context) -> io::Result<Vec<Entry>> {
+    const LONGEST_WAIT: Duration = Duration::from_millis(600);
+    let (started, is_pending) = (Instant::now(), |entry: &Entry| matches!(entry, Entry::Call(it) if it.status == Status::Unknown));
+    loop {
+        let mut entries = transcript(context)?;
+        let is_this = |entry: &Entry| matches!(entry, Entry::Call(it) if it.call.to_string() == call.to_string());
+        let this = entries.iter().rposition(|entry| is_pending(entry) && is_this(entry));
+        // The calls after it were sent along with it, and have not run.
+        entries.truncate(this.unwrap_or(entries.len()));
+        let last_call = entries.iter().rev().take_while(|entry| !entry.opens_turn()).find(|it| matches!(it, Entry::Call(_)));
+        let is_current = this.is_some() && !last_call.is_some_and(is_pending);
+        if is_current || !context.origin.is_recorded_late || started.elapsed() > LONGEST_WAIT {
+            return Ok(entries);
+        }
+        thread::sleep(Duration::from_millis(20));
+    }
+}
+
 /// A sub-agent answers for what the main agent did before it, too. A new session may have no file yet.
-fn past(Context { client, origin, .. }: &Context) -> io::Result<Vec<Entry>> {
+fn transcript(Context { client, origin, .. }: &Context) -> io::Result<Vec<Entry>> {
     let read = |transcript| history::tail(&client.history, &origin.session, transcript, Extent::Session);
     let mut entries = match origin.transcript.as_deref() {
         Some(path) => files::if_present(read(Some(path)))?.unwrap_or_default(),

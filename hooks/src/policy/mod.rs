@@ -50,7 +50,7 @@ pub struct Policy {
     /// The root of the project that a judged call acted in, if it left this folder's.
     pub other_project: Option<String>,
     /// A judged call left this folder's project, and some gate is before it.
-    pub reaches_gate_elsewhere: bool,
+    reaches_gate_elsewhere: bool,
 }
 
 impl Policy {

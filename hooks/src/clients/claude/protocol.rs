@@ -44,6 +44,7 @@ fn decode<'a>(fields: &Object<'a>) -> Option<Event<'a>> {
             event.origin.subagent_transcript =
                 Some(main.with_extension("").join(format!("subagents/agent-{agent}.jsonl")));
         }
+        event.origin.is_recorded_late = fields.has("tool_use_id") && !request.is_from_skill;
         if request.tool == EXIT_WORKTREE {
             request.equivalent = worktree::removal(&request.input, &mut event.origin);
         }

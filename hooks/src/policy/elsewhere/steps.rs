@@ -3,7 +3,7 @@
 use checkrein_engine::binary::reach::Reach;
 use checkrein_engine::binary::rules::DueCheck;
 use checkrein_engine::binary::stop::{Entry, Judge, Turn, Unmet};
-use checkrein_engine::{Host, ToolCall, Verdict};
+use checkrein_engine::{Host, Level, ToolCall, Verdict};
 
 use super::project::Project;
 use super::rooted::Rooted;
@@ -12,6 +12,11 @@ use crate::policy::Policy;
 use crate::sys::os_text;
 
 impl Policy {
+    /// Whether some gate is before the call that has just got `verdict`, and could add to that.
+    pub fn reaches_gate(&mut self, verdict: &Verdict) -> bool {
+        (std::mem::take(&mut self.reaches_gate_elsewhere) || verdict.reaches_gate()) && verdict.level() != Some(Level::Deny)
+    }
+
     /// Adds the gates that hold `call`, in whichever project it acts.
     pub fn hold(&mut self, call: &ToolCall, past: Option<&[Entry]>, host: &dyn Host, verdict: &mut Verdict) {
         let judge = Judge::default();

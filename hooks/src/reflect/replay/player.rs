@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use checkrein_engine::binary::stop::{self, Cause, Entry, Judge};
-use checkrein_engine::{Action, Command, FileOperation, Host, Level, ToolCall, Verdict};
+use checkrein_engine::{Action, Command, Host, Level, ToolCall, Verdict};
 
 use super::super::reading::Collector;
 use super::super::{redacted, redacted_prose};
@@ -22,6 +22,7 @@ use crate::policy::{Policy, graphs};
 use crate::sys::machine::Machine;
 
 const LONGEST_EXAMPLE: usize = 200;
+const MOST_PAST_CALLS: usize = 1000;
 
 #[derive(Default)]
 pub struct Played {
@@ -36,6 +37,8 @@ pub struct Player<'a> {
     judge: &'a Judge,
     places: HashMap<PathBuf, WorkFolder>,
     last_typed: Option<Entry>,
+    /// The session's latest calls, for the gates that are before one.
+    past: Vec<Entry>,
     identities: Identities,
     played: Played,
 }
@@ -49,7 +52,7 @@ struct WorkFolder {
 impl<'a> Player<'a> {
     pub fn new(client: &'static Client, candidates: &'a Candidates<'a>, judge: &'a Judge) -> Self {
         let (places, identities, played) = Default::default();
-        Player { client, candidates, judge, places, last_typed: None, identities, played }
+        Player { client, candidates, judge, places, last_typed: None, past: Vec::new(), identities, played }
     }
 
     fn place(&mut self, session: &SessionInfo, folder: Option<&str>) -> &mut WorkFolder {
@@ -73,31 +76,51 @@ impl<'a> Player<'a> {
         self.played.events.push(PastEvent { kind, identity, hits });
     }
 
-    /// Judges a call. Returns false if only git could tell what it runs.
-    fn call(&mut self, call: &ToolCall, session: &SessionInfo, stamp: &Stamp) -> bool {
+    /// Judges a call, and remembers it. Returns false if only git could tell what it runs.
+    fn play(&mut self, record: &stop::CallRecord, session: &SessionInfo, stamp: &Stamp) -> bool {
+        let mut past = std::mem::take(&mut self.past);
+        let is_plain = self.call(&record.call, &past, session, stamp);
+        if self.places.values_mut().any(|place| place.policy.guard().rules().has_gates()) {
+            past.drain(..past.len().saturating_sub(MOST_PAST_CALLS));
+            past.push(Entry::Call(record.clone()));
+        }
+        self.past = past;
+        is_plain
+    }
+
+    fn call(&mut self, call: &ToolCall, past: &[Entry], session: &SessionInfo, stamp: &Stamp) -> bool {
         let candidates = self.candidates;
         match &call.action {
             Action::Shell { command: text, folder } => {
                 let WorkFolder { host, policy } = self.place(session, folder.as_deref());
-                let command = Command::new(text, host);
+                let command = Command::new(text, host).with_input(&call.input);
                 let is_plain = !host.take_was_asked_git();
-                let mut hits = hits(&command, host, policy, candidates);
+                let mut hits = hits(&command, past, host, policy, candidates);
                 settings::drop_needless_ask(&mut hits, call, host, policy);
                 self.record(Occasion::Command, text, hits, session, stamp);
                 return is_plain;
             }
-            Action::Files(operations) if !matches!(operations[..], [FileOperation::Read { .. }]) => {
+            Action::Files(operations) if call.changes_files() => {
                 for on_one_file in operations.chunk_by(|a, b| a.paths().eq(b.paths())) {
                     let WorkFolder { host, policy } = self.place(session, None);
                     let alone = ToolCall::new(&call.name, Action::Files(on_one_file.to_vec()));
-                    let verdict = policy.judge_call(&alone, host);
+                    let mut verdict = policy.judge_call(&alone, host);
+                    hold(&mut verdict, &alone, past, host, policy);
                     let mut hits = rule_hits(&verdict, &alone.to_string(), host, policy, candidates);
                     settings::drop_needless_ask(&mut hits, &alone, host, policy);
                     let path = on_one_file[0].paths().next().unwrap_or_default();
                     self.record(Occasion::FileChange, path, hits, session, stamp);
                 }
             }
-            _ => {}
+            _ => {
+                let WorkFolder { host, policy } = self.place(session, None);
+                let mut verdict = policy.judge_call(call, host);
+                hold(&mut verdict, call, past, host, policy);
+                let hits = rule_hits(&verdict, &call.to_string(), host, policy, candidates);
+                if !hits.is_empty() {
+                    self.record(Occasion::OtherCall, &call.to_string(), hits, session, stamp);
+                }
+            }
         }
         true
     }
@@ -127,9 +150,17 @@ impl<'a> Player<'a> {
     }
 }
 
+fn hold(verdict: &mut Verdict, call: &ToolCall, past: &[Entry], host: &PastHost, policy: &mut Policy) {
+    if policy.reaches_gate(verdict) {
+        policy.hold(call, Some(past), host, verdict);
+    }
+}
+
 /// What the hook would have done to one command or file change, by rule.
-fn hits<'h>(command: &Command<'h>, host: &PastHost, policy: &mut Policy, candidates: &Candidates) -> Vec<RuleHit> {
-    let Review { verdict, rewrite, is_on_rewrite } = review::review(command, policy, true);
+fn hits<'h>(command: &Command<'h>, past: &[Entry], host: &PastHost, policy: &mut Policy, candidates: &Candidates) -> Vec<RuleHit> {
+    let Review { mut verdict, rewrite, is_on_rewrite } = review::review(command, policy, true);
+    let call = ToolCall::new("", Action::Shell { command: command.text().to_owned(), folder: None });
+    hold(&mut verdict, &call, past, host, policy);
     let judged = rewrite.as_ref().filter(|_| is_on_rewrite).map_or(command, |rewrite| &rewrite.command);
     let mut hits = rule_hits(&verdict, judged.text(), host, policy, candidates);
     if let Some(rewrite) = rewrite.filter(|_| verdict.level() != Some(Level::Deny)) {
@@ -211,7 +242,7 @@ impl Listener for Player<'_> {
         for (entry, stamp) in entries.iter().zip(stamps) {
             match entry {
                 // The judge would ask today's git what an alias stands for.
-                Entry::Call(record) if !self.call(&record.call, session, stamp) => {
+                Entry::Call(record) if !self.play(record, session, stamp) => {
                     let unknown = ToolCall::new(&record.call.name, Action::Other);
                     so_far.push(Entry::Call(stop::CallRecord::new(unknown, record.status)));
                     continue;
@@ -235,6 +266,7 @@ impl Listener for Player<'_> {
 
     fn end_of_session(&mut self, _session: &SessionInfo) {
         self.last_typed = None;
+        self.past.clear();
         self.identities = Identities::default();
         self.places.clear();
     }

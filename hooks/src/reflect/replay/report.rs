@@ -26,6 +26,8 @@ pub enum Reaction {
 pub enum Occasion {
     Command,
     FileChange,
+    /// A read or the like, which is noted only if a rule fires on it.
+    OtherCall,
     Ending,
 }
 
@@ -124,6 +126,7 @@ impl Report {
         match kind {
             Occasion::Command => self.commands += 1,
             Occasion::FileChange => self.file_changes += 1,
+            Occasion::OtherCall => {}
             Occasion::Ending => self.turn_endings += 1,
         }
         let has =
