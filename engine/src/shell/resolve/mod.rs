@@ -15,6 +15,7 @@ mod launch;
 mod one_liner;
 mod output;
 mod redirects;
+mod runaway;
 mod simple;
 mod test;
 mod tools;
@@ -134,6 +135,8 @@ struct Context {
     remote: bool,
     replaceable: bool,
     is_unordered: bool,
+    /// The index of the invocation that is being followed.
+    started_by: Option<usize>,
     git_config: Vec<(String, String)>,
 }
 
