@@ -5,3 +5,12 @@
   language: script
   entry: packaging/pre-commit
   stages: [commit-msg]
+- id: checkrein-check
+  name: checkrein check
+  description: Holds what is staged to your path and content rules.
+  language: script
+  entry: packaging/pre-commit check --staged
+  stages: [pre-commit]
+  pass_filenames: false
+  # A commit that only deletes files has none to pass.
+  always_run: true

@@ -4,6 +4,9 @@
 /// Differs between any two builds whose compiled rules or graphs could.
 pub const BUILD: &str = env!("CHECKREIN_BUILD");
 
+/// What `init` knows about kinds of projects, as TOML.
+pub const PROJECT_KINDS: &str = include_str!("../rules/projects.toml");
+
 /// Compiled packs, and the settings that switch their rules.
 pub mod rules {
     pub use crate::examples::failing_examples;

@@ -4,7 +4,9 @@
 
 mod cli;
 mod clients;
+mod commits;
 mod doctor;
+mod drafts;
 mod ending;
 mod hash;
 mod history;

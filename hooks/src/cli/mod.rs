@@ -1,12 +1,14 @@
 //! The command line: one file for each subcommand.
 
 mod allow;
+mod check;
 mod common;
 mod completions;
 mod doctor;
 mod explain;
 mod guard;
 pub mod hook;
+mod init;
 mod install;
 mod judge;
 mod kg;
@@ -38,6 +40,10 @@ enum Cli {
     Uninstall(install::Arguments),
     /// Check that the hook is installed and working
     Doctor,
+    /// Draft this project's first rules from what the repository shows
+    Init(init::Arguments),
+    /// Hold commits, or what is staged, to the rules: exit 1 on a finding
+    Check(check::Arguments),
     /// Show what a command would run, the rules that it breaks, and its rewrite
     Explain(explain::Arguments),
     /// Judge one command: exit 0 if it passes, 1 if it is stopped
@@ -52,7 +58,7 @@ enum Cli {
     Allow(allow::Arguments),
     /// Review and accept what this project's .checkrein folder loosens or rewrites
     Trust(trust::Arguments),
-    /// List, show and test rules
+    /// List, show, test and import rules
     #[command(subcommand)]
     Rules(rules::Subcommand),
     /// List and check knowledge graphs
@@ -84,6 +90,8 @@ pub fn run(arguments: Vec<OsString>) -> ExitCode {
         Cli::Install(arguments) => install::install(&arguments),
         Cli::Uninstall(arguments) => install::uninstall(&arguments),
         Cli::Doctor => doctor::run(),
+        Cli::Init(arguments) => init::run(&arguments),
+        Cli::Check(arguments) => check::run(&arguments),
         Cli::Explain(arguments) => explain::run(&arguments),
         Cli::Guard(arguments) => guard::run(arguments),
         Cli::Replace(arguments) => replace::run(&arguments),

@@ -9,6 +9,7 @@ use checkrein_engine::binary::rules::RuleInfo;
 use checkrein_engine::binary::text::unknown;
 
 use super::common::{exit_code, report};
+use crate::drafts::hookify;
 use crate::policy::{Policy, layer};
 use crate::sys::machine::Machine;
 use crate::sys::terminal::{counted, escape_block, escape_controls, say, warn};
@@ -23,6 +24,12 @@ pub enum Subcommand {
     Test {
         /// Test only these files, which need not be installed
         files: Vec<PathBuf>,
+    },
+    /// Print a pack made from hookify's rule files, and name each difference on standard error
+    Import {
+        /// Files, or folders to look for them in
+        #[arg(required = true, value_name = "PATH")]
+        paths: Vec<PathBuf>,
     },
     /// Print the JSON Schema of rule files, for editors
     Schema {
@@ -61,6 +68,7 @@ pub fn run(action: &Subcommand) -> io::Result<ExitCode> {
             guard.rules_mut().add(table);
             return test(&guard, 1, &problems);
         }
+        Subcommand::Import { paths } => return import(paths),
         Subcommand::Schema { config: false } => say!("{}", include_str!("../../schema/rules.json").trim_end()),
         Subcommand::Schema { config: true } => say!("{}", include_str!("../../schema/config.json").trim_end()),
     }
@@ -68,14 +76,24 @@ pub fn run(action: &Subcommand) -> io::Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
+fn import(paths: &[PathBuf]) -> io::Result<ExitCode> {
+    let import = hookify::import(paths);
+    say!("{}", import.pack.trim_end());
+    import.remarks.iter().for_each(warn);
+    warn(format_args!("imported {} of {}", import.imported, counted(import.imported + import.left_out, "file")));
+    Ok(exit_code(import.left_out == 0))
+}
+
 fn show(rule: &RuleInfo, guard: &Guard) -> io::Result<()> {
     let conditions = guard.rules().conditions(&rule.id);
+    let [matches, misses] =
+        [&rule.must_match, &rule.must_not_match].map(|it| it.iter().map(ToString::to_string).collect::<Vec<_>>());
     let sections = [
         ("Reason", std::slice::from_ref(&rule.reason)),
         ("Instead", std::slice::from_ref(&rule.instead)),
         ("Fires when any of these holds", &conditions),
-        ("Matches", &rule.must_match),
-        ("Does not match", &rule.must_not_match),
+        ("Matches", &matches),
+        ("Does not match", &misses),
     ];
     for (title, lines) in sections.into_iter().filter(|(_, lines)| lines.iter().any(|line| !line.is_empty())) {
         say!("\n{title}:\n{}", escape_block(&lines.join("\n"), "  "));

@@ -9,8 +9,9 @@ use super::checksum::{self, FileState};
 use super::plan::{FileChange, FilePlan};
 use crate::clients::client::{Client, Setup, SlashCommand};
 
-const SOURCES: [(&str, &str); 4] = [
+const SOURCES: [(&str, &str); 5] = [
     ("reflect", include_str!("../../assets/plugin/commands/reflect.md")),
+    ("checkrein-rules", include_str!("../../assets/plugin/commands/checkrein-rules.md")),
     ("checkrein-loop", include_str!("../../assets/plugin/commands/checkrein-loop.md")),
     ("checkrein-loop-status", include_str!("../../assets/plugin/commands/checkrein-loop-status.md")),
     ("checkrein-loop-cancel", include_str!("../../assets/plugin/commands/checkrein-loop-cancel.md")),

@@ -18,8 +18,12 @@ fn rule_reference() -> String {
         let state = if first.on_by_default { "On" } else { "Off" };
         write!(page, "\n## {}\n\n{}. {state} by default.\n\n| Rule | Level | Why | Instead | Stops | Passes |\n|---|---|---|---|---|---|\n", first.pack, first.pack_description).unwrap();
         for (_, rule) in pack {
-            let cells =
-                [cell(&rule.reason), cell(&rule.instead), code(&rule.must_match[0]), code(&rule.must_not_match[0])];
+            let cells = [
+                cell(&rule.reason),
+                cell(&rule.instead),
+                code(&rule.must_match[0].to_string()),
+                code(&rule.must_not_match[0].to_string()),
+            ];
             writeln!(page, "| `{}` | {} | {} |", rule.id, rule.level, cells.join(" | ")).unwrap();
         }
     }

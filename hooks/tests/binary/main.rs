@@ -2,6 +2,7 @@
 
 mod cache;
 mod cases;
+mod check;
 mod clients;
 mod commit_filter;
 mod docs;
@@ -13,6 +14,8 @@ mod graphs;
 mod history;
 mod hook;
 mod hook_bypasses;
+mod import;
+mod init;
 mod install;
 mod layers;
 mod log;

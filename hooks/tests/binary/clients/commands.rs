@@ -15,11 +15,11 @@ const FILES: [(&str, &str); 4] = [
 fn each_client_gets_every_command_and_each_names_real_subcommands() {
     for (client, pattern) in FILES {
         let sandbox = installed(client);
-        for name in NAMES {
+        for name in NAMES.into_iter().chain(["checkrein-rules"]) {
             let text = sandbox.read(&pattern.replace("NAME", name));
             assert_has(&text, "`checkrein ");
-            for mention in text.split("`checkrein ").skip(1) {
-                let words: Vec<_> = mention.split([' ', '`']).take(2).chain(["--help"]).collect();
+            for mention in text.split("`checkrein ").skip(1).filter_map(|rest| rest.split('`').next()) {
+                let words: Vec<_> = mention.split(' ').take(2).chain(["--help"]).collect();
                 assert_eq!(sandbox.run(&words).code, 0, "{words:?}");
             }
             if client == "gemini" {
