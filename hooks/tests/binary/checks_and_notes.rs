@@ -34,9 +34,13 @@ fn a_failure_reaches_the_agent_with_its_id_and_output_and_a_pass_is_silent() {
 #[test]
 fn a_files_name_stays_text() {
     let sandbox = Sandbox::new();
-    for run in ["cp {file} ~/copy", "cp \"{file}\" ~/copy", "cp '{file}' ~/copy", "sh -c 'cp \"$CHECKREIN_FILE\" ~/copy'"] {
+    for run in
+        ["cp {file} ~/copy", "cp \"{file}\" ~/copy", "cp '{file}' ~/copy", "sh -c 'cp \"$CHECKREIN_FILE\" ~/copy'"]
+    {
         sandbox.write(OWN, format!("[[check]]\nid = 'copy'\nchanged = '*.py'\nrun = '''{run} '''"));
-        for name in ["$(touch pwned).py", "a'; touch pwned; '.py", "a\"; touch pwned #.py", "-n *\n`touch pwned`{file}.py"] {
+        for name in
+            ["$(touch pwned).py", "a'; touch pwned; '.py", "a\"; touch pwned #.py", "-n *\n`touch pwned`{file}.py"]
+        {
             assert_eq!(after_write(&sandbox, name).0, json!({}), "{run} {name}");
             std::fs::remove_file(sandbox.home.join("copy")).unwrap();
         }
@@ -82,7 +86,10 @@ fn notes_come_at_their_moments_in_each_clients_form() {
     assert_eq!(start("resume"), "");
     for event in ["UserPromptSubmit", "BeforeAgent"] {
         let reply = session.sends(event, json!({ "prompt": "Fix the invoice total" }));
-        assert_eq!(reply.0["hookSpecificOutput"], json!({ "hookEventName": event, "additionalContext": "checkrein note billing: VAT." }));
+        assert_eq!(
+            reply.0["hookSpecificOutput"],
+            json!({ "hookEventName": event, "additionalContext": "checkrein note billing: VAT." })
+        );
         assert_eq!(session.sends(event, json!({ "prompt": "Thanks" })).0, json!({}));
     }
 }
@@ -90,7 +97,8 @@ fn notes_come_at_their_moments_in_each_clients_form() {
 #[test]
 fn a_projects_checks_and_notes_wait_for_trust_and_again_after_a_change() {
     let sandbox = Sandbox::new();
-    let pack = "[[check]]\nid = 'mark'\nchanged = '*.py'\nrun = 'echo a >> ~/ran'\n[[note]]\nid = 'hello'\nsay = 'Hello.'\n";
+    let pack =
+        "[[check]]\nid = 'mark'\nchanged = '*.py'\nrun = 'echo a >> ~/ran'\n[[note]]\nid = 'hello'\nsay = 'Hello.'\n";
     sandbox.write("repo/.checkrein/rules/team.toml", pack);
     let start = || Session::new(&sandbox, "Go").sends("SessionStart", json!({ "source": "startup" }));
     assert_has(after_write(&sandbox, "a.py").for_user(), "is not trusted, so its checks and notes are off");

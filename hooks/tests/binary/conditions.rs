@@ -27,13 +27,18 @@ fn a_change_is_judged_by_what_it_does_to_the_file() {
     let sandbox = with_rule(Sandbox::new(), "path = '*.ts'\nadds = 'console.log('");
     sandbox.write("repo/a.ts", "\u{feff}console.log(1)\r\nconsole.warn(2)\r\n");
     sandbox.write("repo/draft.txt", "console.log(1)\n");
-    let edit = |old: &str, new: &str| fires(&sandbox, "Edit", json!({ "file_path": "a.ts", "old_string": old, "new_string": new }));
-    assert!(edit("warn", "log") && edit("not there", "console.log(3)") && edit("(1)\nconsole.warn", "(1)\nconsole.log"));
+    let edit = |old: &str, new: &str| {
+        fires(&sandbox, "Edit", json!({ "file_path": "a.ts", "old_string": old, "new_string": new }))
+    };
+    assert!(
+        edit("warn", "log") && edit("not there", "console.log(3)") && edit("(1)\nconsole.warn", "(1)\nconsole.log")
+    );
     assert!(!edit("console.log(1)", "") && !edit("console.log(1)", "if (a) console.log(3)"));
     let write = |content: &str| sandbox.tool(&[], "Write", json!({ "file_path": "a.ts", "content": content }));
     assert_eq!(write("a()\nconsole.log(1)\n").decision(), "pass");
     assert_has(write("console.log(1)\na()\nconsole.log(2)\n").reason(), "a.ts, at line 3.");
-    let patch = |hunk: &str| json!({ "command": format!("*** Begin Patch\n*** Update File: a.ts\n@@\n{hunk}\n*** End Patch") });
+    let patch =
+        |hunk: &str| json!({ "command": format!("*** Begin Patch\n*** Update File: a.ts\n@@\n{hunk}\n*** End Patch") });
     assert!(fires(&sandbox, "apply_patch", patch(" console.warn(2)\n+console.log(3)")));
     assert!(!fires(&sandbox, "apply_patch", patch(" console.log(1)\n+a()")));
     let firing = [
@@ -63,7 +68,9 @@ fn a_change_is_judged_by_what_it_does_to_the_file() {
 #[test]
 fn text_does_not_match_what_an_edit_takes_out() {
     let sandbox = with_rule(Sandbox::new(), "text = '*console.log*'");
-    let edit = |old: &str, new: &str| fires(&sandbox, "Edit", json!({ "file_path": "a.ts", "old_string": old, "new_string": new }));
+    let edit = |old: &str, new: &str| {
+        fires(&sandbox, "Edit", json!({ "file_path": "a.ts", "old_string": old, "new_string": new }))
+    };
     assert!(edit("a", "console.log") && !edit("console.log", "a"));
     assert!(!fires(&sandbox, "mcp__notes__add", json!({ "text": "console.log" })), "it names no such tool");
 }
@@ -80,7 +87,14 @@ fn removes_sees_a_deleted_file_and_never_guesses() {
 fn a_path_rule_sees_into_folders_and_patterns() {
     let sandbox = with_rule(Sandbox::new(), "path = 'test_*.py'\neffect = 'remove'");
     sandbox.shell("mkdir -p test/unit node_modules/a; touch test/test_a.py test/unit/test_b.py test/c.txt node_modules/a/test_c.py");
-    let firing = ["rm test/*", "rm -r test", "rm test/*.py", "cd test && rm -rf unit", "find test -name '*.py' -delete", "git rm -r test"];
+    let firing = [
+        "rm test/*",
+        "rm -r test",
+        "rm test/*.py",
+        "cd test && rm -rf unit",
+        "find test -name '*.py' -delete",
+        "git rm -r test",
+    ];
     check(&sandbox, &firing, &["rm test/*.txt", "rm -r docs", "rm -rf node_modules", "touch test/test_a.py"]);
     check(&with_rule(sandbox, "path = 'spec/*.rb'"), &["rm -r spec", "rm spec/*"], &["rm -r spec/old", "rm -r test"]);
 }
@@ -101,7 +115,13 @@ fn every_way_to_read_a_secret_is_asked_about() {
     ] {
         assert_eq!(sandbox.tool(&[], tool, input.clone()).decision(), decision, "{tool} {input}");
     }
-    for command in ["cat < .env", "echo $(< .env)", "while read l; do echo $l; done < .env", "git show HEAD:.env", "grep -A 3 A .env"] {
+    for command in [
+        "cat < .env",
+        "echo $(< .env)",
+        "while read l; do echo $l; done < .env",
+        "git show HEAD:.env",
+        "grep -A 3 A .env",
+    ] {
         assert_eq!(sandbox.bash(command).decision(), "ask", "{command}");
     }
     for command in ["source .env", "grep -A 3 .env .gitignore", "git diff --stat .env", "sed -i s/A/B/ .env"] {
@@ -113,7 +133,9 @@ fn every_way_to_read_a_secret_is_asked_about() {
 fn a_tool_has_one_name_in_every_client() {
     let sandbox = with_rule(Sandbox::new(), "tool = ['mcp:my_db/run_*', 'fetch:*.example.com', 'agent:plan', 'read']");
     let event = |client: &str, tool: &str, input: Value| match client {
-        "opencode" => json!({ "input": { "tool": tool, "sessionID": "s" }, "output": { "args": input }, "cwd": sandbox.folder }),
+        "opencode" => {
+            json!({ "input": { "tool": tool, "sessionID": "s" }, "output": { "args": input }, "cwd": sandbox.folder })
+        }
         _ => {
             let name = if client == "gemini" { "BeforeTool" } else { "PreToolUse" };
             json!({ "hook_event_name": name, "tool_name": tool, "tool_input": input, "cwd": sandbox.folder })
@@ -156,11 +178,32 @@ fn input_reaches_nested_values_and_a_shells_other_arguments() {
 fn the_branch_is_the_one_acted_on() {
     let sandbox = with_rule(Sandbox::new(), "program = 'git'\nsubcommand = ['push', 'commit']\nbranch = 'main'");
     sandbox.shell("git branch topic; git worktree add -q ../side -b side; git tag v1");
-    let firing = ["git push", "git push -u origin HEAD", "git push --all", "git commit -m x", "git checkout README.md; git commit -m x"];
-    let quiet = ["git push origin topic", "git push --tags", "git push origin v1", "git checkout topic && git push", "git -C ../side commit -m x", "git checkout -b a; git commit -m x", "git switch --detach && git commit -m x", "cd $X && git push"];
+    let firing = [
+        "git push",
+        "git push -u origin HEAD",
+        "git push --all",
+        "git commit -m x",
+        "git checkout README.md; git commit -m x",
+    ];
+    let quiet = [
+        "git push origin topic",
+        "git push --tags",
+        "git push origin v1",
+        "git checkout topic && git push",
+        "git -C ../side commit -m x",
+        "git checkout -b a; git commit -m x",
+        "git switch --detach && git commit -m x",
+        "cd $X && git push",
+    ];
     check(&sandbox, &firing, &quiet);
     sandbox.shell("git switch -q topic");
-    let firing = ["git push origin HEAD:main", "git push origin +a:refs/heads/main", "git push origin :main", "git switch - && git commit -m x", "git checkout main && git push"];
+    let firing = [
+        "git push origin HEAD:main",
+        "git push origin +a:refs/heads/main",
+        "git push origin :main",
+        "git switch - && git commit -m x",
+        "git checkout main && git push",
+    ];
     check(&sandbox, &firing, &["git push", "git push origin main:backup", "git -C ../side switch main; git push"]);
     sandbox.shell("git branch -qu origin/main; git config push.default upstream");
     check(&sandbox, &["git push"], &[]);

@@ -44,7 +44,8 @@ fn fires(id: &str, steps: &[Value]) -> bool {
     }
     let reply = match last["event"].as_str().unwrap_or("PreToolUse") {
         "Stop" => session.stop(last["text"].as_str().unwrap()),
-        event => session.sends(event, json!({ "tool_name": last["tool"], "tool_input": last["input"], "prompt": last["text"] })),
+        event => session
+            .sends(event, json!({ "tool_name": last["tool"], "tool_input": last["input"], "prompt": last["text"] })),
     };
     let log = sandbox.log();
     assert!(log.iter().all(|record| record["decision"] != "fault" && record["problems"].is_null()), "{log:?}");
@@ -59,8 +60,11 @@ fn each_wish_with_a_rule_in_the_cookbook_fires_and_stays_quiet_as_listed() {
     let mut wrong = Vec::new();
     for wish in &bound {
         for (key, must_fire) in [("fires", true), ("quiet", false)] {
-            let is_wrong = |steps: &&Value| fires(wish["rule"].as_str().unwrap(), steps.as_array().unwrap()) != must_fire;
-            wrong.extend(wish[key].as_array().unwrap().iter().filter(is_wrong).map(|it| format!("{} {key}: {it}", wish["id"])));
+            let is_wrong =
+                |steps: &&Value| fires(wish["rule"].as_str().unwrap(), steps.as_array().unwrap()) != must_fire;
+            wrong.extend(
+                wish[key].as_array().unwrap().iter().filter(is_wrong).map(|it| format!("{} {key}: {it}", wish["id"])),
+            );
         }
     }
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));

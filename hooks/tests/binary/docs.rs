@@ -43,7 +43,11 @@ fn the_rule_reference_is_current() {
 fn the_manual_has_every_key_and_value_of_the_schema() {
     let schema: Value = serde_json::from_str(&Sandbox::new().run(&["rules", "schema"]).stdout).unwrap();
     let manual = ["docs/rules.md", "docs/gates.md"].map(|page| fs::read_to_string(in_checkout(page)).unwrap()).concat();
-    let is_named = |name: &str| [format!("`{name}`"), format!("`{name} ="), format!(".{name}]"), format!("\"{name}\"`")].iter().any(|it| manual.contains(it));
+    let is_named = |name: &str| {
+        [format!("`{name}`"), format!("`{name} ="), format!(".{name}]"), format!("\"{name}\"`")]
+            .iter()
+            .any(|it| manual.contains(it))
+    };
     let mut names = BTreeSet::new();
     for definition in schema["definitions"].as_object().unwrap().values() {
         names.extend(definition["properties"].as_object().into_iter().flatten().map(|(key, _)| key.as_str()));
@@ -58,7 +62,9 @@ fn the_toml_in_the_manual_loads() {
     let sandbox = Sandbox::new();
     let configs =
         ["README.md", "docs/configuration.md", "docs/stop.md", "docs/loop.md"].map(|page| (page, "config.toml"));
-    for (page, file) in configs.into_iter().chain([("docs/rules.md", "rules/a.toml"), ("docs/gates.md", "rules/a.toml")]) {
+    for (page, file) in
+        configs.into_iter().chain([("docs/rules.md", "rules/a.toml"), ("docs/gates.md", "rules/a.toml")])
+    {
         let text = fs::read_to_string(in_checkout(page)).unwrap();
         for block in text.split("```toml\n").skip(1).filter_map(|rest| rest.split("```").next()) {
             sandbox.write(&format!(".config/checkrein/{file}"), block);

@@ -73,7 +73,10 @@ fn a_sub_agent_can_meet_a_gate_that_the_main_agent_armed() {
     let commit = json!({ "agent_id": "a1", "tool_name": "Bash", "tool_input": { "command": "git commit -am x" } });
     assert_eq!(main.sends("PreToolUse", commit.clone()).decision(), "deny");
     let records = std::fs::read_to_string(&helper.ran("npm run lint", "").path).unwrap();
-    sandbox.write(&format!("{}/subagents/agent-a1.jsonl", main.id), records.replace("\"cwd\"", "\"isSidechain\":true,\"cwd\""));
+    sandbox.write(
+        &format!("{}/subagents/agent-a1.jsonl", main.id),
+        records.replace("\"cwd\"", "\"isSidechain\":true,\"cwd\""),
+    );
     assert_eq!(main.sends("PreToolUse", commit).decision(), "pass");
 }
 

@@ -157,6 +157,10 @@ pattern: C:\\tmp",
         ("event: bash\nconditions:\n  - { field: command, operator: equals, pattern: tool }", &["tool"], &["tool a"]),
         ("event: PreToolUse\nmatcher:\n  tool: Bash\n  command_pattern: tool", &["tool"], &["a <- tool"]),
         ("event: [bash, file]\npattern: secret", &["echo secret", "a <- secret"], &["ls"]),
+        ("event: bash\npattern: tool\nallow_pattern: --safe", &["tool"], &["tool --safe"]),
+        (&conditions("after_tool_call", &[("tool_name", "equals", "Write"), ("content", "contains", "x")]), &["a <- x"], &["x"]),
+        (&conditions("file", &[("file_path", "contains", "repo/src/")]), &["src/a <- x"], &["docs/a <- x"]),
+        ("event: file\npattern: apps/[^/]+/dist/", &["apps/a/dist/b <- x"], &["a <- apps/a/dist/"]),
         ("event: all\npattern: secret", &["echo secret", "a <- secret"], &["secret <- a"]),
         (&conditions("file", &[("command", "contains", "tool")]), &["tool"], &["a <- tool"]),
         (&conditions("write", &[("path", "matches", "*.{lock,sum}")]), &["a/go.sum <- x"], &["a.locks <- x"]),
@@ -257,6 +261,11 @@ fn stop_rules_become_gates_that_can_be_met() {
     assert_has(&session().ran("tool start", "").pushed("Done."), "hookify.sample");
     session().ran("tool start", "").ran("tool end", "").let_through("Done.");
 
+    let lacking = [("transcript", "regex_match", r#"^(?![\s\S]*"command":\s*"[^"]*tool verify)"#)];
+    import(&sandbox, &format!("action: block\n{}", conditions("stop", &lacking)));
+    assert_has(&session().edit("src/app.py").pushed("Done."), "hookify.sample");
+    session().edit("src/app.py").ran("tool verify", "").let_through("Done.");
+
     import(&sandbox, "event: stop\naction: block\npattern: should (work|pass)");
     assert_has(&session().pushed("It should work."), "hookify.sample");
     session().let_through("It works.");
@@ -331,6 +340,7 @@ fn a_folder_gives_all_that_can_be_imported_and_names_the_rest() {
         ("commands/review.md", "---\ndescription: Review\n---\n"),
         ("hookify.empty.local.md", "---\nevent: bash\naction: block\n---\n"),
         ("hookify.event.local.md", "---\nevent: sunrise\npattern: a\n---\n"),
+        ("hookify.field.local.md", "---\nevent: file\nconditions:\n  - field: mood\n    pattern: a\n---\n"),
         ("hookify.look.local.md", "---\nevent: bash\npattern: (a(?!b)c)+d\n---\n"),
         ("hookify.prose.local.md", "Never do that."),
         ("hookify.range.local.md", "---\nevent: bash\npattern: '[z-a]'\n---\n"),
@@ -350,7 +360,7 @@ fn a_folder_gives_all_that_can_be_imported_and_names_the_rest() {
         "src: no hookify file",
         "missing.md: No such",
     ];
-    for cause in causes.into_iter().chain(["imported 2 of 9 files"]) {
+    for cause in causes.into_iter().chain(["`mood`", "imported 2 of 10 files"]) {
         assert_has(&output.stderr, cause);
     }
 }

@@ -8,6 +8,10 @@ use super::rule::{Condition, Event, Field, HookifyRule};
 use super::{patterns, tools, turns};
 use crate::drafts::entry::merged;
 
+/// What the shell and file tools take besides a command, a path and texts.
+const MINOR_ARGUMENTS: [&str; 7] =
+    ["description", "timeout", "run_in_background", "dangerouslyDisableSandbox", "replace_all", "offset", "limit"];
+
 /// Kinds of tool that have the same fields.
 #[derive(Clone, Copy, PartialEq)]
 enum Family {
@@ -41,7 +45,7 @@ pub fn entry(rule: &HookifyRule, event: Event, differences: &mut Differences) ->
         let own: Vec<String> = tools.iter().filter(|tool| family(tool) == wanted).cloned().collect();
         let applies = !own.is_empty() || (tools.is_empty() && wanted == Family::Other);
         if applies {
-            tables.extend(self::tables(&conditions, wanted, &own, differences)?);
+            tables.extend(self::tables(rule, &conditions, wanted, &own, differences)?);
         }
     }
     let head = json!({ "level": rule.level, "reason": rule.message });
@@ -102,6 +106,7 @@ fn tool_kinds(
 
 /// The tables of which any one makes the rule fire for `tools`, which are of one family.
 fn tables(
+    rule: &HookifyRule,
     conditions: &[&Condition],
     family: Family,
     tools: &[String],
@@ -109,7 +114,7 @@ fn tables(
 ) -> Result<Vec<Value>, String> {
     let mut clauses = vec![Clause::default()];
     for condition in conditions.iter().filter(|condition| !patterns::always_holds(condition)) {
-        let key = key(condition, family, differences)?;
+        let key = key(rule, condition, family, differences)?;
         let mut branches = patterns::branches(condition, differences)?;
         if family == Family::Change && key == Key::Named("text") && patterns::is_about_lines(condition, &branches) {
             differences.add("`^` and `$` hold at each line of the new text, and in hookify only at its ends");
@@ -134,18 +139,21 @@ fn tables(
     Ok(tables)
 }
 
-fn key(condition: &Condition, family: Family, differences: &mut Differences) -> Result<Key, String> {
+fn key(rule: &HookifyRule, condition: &Condition, family: Family, differences: &mut Differences) -> Result<Key, String> {
     let Condition { field, pattern, .. } = condition;
     Ok(Key::Named(match (field, family) {
-        (Field::Input(name), _) => return Ok(Key::Input(name.clone())),
+        (Field::Input(name), _) if family == Family::Other || MINOR_ARGUMENTS.contains(&name.as_str()) => {
+            return Ok(Key::Input(name.clone()));
+        }
+        (Field::Input(name), _) => return Err(format!("its tools have no field `{name}`")),
         (Field::Prompt | Field::FinalMessage, _) => return Err("a call has no prompt or final message".to_owned()),
         (Field::Main | Field::Command, Family::Shell) => "line",
         (_, Family::Shell) => {
             differences.add("a command has no file's fields, so hookify's rule never fires on one; its text is tried");
             "line"
         }
-        // Our paths start at the project, so one from the root is looked for in the tool's own argument.
-        (Field::Path, _) if family == Family::Other || patterns::is_absolute_path(pattern) => {
+        // Our paths start at the project, so one that starts above it is looked for in the tool's own argument.
+        (Field::Path, _) if family == Family::Other || patterns::reaches_above_project(pattern, rule.project_name.as_deref()) => {
             return Ok(Key::Input("*[pP]ath".to_owned()));
         }
         (Field::Path, _) | (Field::Main, Family::Read) => {
@@ -166,6 +174,9 @@ fn key(condition: &Condition, family: Family, differences: &mut Differences) -> 
             "removes"
         }
         (Field::Main, Family::Change) => {
+            if pattern.ends_with('/') && !pattern.ends_with("//") {
+                differences.add("as in hookify, `pattern` is tried on the new text; if you meant the path, move it to `path`");
+            }
             differences.add("it also applies when a whole file is written, which hookify's `pattern` misses");
             "text"
         }

@@ -40,3 +40,11 @@ fn is_rule_file(path: &Path) -> bool {
     let is_named = name.strip_prefix("hookify.").is_some_and(|rest| rest != "md");
     name.ends_with(".md") && !path.is_dir() && (is_named || has_rule_header())
 }
+
+/// `shop` for a file in a hidden folder of `shop`.
+pub fn project_name(file: &Path) -> Option<String> {
+    let name = |path: &Path| path.file_name().map(|name| name.to_string_lossy().into_owned());
+    let file = std::path::absolute(file).ok()?;
+    let folder = file.parent().filter(|folder| name(folder).is_some_and(|name| name.starts_with('.')))?;
+    name(folder.parent()?)
+}

@@ -2,11 +2,15 @@
 
 use super::differences::Differences;
 use super::expression::{self, Branch};
-use super::rule::{Condition, Operator};
+use super::rule::{Condition, Field, Operator};
+
+const COMMAND_IN_JSON: &str = r#""command":\s*""#;
 
 /// Ways for the field to match, leaving aside whether the condition is negated.
 pub fn branches(condition: &Condition, differences: &mut Differences) -> Result<Vec<Branch>, String> {
-    let Condition { operator, pattern, .. } = condition;
+    let Condition { operator, pattern, field, .. } = condition;
+    // A pattern for the transcript may spell out the JSON around a command, which we match by itself.
+    let pattern = &if *field == Field::Transcript { pattern.replace(COMMAND_IN_JSON, "") } else { pattern.clone() };
     let literal = regex::escape(pattern).replace("\\-", "-").replace("\\#", "#").replace("\\&", "&");
     let expression = match operator {
         Operator::Regex => return translated(pattern, differences),
@@ -53,17 +57,20 @@ pub fn always_holds(condition: &Condition) -> bool {
     !condition.is_negated && is_pattern && everything.contains(&&*condition.pattern)
 }
 
-/// Whether a pattern for a file's new text is rather about its name, as `\.env$` and `migrations/` are.
+/// Whether a pattern for a file's new text is rather about its name, as `\.env$` and `(^|/)dist/` are.
 pub fn looks_like_path(pattern: &str) -> bool {
     let plain = pattern.replace("(?i)", "").replace("\\\\", "\\");
     let is_prose_or_code = plain.contains([' ', '=', '"', '\'', '<', ';', '@'])
         || ["\\s", "\\(", "//", "\\*"].iter().any(|it| plain.contains(it));
     let ends_with_extension = regex::Regex::new(r"\\\.[\w|()?:\[\]]+\$").is_ok_and(|ending| ending.is_match(&plain));
-    !is_prose_or_code && (ends_with_extension || plain.contains("(^|/)") || plain.starts_with("*."))
+    let has_folders = ["(^|/)", "[^/]", r"[/\"].iter().any(|sign| plain.contains(sign));
+    !is_prose_or_code && (ends_with_extension || has_folders || plain.starts_with("*."))
 }
 
-pub fn is_absolute_path(pattern: &str) -> bool {
-    pattern.starts_with("^/") || ["/Users/", "/home/", "/root/"].iter().any(|home| pattern.contains(home))
+/// Whether a pattern for a path names a folder that is not inside the project.
+pub fn reaches_above_project(pattern: &str, project_name: Option<&str>) -> bool {
+    let names_project = project_name.is_some_and(|name| pattern.replace('\\', "").contains(&format!("{name}/")));
+    names_project || pattern.starts_with("^/") || ["/Users/", "/home/", "/root/"].iter().any(|home| pattern.contains(home))
 }
 
 /// Whether a pattern for a file's text has anchors that are meant for its lines. `^\s*$` is meant for an empty file.

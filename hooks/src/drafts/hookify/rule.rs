@@ -12,6 +12,8 @@ pub struct HookifyRule {
     pub tools: Option<String>,
     pub conditions: Vec<Condition>,
     pub message: String,
+    /// The name of the project's folder, if the file lies in a hidden folder of one.
+    pub project_name: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -84,7 +86,7 @@ impl HookifyRule {
         for key in unread.filter(|key| *key != "name" && !INERT_KEYS.contains(&key.as_str())) {
             reader.differences.add(format!("`{key}` is ignored, as it is by hookify"));
         }
-        Ok(HookifyRule { is_enabled, level, events, tools, conditions, message })
+        Ok(HookifyRule { is_enabled, level, events, tools, conditions, message, project_name: None })
     }
 }
 
@@ -161,7 +163,7 @@ impl Reader<'_> {
                 "session" | "sessionstart" | "start" => Event::SessionStart,
                 "all" | "any" | "*" => by_fields,
                 "pretooluse" | "posttooluse" | "pretool" | "posttool" | "tool" | "tooluse" | "mcp" => Event::AnyCall,
-                _ if has_tools => Event::AnyCall,
+                _ if is_about_call || has(Field::ToolName) => Event::AnyCall,
                 _ => return Err(format!("`{name}` is no event of hookify's or of ours")),
             };
             if !["bash", "file", "stop", "prompt", "all"].contains(&&*name) {
@@ -187,7 +189,7 @@ impl Reader<'_> {
             (&["pattern", "patterns", "regex", "match", "content_pattern"], Field::Main, false),
             (&["command_pattern", "command", "cmd"], Field::Command, false),
             (&["file_pattern", "path_pattern", "file_path", "path", "paths", "files", "glob"], Field::Path, false),
-            (&["exclude_pattern", "not_pattern", "negative_pattern", "unless"], Field::Main, true),
+            (&["exclude_pattern", "not_pattern", "negative_pattern", "allow_pattern", "unless"], Field::Main, true),
             (&["exclude_path", "exclude_paths", "exclude_files"], Field::Path, true),
         ];
         for (keys, field, is_negated) in shorthands {

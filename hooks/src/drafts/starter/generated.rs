@@ -15,12 +15,10 @@ const TOP_LINES: usize = 12;
 
 /// Lock files are not among them, since they have a rule of their own.
 pub fn find<'p>(project: &'p Project, kinds: &Kinds) -> BTreeSet<&'p str> {
-    let attributes = [":(attr:linguist-generated)", ":(attr:linguist-generated=true)"];
-    let by_attribute = project.listed_by_git(&attributes).unwrap_or_default();
+    let by_attribute = project.files_with("linguist-generated");
     let mark = Regex::new(&kinds.generated_mark).expect("a test of `init` finds this mark");
-    let is_generated = |path: &&String| {
-        by_attribute.binary_search(path).is_ok() || top(project, path).is_some_and(|top| mark.is_match(&top))
-    };
+    let is_generated =
+        |path: &&String| by_attribute.contains(*path) || top(project, path).is_some_and(|top| mark.is_match(&top));
     let is_lock = |path: &str| kinds.managers.iter().flat_map(|it| &it.locks).any(|lock| lock == file_name(path));
     project.files.iter().filter(|path| !is_lock(path)).filter(is_generated).map(String::as_str).collect()
 }

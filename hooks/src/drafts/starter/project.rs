@@ -1,5 +1,6 @@
 //! A project's own files and package managers.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
@@ -7,13 +8,14 @@ use serde_json::Value;
 
 use super::kinds::{Kinds, Manager};
 use crate::sys::git::Queries;
+use crate::sys::process::{self, Streams};
 use crate::sys::{dirs, files, os_text};
 
 const LARGEST_MANIFEST: u64 = 4 << 20;
 
 pub struct Project<'a> {
     pub root: &'a Path,
-    /// From the root, in order. Without git, only those at the root.
+    /// From the root, committed or not, but none that is ignored. Without git, only those at the root.
     pub files: Vec<String>,
     pub managers: Vec<&'a Manager>,
 }
@@ -26,7 +28,8 @@ impl<'a> Project<'a> {
             paths.iter().filter_map(|path| path.file_name()).map(os_text::from_os).collect()
         };
         let is_foreign = |name: &str| kinds.foreign_folders.split(' ').any(|folder| folder == name);
-        project.files = project.listed_by_git(&[]).unwrap_or_else(at_root);
+        let listing = ["ls-files", "-z", "--cached", "--others", "--exclude-standard"];
+        project.files = project.ask_git(&listing, Vec::new()).unwrap_or_else(at_root);
         project.files.retain(|path| !path.split('/').any(is_foreign));
 
         // What the manifest declares wins over a lock file that a rival left behind.
@@ -39,15 +42,20 @@ impl<'a> Project<'a> {
         project
     }
 
-    /// The files that match `pathspecs`, committed or not, and are not ignored.
-    pub fn listed_by_git(&self, pathspecs: &[&str]) -> Option<Vec<String>> {
-        let arguments = [&["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--"], pathspecs].concat();
+    /// The files for which git has `attribute` set.
+    pub fn files_with(&self, attribute: &str) -> BTreeSet<String> {
+        let paths = os_text::to_path(&self.files.join("\0")).as_os_str().as_encoded_bytes().to_vec();
+        let answer = self.ask_git(&["check-attr", "-z", "--stdin", attribute], paths).unwrap_or_default();
+        let is_set = |[_path, _attribute, value]: &&[String; 3]| value == "set" || value == "true";
+        answer.as_chunks().0.iter().filter(is_set).map(|[path, ..]| path.clone()).collect()
+    }
+
+    /// The fields of an answer that `-z` was given for.
+    fn ask_git(&self, arguments: &[&str], input: Vec<u8>) -> Option<Vec<String>> {
+        let streams = Streams { stdin: process::input(input).ok()?, ..Streams::default() };
         let git = Queries::until(Instant::now() + Duration::from_secs(60));
-        let listing = git.ask(&os_text::from_os(self.root), &arguments)?;
-        let mut paths: Vec<String> = listing.split_terminator('\0').map(str::to_owned).collect();
-        paths.sort();
-        paths.dedup();
-        Some(paths)
+        let answer = git.run(&os_text::from_os(self.root), arguments, streams).ok()?;
+        Some(os_text::from_bytes(&answer).split_terminator('\0').map(str::to_owned).collect())
     }
 
     pub fn read(&self, name: &str) -> Option<String> {
