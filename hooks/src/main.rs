@@ -5,7 +5,9 @@
 mod checks;
 mod cli;
 mod clients;
+mod commits;
 mod doctor;
+mod drafts;
 mod ending;
 mod hash;
 mod history;

@@ -9,6 +9,7 @@ use checkrein_engine::binary::rules::{Kind, RuleInfo};
 use checkrein_engine::binary::text::unknown;
 
 use super::common::{exit_code, report};
+use crate::drafts::hookify;
 use crate::policy::{Policy, layer};
 use crate::sys::machine::Machine;
 use crate::sys::terminal::{counted, escape_block, escape_controls, say, warn};
@@ -23,6 +24,12 @@ pub enum Subcommand {
     Test {
         /// Test only these files, which need not be installed
         files: Vec<PathBuf>,
+    },
+    /// Print a pack made from hookify's rule files, and name each difference on standard error
+    Import {
+        /// Files, or folders to look for them in
+        #[arg(required = true, value_name = "PATH")]
+        paths: Vec<PathBuf>,
     },
     /// Print the JSON Schema of rule files, for editors
     Schema {
@@ -65,11 +72,20 @@ pub fn run(action: &Subcommand) -> io::Result<ExitCode> {
             guard.rules_mut().add(table);
             return test(&guard, 1, &problems);
         }
+        Subcommand::Import { paths } => return import(paths),
         Subcommand::Schema { config: false } => say!("{}", include_str!("../../schema/rules.json").trim_end()),
         Subcommand::Schema { config: true } => say!("{}", include_str!("../../schema/config.json").trim_end()),
     }
     report(&policy);
     Ok(ExitCode::SUCCESS)
+}
+
+fn import(paths: &[PathBuf]) -> io::Result<ExitCode> {
+    let import = hookify::import(paths);
+    say!("{}", import.pack.trim_end());
+    import.remarks.iter().for_each(warn);
+    warn(format_args!("imported {} of {}", import.imported, counted(import.imported + import.left_out, "file")));
+    Ok(exit_code(import.left_out == 0))
 }
 
 fn show(rule: &RuleInfo, guard: &Guard) -> io::Result<()> {

@@ -2,6 +2,7 @@
 
 mod cache;
 mod cases;
+mod check;
 mod checks_and_notes;
 mod clients;
 mod commit_filter;
@@ -17,6 +18,8 @@ mod graphs;
 mod history;
 mod hook;
 mod hook_bypasses;
+mod import;
+mod init;
 mod install;
 mod layers;
 mod log;
