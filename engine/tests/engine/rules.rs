@@ -57,6 +57,13 @@ fn each_key_of_a_users_rule_selects_what_it_says() {
         ("redirect = '.env'", "echo A=1 >> web/.env", "cat .env > out"),
         ("file = 'migrations/**'", "Edit(migrations/1.sql)", "Write(src/migrations/1.sql)"),
         ("file = '*.lock'", "Write(/home/dev/code/project/a/Cargo.lock)", "rm Cargo.lock"),
+        ("path = '*.{ts,tsx}'", "Edit(src/a.tsx)", "Edit(src/a.js)"),
+        ("path = 're:^src/.*\\.gen\\.'", "Edit(src/a/b.gen.ts)", "Edit(lib/src/b.gen.ts)"),
+        ("program = 'rm'\nunless_path = '*.tmp'", "rm a.tmp b", "rm a.tmp"),
+        ("wrapper = 'docker compose exec'\nprogram = 'rm'", "docker compose exec web sh -c 'rm a'", "sudo rm a"),
+        ("line = 're:curl.*\\| *jq'", "curl a | jq .", "curl a; jq . b"),
+        ("program = 'make'\nfolder = 'web/'", "cd web/a && make", "make -f web"),
+        ("tool = 'web-search'\ntext = '*secret*'", "WebSearch(a secret)", "Fetch(https://secret.test)"),
         ("path = 'vendor/'", "sed -i s/a/b/ vendor/x/y.go", "cat vendor/x/y.go"),
     ];
     for (keys, hit, miss) in cases {
@@ -90,6 +97,18 @@ fn a_typo_is_named_with_its_line_and_costs_only_its_rule() {
         ("subcommand = ' '\nprogram = 'git'", "line 3: `subcommand` is blank"),
         ("operand = '^main$'", "did you mean `re:^main$`?"),
         ("file = '{projcet}/x'", "did you mean `{project}`?"),
+        ("tool = 'Read'", "line 3: unknown tool `Read`; did you mean `read`?"),
+        ("tool = 'mcp__db__query'", "did you mean `mcp:db/query`?"),
+        ("tool = 'mcp:db'", "did you mean `mcp:db/*`?"),
+        ("tool = 'fetch'\nflags = '-x'", "a tool's arguments go in `input`"),
+        ("adds = 'a'\ntool = 'read'", "use `contains`"),
+        ("adds = 'console\\.log'", "did you mean `re:console\\.log`?"),
+        ("staged = 'a'\nprogram = 'git'\nsubcommand = 'push'", "use `branch_changes`"),
+        ("unless = {}\nprogram = 'x'", "line 3: `unless` has nothing to match"),
+        ("unless = { pth = 'a' }\nprogram = 'x'", "line 3: unknown key `pth`; did you mean `path`?"),
+        ("unless = { path = [] }\nprogram = 'x'", "line 3: `path` is an empty list"),
+        ("unless = { subject = 're:(' }\nprogram = 'x'", "line 3: `(` is not a valid regular expression"),
+        ("match = { cal = 'x' }\nprogram = 'x'", "did you mean `call`?"),
         ("reason = 'why'", "would stop every command"),
     ];
     for (keys, expected) in cases {

@@ -28,14 +28,16 @@ pub fn hold(verdict: &mut Verdict, call: &ToolCall, context: &mut Context, machi
 /// What came before `call`. Where the transcript lags, this waits for it to have the call and the result before that.
 fn past(call: &ToolCall, context: &Context) -> io::Result<Vec<Entry>> {
     const LONGEST_WAIT: Duration = Duration::from_millis(600);
-    let (started, is_pending) = (Instant::now(), |entry: &Entry| matches!(entry, Entry::Call(it) if it.status == Status::Unknown));
+    let (started, is_pending) =
+        (Instant::now(), |entry: &Entry| matches!(entry, Entry::Call(it) if it.status == Status::Unknown));
     loop {
         let mut entries = transcript(context)?;
         let is_this = |entry: &Entry| matches!(entry, Entry::Call(it) if it.call.to_string() == call.to_string());
         let this = entries.iter().rposition(|entry| is_pending(entry) && is_this(entry));
         // The calls after it were sent along with it, and have not run.
         entries.truncate(this.unwrap_or(entries.len()));
-        let last_call = entries.iter().rev().take_while(|entry| !entry.opens_turn()).find(|it| matches!(it, Entry::Call(_)));
+        let last_call =
+            entries.iter().rev().take_while(|entry| !entry.opens_turn()).find(|it| matches!(it, Entry::Call(_)));
         let is_current = this.is_some() && !last_call.is_some_and(is_pending);
         if is_current || !context.origin.is_recorded_late || started.elapsed() > LONGEST_WAIT {
             return Ok(entries);

@@ -122,3 +122,15 @@ fn gates_follow_the_repository_that_is_acted_on() {
     assert_has(&session.pushed("Done."), "/repo, src/app.py changed");
     session.ran("make -C repo", "").let_through("Done.");
 }
+
+#[test]
+fn calls_that_are_sent_along_with_the_held_one_have_not_run() {
+    let sandbox = gated(LINT);
+    let mut session = Session::new(&sandbox, "Fix it");
+    session.edit("src/app.py").ran("npm run lint", "");
+    for (id, command) in [("a", "git commit -am x"), ("b", "echo a >> src/app.py")] {
+        let block = json!({ "type": "tool_use", "id": id, "name": "Bash", "input": { "command": command } });
+        session.record(json!({ "type": "assistant", "message": { "content": [block] } }));
+    }
+    assert_eq!(bash(&session, "git commit -am x").decision(), "pass");
+}

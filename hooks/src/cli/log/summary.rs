@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 
-use checkrein_engine::binary::rules::Kind;
 use checkrein_engine::Level;
+use checkrein_engine::binary::rules::Kind;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::{Serialize, Serializer};
@@ -173,8 +173,16 @@ fn never_fired(records: &[LogRecord], machine: &Machine) -> Vec<String> {
     let stops: BTreeSet<_> = records.iter().filter(|it| it.event == "stop").map(|it| &it.message).collect();
     let has_fired = |id: &str| fired.contains(id) || stops.iter().any(|text| text.contains(&format!("gate {id}:")));
     // A gate that only warns at a stop leaves no record, and nor does a note.
-    let silent: Vec<_> = rules.gates().into_iter().filter(|gate| gate.level == Level::Warn && gate.when.before.is_empty()).map(|it| it.id).collect();
-    let own = rules.list().into_iter().filter(|(set, rule)| *set > 0 && rule.kind != Kind::Note && rules.level(rule).is_some());
+    let silent: Vec<_> = rules
+        .gates()
+        .into_iter()
+        .filter(|gate| gate.level == Level::Warn && gate.when.before.is_empty())
+        .map(|it| it.id)
+        .collect();
+    let own = rules
+        .list()
+        .into_iter()
+        .filter(|(set, rule)| *set > 0 && rule.kind != Kind::Note && rules.level(rule).is_some());
     let idle: BTreeSet<_> = own.map(|(_, rule)| rule.id).filter(|id| !has_fired(id) && !silent.contains(id)).collect();
     idle.into_iter().collect()
 }

@@ -14,7 +14,8 @@ use crate::sys::os_text;
 impl Policy {
     /// Whether some gate is before the call that has just got `verdict`, and could add to that.
     pub fn reaches_gate(&mut self, verdict: &Verdict) -> bool {
-        (std::mem::take(&mut self.reaches_gate_elsewhere) || verdict.reaches_gate()) && verdict.level() != Some(Level::Deny)
+        (std::mem::take(&mut self.reaches_gate_elsewhere) || verdict.reaches_gate())
+            && verdict.level() != Some(Level::Deny)
     }
 
     /// Adds the gates that hold `call`, in whichever project it acts.

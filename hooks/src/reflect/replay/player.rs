@@ -157,7 +157,13 @@ fn hold(verdict: &mut Verdict, call: &ToolCall, past: &[Entry], host: &PastHost,
 }
 
 /// What the hook would have done to one command or file change, by rule.
-fn hits<'h>(command: &Command<'h>, past: &[Entry], host: &PastHost, policy: &mut Policy, candidates: &Candidates) -> Vec<RuleHit> {
+fn hits<'h>(
+    command: &Command<'h>,
+    past: &[Entry],
+    host: &PastHost,
+    policy: &mut Policy,
+    candidates: &Candidates,
+) -> Vec<RuleHit> {
     let Review { mut verdict, rewrite, is_on_rewrite } = review::review(command, policy, true);
     let call = ToolCall::new("", Action::Shell { command: command.text().to_owned(), folder: None });
     hold(&mut verdict, &call, past, host, policy);

@@ -247,3 +247,26 @@ fn a_change_of_settings_counts_as_an_ask_only_if_it_may_change_a_hook() {
         assert_eq!(sandbox.reflect(&["replay"])["asked"], asks, "{change}");
     }
 }
+
+#[test]
+fn content_other_tools_and_gates_before_a_call_are_replayed() {
+    let sandbox = Sandbox::new();
+    let pack = "[[rule]]\nid = 'a.print'\nadds = 'print('\n[[rule]]\nid = 'b.mcp'\ntool = 'mcp:db/*'\n\
+                [[gate]]\nid = 'c.lint'\nchanged = '*.py'\nrun = 'make lint'\nbefore = 'git commit'";
+    sandbox.write("repo/.checkrein/rules/team.toml", pack);
+    let edit =
+        |old: &str, new: &str| call("e", "Edit", json!({"file_path": "a.py", "old_string": old, "new_string": new}));
+    let records = [
+        typed("fix it"),
+        edit("a", "print(a)"),
+        edit("print(a)", "b"),
+        call("m", "mcp__db__query", json!({})),
+        typed("commit it"),
+        bash("git commit -am a"),
+        bash("make lint && git commit -am a"),
+    ];
+    sandbox.session("a", "repo", &records);
+    let mut found = rows(&sandbox.reflect(&["replay"]));
+    found.sort();
+    assert_eq!(found, ["deny a.print 1", "deny b.mcp 1", "deny c.lint 1"]);
+}
