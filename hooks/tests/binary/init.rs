@@ -133,3 +133,10 @@ fn a_folder_without_git_is_read_too() {
     assert_has(&sandbox.run(&["init"]).stdout, "project.use-poetry");
     assert_decisions(&sandbox, "deny", &["pip install x"]);
 }
+
+#[test]
+fn lock_and_generated_files_may_still_change_in_commits() {
+    let sandbox = initialised(&[("Cargo.lock", "a\n"), ("api.rs", "// @generated\n")]);
+    sandbox.shell("git add .; git commit -qm add; save Cargo.lock; save api.rs");
+    assert_eq!(sandbox.run(&["check", "origin/main.."]).stdout, "Checked 3 commits: 0 findings, 0 warnings\n");
+}

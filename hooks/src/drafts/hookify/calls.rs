@@ -139,7 +139,12 @@ fn tables(
     Ok(tables)
 }
 
-fn key(rule: &HookifyRule, condition: &Condition, family: Family, differences: &mut Differences) -> Result<Key, String> {
+fn key(
+    rule: &HookifyRule,
+    condition: &Condition,
+    family: Family,
+    differences: &mut Differences,
+) -> Result<Key, String> {
     let Condition { field, pattern, .. } = condition;
     Ok(Key::Named(match (field, family) {
         (Field::Input(name), _) if family == Family::Other || MINOR_ARGUMENTS.contains(&name.as_str()) => {
@@ -153,7 +158,9 @@ fn key(rule: &HookifyRule, condition: &Condition, family: Family, differences: &
             "line"
         }
         // Our paths start at the project, so one that starts above it is looked for in the tool's own argument.
-        (Field::Path, _) if family == Family::Other || patterns::reaches_above_project(pattern, rule.project_name.as_deref()) => {
+        (Field::Path, _)
+            if family == Family::Other || patterns::reaches_above_project(pattern, rule.project_name.as_deref()) =>
+        {
             return Ok(Key::Input("*[pP]ath".to_owned()));
         }
         (Field::Path, _) | (Field::Main, Family::Read) => {
@@ -175,7 +182,8 @@ fn key(rule: &HookifyRule, condition: &Condition, family: Family, differences: &
         }
         (Field::Main, Family::Change) => {
             if pattern.ends_with('/') && !pattern.ends_with("//") {
-                differences.add("as in hookify, `pattern` is tried on the new text; if you meant the path, move it to `path`");
+                differences
+                    .add("as in hookify, `pattern` is tried on the new text; if you meant the path, move it to `path`");
             }
             differences.add("it also applies when a whole file is written, which hookify's `pattern` misses");
             "text"

@@ -82,7 +82,8 @@ impl Import {
         let file_name = path.file_name().unwrap_or_default().to_string_lossy();
         let stem = file_name.trim_start_matches("hookify.").trim_end_matches(".md").trim_end_matches(".local");
         let name = header.values.get("name").map_or(stem, String::as_str).to_owned();
-        let rule = HookifyRule { project_name: find::project_name(path), ..HookifyRule::read(header, message, differences)? };
+        let rule =
+            HookifyRule { project_name: find::project_name(path), ..HookifyRule::read(header, message, differences)? };
         let mut toml = String::new();
         for event in &rule.events {
             let (kind, keys) = match event {

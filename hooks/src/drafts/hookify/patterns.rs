@@ -70,7 +70,9 @@ pub fn looks_like_path(pattern: &str) -> bool {
 /// Whether a pattern for a path names a folder that is not inside the project.
 pub fn reaches_above_project(pattern: &str, project_name: Option<&str>) -> bool {
     let names_project = project_name.is_some_and(|name| pattern.replace('\\', "").contains(&format!("{name}/")));
-    names_project || pattern.starts_with("^/") || ["/Users/", "/home/", "/root/"].iter().any(|home| pattern.contains(home))
+    names_project
+        || pattern.starts_with("^/")
+        || ["/Users/", "/home/", "/root/"].iter().any(|home| pattern.contains(home))
 }
 
 /// Whether a pattern for a file's text has anchors that are meant for its lines. `^\s*$` is meant for an empty file.

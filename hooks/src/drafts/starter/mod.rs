@@ -81,6 +81,8 @@ fn lock_rule(project: &Project) -> Option<Entry> {
         "id": "project.lock-files",
         "reason": "A lock file is written by the package manager, and an edit by hand puts it out of step.",
         "instead": format!("Change the manifest, and then run {}.", commands.join(" or ")),
+        // A rule that names its tools leaves commits alone, in which these files do change.
+        "tool": ["write", "edit", "shell"],
         "path": locks,
         "effect": ["write", "append", "edit"],
         "match": format!("Edit({})", locks.first()?),
@@ -97,7 +99,7 @@ fn generated_rule(project: &Project, kinds: &Kinds) -> Option<Entry> {
         "instead": "Change what it is generated from, and run the generator.",
         "path": generated::patterns(&files, &project.files),
         "match": format!("Edit({})", files.first()?),
-        "when": [{ "tool": ["write", "edit"] }, { "effect": "edit" }],
+        "when": [{ "tool": ["write", "edit"] }, { "tool": "shell", "effect": "edit" }],
     });
     let comment =
         "Some files are marked as generated, at their top or in .gitattributes. A generator may still write them.";
