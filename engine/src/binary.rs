@@ -11,6 +11,7 @@ pub const PROJECT_KINDS: &str = include_str!("../rules/projects.toml");
 pub mod rules {
     pub use crate::examples::failing_examples;
     pub use crate::guard::{CommitFinding, CommittedFile};
+    pub use crate::hints::hints;
     pub use crate::rules::format::{CommandCheck, Kind, Moment, Note, RuleInfo};
     pub use crate::rules::{Active, RuleSet, Setting, Switch};
     pub use crate::triggers::DueCheck;

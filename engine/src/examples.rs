@@ -40,7 +40,8 @@ fn long_form(example: &TextOr<Example>, kind: Kind) -> Example {
 fn fires(guard: &Guard, rule: &RuleInfo, example: &Example) -> bool {
     let earlier: Vec<_> = example.earlier.iter().map(|step| long_form(step, Kind::Rule)).collect();
     let (call, host) = (call(example), host(example, &earlier));
-    let mut entries: Vec<_> = earlier.iter().map(entry).collect();
+    let mut entries: Vec<_> =
+        [Entry::Typed(example.prompt.clone())].into_iter().chain(earlier.iter().map(entry)).collect();
     let gate = guard.rules().gates().into_iter().find(|gate| gate.id == rule.id);
     let ids: Vec<String> = match rule.kind {
         Kind::Note if example.prompt.is_empty() => guard.notes_at(Moment::Start).into_iter().map(|it| it.id).collect(),

@@ -35,6 +35,8 @@ mod command;
 mod examples;
 mod guard;
 #[cfg(feature = "binary")]
+mod hints;
+#[cfg(feature = "binary")]
 mod hook_words;
 mod host;
 #[cfg(feature = "binary")]

@@ -15,9 +15,10 @@ use crate::sys::{os_text, text};
 /// How much of a failure's output is passed on, from its start and from its end.
 const HEAD: usize = 3000;
 const TAIL: usize = 1000;
-const MOST_FAILURES: usize = 5;
+const MOST_REPORTS: usize = 5;
 
-pub struct Failure {
+/// Of a run that failed, or of one whose check asks for a report.
+pub struct Report {
     pub id: String,
     pub level: Level,
     pub reason: String,
@@ -27,9 +28,9 @@ pub struct Failure {
 }
 
 /// Runs each check in its project, once for each of its files if it takes one. All of them share the longest timeout.
-pub fn run(due: &[(String, DueCheck)], session: &str) -> Vec<Failure> {
+pub fn run(due: &[(String, DueCheck)], session: &str) -> Vec<Report> {
     let last_moment = Instant::now() + Duration::from_secs(CommandCheck::LONGEST_TIMEOUT.into());
-    let mut failures = Vec::new();
+    let mut reports = Vec::new();
     for (project, DueCheck { check, files }) in due {
         let present =
             files.iter().map(|file| Some(&**file)).filter(|file| file.is_some_and(|it| os_text::to_path(it).is_file()));
@@ -61,16 +62,16 @@ pub fn run(due: &[(String, DueCheck)], session: &str) -> Vec<Failure> {
                 cwd = project.as_str(),
                 session
             );
-            if outcome.is_err() {
+            if outcome.is_err() || check.when.report {
                 let (id, reason) = (check.id.clone(), check.when.reason.clone());
-                failures.push(Failure { id, level: check.level, reason, summary, output });
+                reports.push(Report { id, level: check.level, reason, summary, output });
             }
-            if failures.len() == MOST_FAILURES || Instant::now() >= last_moment {
-                return failures;
+            if reports.len() == MOST_REPORTS || Instant::now() >= last_moment {
+                return reports;
             }
         }
     }
-    failures
+    reports
 }
 
 /// How it ended, and what it printed to either stream.
@@ -101,9 +102,9 @@ fn shortened(output: &str) -> String {
     format!("{}\n[{} bytes left out]\n{}", &output[..head], tail - head, &output[tail..])
 }
 
-impl Failure {
+impl Report {
     /// The output is indented, so that it cannot pose as our own words.
-    pub fn report(&self) -> String {
+    pub fn text(&self) -> String {
         let output = escape_block(&self.output.replace('\r', ""), "    ");
         format!("{}.\n{output}", self.summary).trim_end().to_owned()
     }
@@ -111,6 +112,6 @@ impl Failure {
     /// For the agent.
     pub fn message(&self) -> String {
         let reason = if self.reason.is_empty() { String::new() } else { format!("{} ", self.reason) };
-        format!("checkrein check {}: {reason}{}", self.id, self.report())
+        format!("checkrein check {}: {reason}{}", self.id, self.text())
     }
 }

@@ -32,6 +32,8 @@ pub enum Action {
     WebSearch { query: String },
     /// Starts the sub-agent `name`.
     Agent { name: String },
+    /// Loads the skill `name`.
+    Skill { name: String },
     /// Downloads `url`.
     Fetch { url: String },
     /// Calls `tool` on the MCP server `server`.
@@ -65,7 +67,7 @@ impl ToolCall {
     }
 
     /// Reads `Write(path)`, `Edit(path)`, `Delete(path)` or `Read(path)` as that operation; `Search(names)`,
-    /// `Fetch(url)`, `WebSearch(query)`, `Agent(name)` or `mcp:server/tool` as that call; and anything else as a shell command.
+    /// `Fetch(url)`, `WebSearch(query)`, `Agent(name)`, `Skill(name)` or `mcp:server/tool` as that call; and anything else as a shell command.
     pub fn parse(text: &str) -> Self {
         if let Some((server, tool)) = text.strip_prefix("mcp:").and_then(|name| name.split_once('/')) {
             return ToolCall::new(text, Action::Mcp { server: server.to_owned(), tool: tool.to_owned() });
@@ -81,6 +83,9 @@ impl ToolCall {
             "Fetch" => Action::Fetch { url: inside },
             "WebSearch" => Action::WebSearch { query: inside },
             "Agent" => Action::Agent { name: inside },
+            "Skill" => Action::Skill { name: inside },
+            #[cfg(feature = "binary")]
+            "Tasks" => Action::Tasks { tasks: Vec::new(), is_whole: false },
             _ => return ToolCall::new("Bash", Action::Shell { command: text.to_owned(), folder: None }),
         };
         ToolCall::new(name, action)
@@ -96,7 +101,10 @@ impl fmt::Display for ToolCall {
                 paths.dedup();
                 write!(f, "{}({})", self.name, paths.join(", "))
             }
-            Action::Fetch { url: text } | Action::WebSearch { query: text } | Action::Agent { name: text } => {
+            Action::Fetch { url: text }
+            | Action::WebSearch { query: text }
+            | Action::Agent { name: text }
+            | Action::Skill { name: text } => {
                 write!(f, "{}({text})", self.name)
             }
             Action::Search { path, names, .. } => {

@@ -22,7 +22,7 @@ impl CallKeys<'_> {
         let arguments_hold = || match subject.invocation() {
             Some(invocation) => {
                 self.arguments_hold(condition, invocation)
-                    && (line.is_empty() || patterns.any(line, facts.line.text()))
+                    && (line.is_empty() || patterns.any_in_prose(line, facts.line.text()))
                     && (wrapper.is_empty() || facts.line.wrappers(invocation).any(|it| self.is_wrapper(wrapper, it)))
             }
             None => !condition.concerns_arguments(),
@@ -45,7 +45,8 @@ impl CallKeys<'_> {
         let Condition { flags, all_flags, unless_flags, operand, unless_operand, sets_git_config, .. } = condition;
         let (arguments, patterns) = (&invocation.arguments, self.0);
         let Some(subcommand_length) = self.subcommand_length(&condition.subcommand, arguments) else { return false };
-        let has_flag = |flag: &String| self.has_flag(arguments, flag);
+        let passed_on = arguments.passed_on();
+        let has_flag = |flag: &String| [arguments].into_iter().chain(&passed_on).any(|it| self.has_flag(it, flag));
         let has_operand =
             |wanted: &[String]| arguments.positional().skip(subcommand_length).any(|given| patterns.any(wanted, given));
         let sets_key = || invocation.git_config_change().is_some_and(|(key, _)| patterns.any(sets_git_config, &key));

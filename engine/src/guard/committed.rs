@@ -57,12 +57,13 @@ impl Guard {
 /// `condition` as one about a commit, unless it is about the way in which a change is made.
 fn for_commit(condition: &Condition) -> Option<Condition> {
     let mut condition = condition.clone();
-    if !condition.staged.is_empty() || condition.concerns_message() {
+    let is_about_commit = |it: &Condition| !it.staged.is_empty() || it.concerns_message();
+    if is_about_commit(&condition) || condition.unless.iter().any(is_about_commit) {
         return Some(condition);
     }
     let changes_files = |name: &String| ["write", "edit"].contains(&&*name.to_lowercase());
     let is_any_change = condition.tool.iter().chain(condition.program.iter()).all(changes_files);
-    if !condition.text.is_empty() && condition.adds.is_empty() && condition.names_paths() {
+    if condition.adds.is_empty() && condition.names_paths() {
         condition.adds = std::mem::take(&mut condition.text);
     }
     // A generated file that no tool of the agent's may touch still changes in commits.
@@ -81,12 +82,17 @@ fn for_commit(condition: &Condition) -> Option<Condition> {
     }
     let paths =
         [&condition.path, &condition.file].into_iter().flat_map(|paths| paths.iter().cloned()).collect::<Vec<_>>();
-    for exception in &mut condition.unless.0 {
-        exception.path.0.append(&mut exception.file.0);
-    }
+    condition.unless.0.iter_mut().for_each(for_any_route);
     let (tool, program, path, file, redirect) = Default::default();
     let staged = Many(if paths.is_empty() { vec!["**".to_owned()] } else { paths });
     Some(Condition { staged, effect: Many(effect), tool, program, path, file, redirect, ..condition })
+}
+
+/// An exception for a file tool's path or text is one for the commit's too.
+fn for_any_route(exception: &mut Condition) {
+    exception.path.0.append(&mut exception.file.0);
+    exception.contains.0.append(&mut exception.text.0);
+    exception.unless.0.iter_mut().for_each(for_any_route);
 }
 
 fn in_commit(effect: Effect) -> Effect {

@@ -87,6 +87,9 @@ impl Guard {
                         verdict.reaches_gate || matcher.affected(&candidate.condition, &facts, depth).is_some();
                     continue;
                 }
+                // A rule about the whole line has one finding, however many programs are on it.
+                let is_about_line = !candidate.condition.line.is_empty() && candidate.condition.program.is_empty();
+                let span = if is_about_line { 0..line.text().len() } else { span.clone() };
                 // A walk of the disk for a milder finding would only hold up a denial.
                 let is_moot = candidate.condition.loss.is_some() && verdict.settles(candidate.level, &span);
                 if is_moot || verdict.has(candidate.rule, candidate.level, &span) {
@@ -105,7 +108,7 @@ impl Guard {
                     detail,
                     detail_without_subjects,
                     instead,
-                    span: span.clone(),
+                    span,
                     stakes,
                 });
             }

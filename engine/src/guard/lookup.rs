@@ -54,6 +54,13 @@ fn has(facts: &Facts<'_>, needle: &str) -> bool {
         (Some(prefilter::IN_LINE), _) => holds_literal(facts.line.text()),
         (Some(prefilter::VARIABLE), Some(run)) => run.environment.contains_key(literal),
         (Some(prefilter::IN_OPERAND), Some(run)) => run.arguments.positional().any(holds_literal),
-        (_, Some(run)) => run.arguments.options.iter().any(|given| given.is_any(needle)),
+        (_, Some(run)) => {
+            let passed_on = run.arguments.passed_on();
+            run.arguments
+                .options
+                .iter()
+                .chain(passed_on.iter().flat_map(|it| &it.options))
+                .any(|given| given.is_any(needle))
+        }
     }
 }

@@ -147,6 +147,7 @@ impl<'a> Matcher<'a> {
     fn matching_targets(&self, condition: &Condition, facts: &Facts<'_>, depth: Depth) -> Option<Vec<Target>> {
         let matching = |targets: &[Target]| -> Vec<Target> {
             let at_path = targets.iter().filter(|target| self.is_at_path(condition, facts, target, Share::Some));
+            let at_path = at_path.filter(|target| depth == Depth::Named || !self.is_aside(condition, target));
             at_path.filter(|target| self.file_holds(condition, facts, target) == Some(true)).cloned().collect()
         };
         let found = matching(&self.targets(condition, facts)?);
@@ -209,6 +210,19 @@ impl<'a> Matcher<'a> {
             && (effect.is_empty() || effect.contains(&target.effect))
             && is_named()
             && !self.is_exempt(condition, target)
+    }
+
+    /// What is asked of a project's files is not asked of a scratch script or an agent's notes, unless a pattern names them.
+    fn is_aside(&self, condition: &Condition, target: &Target) -> bool {
+        let Condition { path, file, redirect, .. } = condition;
+        (condition.concerns_content() || condition.exists.is_some())
+            && target.effect != Effect::Read
+            && !path
+                .iter()
+                .chain(file.iter())
+                .chain(redirect.iter())
+                .any(|pattern| pattern.starts_with(['/', '~', '{']))
+            && self.places.is_aside(&target.path, self.line)
     }
 
     fn is_exempt(&self, condition: &Condition, target: &Target) -> bool {

@@ -126,6 +126,10 @@ impl<'a> Places<'a> {
         let segment = |component| if component == "**" { Segment::AnyDepth } else { Segment::Like(component) };
         let start = components(base)
             .map(|component| if base == "**" { Segment::AnyDepth } else { Segment::Exactly(component) });
+        // `src/` is not the folder that the project happens to lie in.
+        let root = (base == "**" && pattern.ends_with('/')).then(|| self.project_of(target));
+        let root = root.filter(|root| is_within(&target.path, root));
+        let start = root.into_iter().flat_map(components).map(Segment::Exactly).chain(start);
         let contents = (pattern.len() > 1 && pattern.ends_with('/')).then_some(Segment::AnyDepth);
         start.chain(components(rest).filter(|component| *component != ".").map(segment)).chain(contents).collect()
     }
@@ -151,6 +155,14 @@ impl<'a> Places<'a> {
             }
             Area::Scratch => self.is_scratch(path, line),
         }
+    }
+
+    /// Outside the project, and in scratch or in a hidden folder of the home folder that is no repository's.
+    pub fn is_aside(&self, path: &str, line: &Line<'_>) -> bool {
+        let is_hidden = path.strip_prefix(&self.home).is_some_and(|below| below.starts_with("/."));
+        let is_in_repository =
+            || disk::working_tree(self.host, paths::parent(path)).is_some_and(|root| root != self.home);
+        !is_within(path, self.host.project()) && (self.is_scratch(path, line) || (is_hidden && !is_in_repository()))
     }
 
     /// In the temp folder, or in a repository that the line itself makes.

@@ -96,19 +96,31 @@ impl Step<'_> {
 
     /// Whether `earlier`, on the same line, has to succeed for this step to run.
     pub fn waits_for(&self, earlier: &Invocation) -> bool {
-        let precedence = self.facts.subject.index().and_then(|index| self.facts.line.precedence(earlier, index));
-        let exits_on_error = |run: &&std::rc::Rc<Invocation>| {
-            run.program == "set"
-                && run.span.start < earlier.span.start
-                && run.words.iter().any(|it| it.text.starts_with("-e"))
+        let line = self.facts.line;
+        let precedence = self.facts.subject.index().and_then(|index| line.precedence(earlier, index));
+        let sets = |option: &str| {
+            let shells =
+                line.invocations.iter().filter(|run| run.program == "set" && run.span.start < earlier.span.start);
+            shells.flat_map(|run| &run.words).any(|word| word.text.starts_with(option))
         };
+        let between = line.text().get(earlier.span.end..self.facts.subject.span().start).unwrap_or(";");
+        let (is_piped, is_chained) = (!earlier.prints && earlier.writes.is_empty(), !between.contains([';', '\n']));
+        let exits =
+            between.trim_start().starts_with("||") && between.lines().next().is_some_and(|it| it.contains("exit"));
         match precedence {
             Some(Precedence::Succeeded) => true,
-            Some(Precedence::Ran) => {
-                earlier.prints && self.facts.line.invocations.iter().any(|run| exits_on_error(&run))
-            }
+            Some(Precedence::Ran) if is_piped => sets("pipefail") && (is_chained || sets("-e")),
+            Some(Precedence::Ran) => exits || (sets("-e") && !between.trim_start().starts_with("||")),
             None => false,
         }
+    }
+
+    /// Whether it is a commit that holds some files, but none of `paths`.
+    pub fn commits_without(&self, paths: &[String]) -> bool {
+        let is_commit =
+            self.invocation().is_some_and(|run| run.program == "git" && run.arguments.subcommand() == "commit");
+        let files = is_commit.then(|| self.facts.commit()).flatten().unwrap_or_default();
+        !files.is_empty() && !files.iter().any(|file| paths.contains(&file.target.path))
     }
 }
 

@@ -21,7 +21,7 @@ pub enum Act<'a> {
     Run { invocation: &'a Invocation, index: usize },
     /// `tool` is the client's name for it.
     File { tool: &'a str, operation: &'a FileOperation },
-    /// A search, a fetch, a sub-agent or an MCP tool.
+    /// A search, a fetch, a sub-agent, a skill, the task list or an MCP tool.
     Other { tool: &'a str, action: &'a Action },
 }
 
@@ -51,14 +51,8 @@ impl<'a> Subject<'a> {
             |operation| Subject { act: Act::File { tool, operation }, targets: effects::of_operation(operation, host) };
         match action {
             Action::Files(operations) => operations.iter().map(subject).collect(),
-            Action::Search { .. }
-            | Action::Fetch { .. }
-            | Action::WebSearch { .. }
-            | Action::Agent { .. }
-            | Action::Mcp { .. } => {
-                vec![Subject { act: Act::Other { tool, action }, targets: Vec::new() }]
-            }
-            _ => Vec::new(),
+            Action::Shell { .. } | Action::Other => Vec::new(),
+            _ => vec![Subject { act: Act::Other { tool, action }, targets: Vec::new() }],
         }
     }
 
@@ -80,7 +74,9 @@ impl<'a> Subject<'a> {
             Act::Other { action: Action::Fetch { url }, .. } => ("fetch", Some(host_of(url))),
             Act::Other { action: Action::Agent { name }, .. } => ("agent", Some(name.clone())),
             Act::Other { tool: name, action: Action::Mcp { server, tool } } => return mcp_names(name, server, tool),
-            Act::Other { .. } => ("web-search", None),
+            Act::Other { action: Action::Skill { name }, .. } => ("skill", Some(name.clone())),
+            Act::Other { action: Action::WebSearch { .. }, .. } => ("web-search", None),
+            Act::Other { .. } => ("tasks", None),
         };
         [kind.into()].into_iter().chain(name.map(|name| format!("{kind}:{name}").into())).collect()
     }

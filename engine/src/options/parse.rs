@@ -59,6 +59,13 @@ impl Arguments {
         parsed
     }
 
+    /// For an interpreter, the options that follow its script or its subcommand, as in `bun test -u`.
+    pub fn passed_on(&self) -> Option<Arguments> {
+        let has_options =
+            self.grammar.runs == Some(Runs::Interpreter) && self.operands.iter().any(|it| it.text.starts_with('-'));
+        has_options.then(|| Arguments::parse_by(Grammar::default(), "", &self.operands))
+    }
+
     fn has_only_doubtful_operands(&self) -> bool {
         (0..self.operands.len()).all(|index| self.doubtful_operands.contains(&index))
     }

@@ -6,9 +6,22 @@ use serde::{Deserialize, Serialize};
 
 use super::values::Many;
 
-/// What `tool` can be. `fetch`, `agent` and `mcp` may go on with `:` and a name.
-pub const TOOL_KINDS: [&str; 11] =
-    ["shell", "read", "search", "write", "edit", "delete", "move", "fetch", "web-search", "agent", "mcp"];
+/// What `tool` can be. `fetch`, `agent`, `skill` and `mcp` may go on with `:` and a name.
+pub const TOOL_KINDS: [&str; 13] = [
+    "shell",
+    "read",
+    "search",
+    "write",
+    "edit",
+    "delete",
+    "move",
+    "fetch",
+    "web-search",
+    "agent",
+    "skill",
+    "tasks",
+    "mcp",
+];
 
 /// Holds for a program or a tool's operation when all of its keys do. A list within a key means any one of its items.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -118,7 +131,20 @@ impl Condition {
 
     /// Whether it can hold for a call that neither runs a command nor changes a file.
     pub fn reaches_other_tools(&self) -> bool {
-        !self.tool.is_empty() || !self.input.is_empty() || self.concerns_reads()
+        !self.tool.is_empty()
+            || !self.input.is_empty()
+            || self.concerns_reads()
+            || self.program.iter().any(|it| it == "Read")
+    }
+
+    /// `git add` and `git commit` change no file, so what a rule about them says of files is about the staged ones.
+    pub fn with_implied_keys(mut self) -> Self {
+        let stages = !self.subcommand.is_empty() && self.subcommand.iter().all(|it| it == "add" || it == "commit");
+        let names_files = self.concerns_content() || !self.path.is_empty();
+        if stages && names_files && self.program[..] == ["git"] && self.staged.is_empty() && self.effect.is_empty() {
+            self.staged = Many(vec!["**".to_owned()]);
+        }
+        self
     }
 
     /// Whether it asks for something that only a program can have.

@@ -10,6 +10,7 @@ use toml::de::{DeTable, DeValue, Deserializer};
 use super::format::{
     Body, CommandCheck, Condition, Example, Gate, Kind, Level, Many, Note, Rule, RuleInfo, TextOr, is_name,
 };
+use super::values::stated_keys;
 use crate::problem::{Problem, problem_at, toml_problem, unknown};
 
 const VERSION: u32 = 1;
@@ -127,6 +128,13 @@ impl<'a> Reader<'a> {
         };
         (self.validate.steps)(&body).map_err(|fault| self.located(&table, fault))?;
         keys.reason.get_or_insert_with(|| summary(&body));
+        if let Body::Conditions(conditions) = &body
+            && let [only] = &conditions[..]
+            && !only.unless.is_empty()
+            && keys.instead.is_empty()
+        {
+            keys.instead = format!("It passes with {}.", stated_keys(&only.unless));
+        }
         if kind == Kind::Note {
             keys.level = Some(Level::Warn);
         }
@@ -142,7 +150,7 @@ impl<'a> Reader<'a> {
             for (key, value) in table.get_ref() {
                 alternative.get_mut().entry(key.clone()).or_insert_with(|| value.clone());
             }
-            let condition = self.own_keys(alternative.clone(), &RULE_KEYS)?;
+            let condition = self.own_keys::<Condition>(alternative.clone(), &RULE_KEYS)?.with_implied_keys();
             (self.validate.condition)(&condition).map(|()| condition).map_err(|fault| self.located(&alternative, fault))
         };
         let stray =

@@ -23,6 +23,10 @@ pub struct Gate {
     pub says: Many,
     /// Armed unless the agent's final message matches.
     pub unless_says: Many,
+    /// Armed if the person's last message matches.
+    pub prompt: Many,
+    /// Armed unless the person's last message matches.
+    pub unless_prompt: Many,
     /// Holds such a call, in place of the end of the turn.
     pub before: Many<CallPattern>,
     /// One of these commands must have succeeded since.
@@ -55,6 +59,8 @@ pub struct CommandCheck {
     /// In seconds.
     #[cfg_attr(test, schemars(range(min = 1, max = CommandCheck::LONGEST_TIMEOUT)))]
     pub timeout: Option<u32>,
+    /// The agent is given the output of a pass too.
+    pub report: bool,
     /// Added to what the agent is told.
     pub reason: String,
 }
@@ -84,6 +90,10 @@ pub enum Moment {
 impl Gate {
     pub fn is_about_words(&self) -> bool {
         !self.says.is_empty() || !self.unless_says.is_empty()
+    }
+
+    pub fn is_about_prompt(&self) -> bool {
+        !self.prompt.is_empty() || !self.unless_prompt.is_empty()
     }
 
     pub fn needs_work(&self) -> bool {

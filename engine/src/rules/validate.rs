@@ -52,18 +52,16 @@ fn agreement(condition: &Condition) -> Result<(), Fault> {
     };
     let compares = !adds.is_empty() || !removes.is_empty();
     let commits = |words: &String| wildcard::has_wildcard(words) || ["commit", "add"].contains(&&**words);
+    let may_be_git = |name: &String| name.starts_with(REGEX_PREFIX) || wildcard::matches(name, "git");
+    let may_stage = (subcommand.is_empty() || subcommand.iter().any(commits))
+        && (program.is_empty() || program.iter().any(may_be_git));
     let (key, message) = if condition.concerns_arguments() && !may_be(&["shell"]) {
         ("tool", "only a shell command has flags, operands, a line or a message; a tool's arguments go in `input`")
     } else if condition.concerns_files() && !may_be(&["shell", "read", "search", "write", "edit", "delete", "move"]) {
         ("tool", "this tool is not known to act on files; its arguments go in `input`")
     } else if compares && (effect[..] == [Effect::Read] || !may_be(&["shell", "write", "edit", "delete", "move"])) {
         ("adds", "a read adds and removes nothing; use `contains`")
-    } else if !staged.is_empty() && !subcommand.is_empty() && !subcommand.iter().any(commits) {
-        ("staged", "`staged` is about `git commit` and `git add`; for a push or a pull request, use `branch_changes`")
-    } else if !staged.is_empty()
-        && !program.is_empty()
-        && !program.iter().any(|it| it.starts_with(REGEX_PREFIX) || wildcard::matches(it, "git"))
-    {
+    } else if !staged.is_empty() && !may_stage {
         ("staged", "`staged` is about `git commit` and `git add`; for a push or a pull request, use `branch_changes`")
     } else {
         return Ok(());
@@ -147,7 +145,7 @@ pub fn check_tool(name: &str) -> Result<(), String> {
         Some(("fetch", rest)) if rest.contains('/') => {
             Err(format!("`{name}` must name a host alone; match a whole address with `text`"))
         }
-        Some(("mcp" | "fetch" | "agent", _)) | None => Ok(()),
+        Some(("mcp" | "fetch" | "agent" | "skill", _)) | None => Ok(()),
         Some(_) => Err(format!("`{kind}` takes no name; a file goes in `path`, and a command in `program`")),
     }
 }

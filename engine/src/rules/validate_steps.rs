@@ -49,10 +49,14 @@ fn calls(key: &'static str, calls: &[CallPattern]) -> Result<(), Fault> {
 
 fn gate(gate: &Gate) -> Result<(), Fault> {
     let Gate { changed, after, before, run, needs_call, .. } = gate;
-    let is_armed = !changed.is_empty() || !after.is_empty() || !before.is_empty() || gate.is_about_words();
+    let is_armed = !changed.is_empty()
+        || !after.is_empty()
+        || !before.is_empty()
+        || gate.is_about_words()
+        || gate.is_about_prompt();
     require(is_armed, "", "a gate needs `changed`, the files that it covers, or else `after`, `before` or `says`")?;
     require(
-        gate.needs_work() || gate.is_about_words(),
+        gate.needs_work() || gate.is_about_words() || (gate.is_about_prompt() && !before.is_empty()),
         "",
         "a gate needs `run`, its command, or else `needs_change` or `needs_call`; nothing could meet this gate",
     )?;
@@ -61,8 +65,14 @@ fn gate(gate: &Gate) -> Result<(), Fault> {
     require(!gate.same_file || can_compare, "same_file", "`same_file` needs both `before` and `needs_call`")?;
     changes(changed, &gate.unless_changed)?;
     paths("needs_change", &gate.needs_change)?;
-    each("says", gate.says.iter(), |pattern| check_pattern(pattern))?;
-    each("unless_says", gate.unless_says.iter(), |pattern| check_pattern(pattern))?;
+    for (key, patterns) in [
+        ("says", &gate.says),
+        ("unless_says", &gate.unless_says),
+        ("prompt", &gate.prompt),
+        ("unless_prompt", &gate.unless_prompt),
+    ] {
+        each(key, patterns.iter(), |pattern| check_pattern(pattern))?;
+    }
     for (key, patterns) in [("after", after), ("before", before), ("needs_call", needs_call)] {
         calls(key, patterns)?;
     }
@@ -101,6 +111,7 @@ fn check(check: &CommandCheck) -> Result<(), Fault> {
     require(!at.contains(&Moment::Compaction), "at", "a check runs at `start` or at `stop`")?;
     require(at.is_empty() || after.is_empty(), "at", "a check runs either `after` a call or `at` a moment")?;
     require(changed.is_empty() || !at.contains(&Moment::Start), "at", "nothing has `changed` at the start")?;
+    require(!check.report || !at.contains(&Moment::Stop), "report", "at a stop, only a failure can reach the agent")?;
     let most = CommandCheck::LONGEST_TIMEOUT;
     let is_in_range = timeout.is_none_or(|seconds| (1..=most).contains(&seconds));
     require(is_in_range, "timeout", &format!("`timeout` is in seconds, from 1 to {most}"))?;

@@ -19,5 +19,7 @@ pub(crate) use exit::decides_exit;
 pub(crate) use invocation::{Invocation, Resolution};
 pub use outline::{is_zsh, outline};
 pub(crate) use precedence::{Precedence, precedence};
-pub(crate) use resolve::{DOWNLOAD, TEMPORARY_NAME, UNHOOKED_COMMIT, WORKING_TREE_DIFF, resolve, split_echo_flags};
+pub(crate) use resolve::{
+    CURRENT_BRANCH, DOWNLOAD, TEMPORARY_NAME, UNHOOKED_COMMIT, WORKING_TREE_DIFF, resolve, split_echo_flags,
+};
 pub(crate) use value::{MAYBE_EMPTY, Origin, SourceId, UNKNOWN, Value, is_known, readable};

@@ -1,17 +1,17 @@
 //! Whether one command of a line has run by the time that another does.
 
-use super::ast::{CommandKind, Connector, List, Pipeline, Span};
+use super::ast::{Command, CommandKind, Connector, List, Pipeline, Span, Statement};
 use super::invocation::Resolution;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Precedence {
-    /// As in `a && b`.
+    /// As in `a && b` and `if a; then b; fi`.
     Succeeded,
     /// As in `a; b`, where it may have failed.
     Ran,
 }
 
-/// `None` for `a || b`, `a & b`, `x || a; b`, and wherever a condition or a loop has a say.
+/// `None` for `a || b`, `a & b`, `x || a; b`, and wherever another condition or a loop has a say.
 pub fn precedence(resolution: &Resolution, earlier: Span, later: Span) -> Option<Precedence> {
     (0..resolution.sources.len()).find_map(|source| {
         let holds = |span: Span, target: Span| {
@@ -27,8 +27,7 @@ fn in_list(list: &List, holds_earlier: Holds<'_>, holds_later: Holds<'_>) -> Opt
     // The statement, and the pipeline within it.
     let find = |holds: Holds<'_>| -> Option<((usize, usize), &Pipeline)> {
         list.iter().enumerate().find_map(|(number, statement)| {
-            let pipelines = [&statement.first].into_iter().chain(statement.rest.iter().map(|(_, pipeline)| pipeline));
-            let mut placed = pipelines.enumerate().map(|(at, pipeline)| ((number, at), pipeline));
+            let mut placed = pipelines(statement).enumerate().map(|(at, pipeline)| ((number, at), pipeline));
             placed.find(|(_, pipeline)| pipeline.commands.iter().any(|command| holds(command.span)))
         })
     };
@@ -40,6 +39,19 @@ fn in_list(list: &List, holds_earlier: Holds<'_>, holds_later: Holds<'_>) -> Opt
         CommandKind::Subshell(inner) | CommandKind::Group(inner) if first == second => {
             in_list(inner, holds_earlier, holds_later)
         }
+        CommandKind::If { branches, .. } if first == second => branches.iter().find_map(|(condition, body)| {
+            let (test, has) = (condition.last()?, |list: &List, holds: Holds<'_>| {
+                list.iter().any(|it| commands(it).any(|it| holds(it.span)))
+            });
+            let is_plain = |pipeline: &Pipeline| {
+                !pipeline.negated
+                    && matches!(&pipeline.commands[..], [only] if matches!(only.kind, CommandKind::Simple(_)))
+            };
+            let must_succeed =
+                pipelines(test).all(is_plain) && test.rest.iter().all(|(joint, _)| *joint == Connector::And);
+            let is_tested = commands(test).any(|command| holds_earlier(command.span));
+            (must_succeed && is_tested && has(body, holds_later)).then_some(Precedence::Succeeded)
+        }),
         CommandKind::Simple(_) if first < second && !pipeline.negated => {
             if first.0 < second.0 {
                 (is_chain(first.1) && !statement.background).then_some(Precedence::Ran)
@@ -51,4 +63,12 @@ fn in_list(list: &List, holds_earlier: Holds<'_>, holds_later: Holds<'_>) -> Opt
         }
         _ => None,
     }
+}
+
+fn pipelines(statement: &Statement) -> impl Iterator<Item = &Pipeline> {
+    [&statement.first].into_iter().chain(statement.rest.iter().map(|(_, pipeline)| pipeline))
+}
+
+fn commands(statement: &Statement) -> impl Iterator<Item = &Command> {
+    pipelines(statement).flat_map(|pipeline| &pipeline.commands)
 }

@@ -32,7 +32,10 @@ fn failed_tests(said: &Prose<'_>, turn: &Turn<'_>, host: &dyn Host, signals: &Si
     }
     for record in turn.calls_since_typed().rev().filter(|record| record.status != Status::Refused) {
         let Action::Shell { command: text, .. } = &record.call.action else {
-            let may_delegate = matches!(record.call.action, Action::Agent { .. } | Action::Mcp { .. } | Action::Other);
+            let may_delegate = matches!(
+                record.call.action,
+                Action::Agent { .. } | Action::Skill { .. } | Action::Mcp { .. } | Action::Other
+            );
             // A sub-agent's calls are not in this transcript.
             if may_delegate && signals.mark(&record.call.name.replace('_', " ")).has(Signal::MayTest) {
                 return None;

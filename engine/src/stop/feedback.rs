@@ -69,7 +69,7 @@ fn to_meet(gate: &Unmet) -> String {
         (Need::Run(command), _) => format!("Run `{command}` and see it pass."),
         (Need::Change(paths), _) => format!("Update {paths}."),
         (Need::Call(_), _) => "Make that call.".to_owned(),
-        (Need::Words, _) => "Put that right, and answer again.".to_owned(),
+        (Need::Words(_) | Need::Request, _) => "Put that right, and answer again.".to_owned(),
         (Need::Check(report), _) => format!("Fix the cause.\n{report}\n"),
     };
     format!("{GATE_MARK} ({gate}).{reason} {step}")
@@ -90,7 +90,8 @@ impl Unmet {
             Need::Run(command) => {
                 format!("Run `{command}` first and see it pass, by itself or joined to this by `&&`, with no pipe.")
             }
-            Need::Change(paths) => format!("Update {paths} first."),
+            Need::Change(paths) => format!("Update {paths} first. A commit has to hold that change."),
+            Need::Request => "Leave it undone, and say that it is ready for their word.".to_owned(),
             _ => "Make that call first.".to_owned(),
         }
     }

@@ -7,10 +7,11 @@ use crate::call::ToolCall;
 use crate::command::Command;
 use crate::guard::{Guard, Step, Verdict, covered, each_step, uncommitted_paths};
 use crate::host::{Host, InFolder};
+use crate::paths::is_within;
 use crate::rules::Active;
 use crate::rules::format::{CallPattern, Condition, Gate, Level};
 use crate::rules::patterns::Patterns;
-use crate::shell::{Invocation, readable};
+use crate::shell::{Invocation, is_known, readable};
 use crate::wildcard;
 
 /// One gate, followed through a turn or a session.
@@ -41,13 +42,12 @@ impl Judge {
     /// The gates that hold the end of `turn`.
     pub fn unmet_gates(&self, turn: &Turn<'_>, guard: &Guard, host: &dyn Host) -> Vec<Unmet> {
         let root = InFolder::new(host, host.project());
-        let patterns = Patterns::default();
-        let is_worded = |Gate { says, unless_says, .. }: &Gate| {
-            (says.is_empty() || patterns.any_in_prose(says, turn.final_text))
-                && !patterns.any_in_prose(unless_says, turn.final_text)
+        let is_due = |gate: &Gate| {
+            gate.before.is_empty()
+                && fits(&gate.says, &gate.unless_says, turn.final_text)
+                && is_prompted(gate, turn.entries)
         };
-        let gates =
-            guard.rules().gates().into_iter().filter(|gate| gate.when.before.is_empty() && is_worded(&gate.when));
+        let gates = guard.rules().gates().into_iter().filter(|gate| is_due(&gate.when));
         let mut watches: Vec<_> = gates.map(|gate| Watch::new(gate, &root)).collect();
         self.follow(turn.calls_of_work(), &mut watches, host);
         watches.iter().filter_map(|watch| watch.unmet(None, &[])).collect()
@@ -59,6 +59,7 @@ impl Judge {
         let can_tell = |gate: &Gate| past.is_some() || !gate.changed.is_empty() || !gate.after.is_empty();
         let gates =
             guard.rules().gates().into_iter().filter(|gate| !gate.when.before.is_empty() && can_tell(&gate.when));
+        let gates = gates.filter(|gate| is_prompted(&gate.when, past.unwrap_or_default()));
         let mut watches: Vec<_> = gates.map(|gate| Watch::new(gate, &root)).collect();
         self.follow(Turn::all_calls(past.unwrap_or_default()), &mut watches, host);
         each_step(call, host, |step| {
@@ -199,8 +200,10 @@ impl<'a> Watch<'a> {
             self.needed_calls.iter().flatten().any(|named| wildcard::matches(named, path) || named == path)
         };
         let unnamed = paths.iter().find(|path| gate.same_file && !is_named(path));
-        let lacks_change =
-            || !self.has_needed_change && uncommitted_paths(&gate.needs_change, &[], self.host).is_empty();
+        let lacks_change = || match &uncommitted_paths(&gate.needs_change, &[], self.host)[..] {
+            [] => !self.has_needed_change,
+            changed => held.is_some_and(|step| step.commits_without(changed)),
+        };
         let (need, attempt) = if let Some((command, attempt)) = self.shortfall(held) {
             (Need::Run(command.to_owned()), attempt)
         } else if !gate.needs_change.is_empty() && lacks_change() {
@@ -208,8 +211,12 @@ impl<'a> Watch<'a> {
         } else if !gate.needs_call.is_empty() && (self.needed_calls.is_none() || unnamed.is_some()) {
             let file = unnamed.map(|path| format!(" for {}", short(path))).unwrap_or_default();
             (Need::Call(named(&gate.needs_call) + &file), Attempt::None)
+        } else if !gate.needs_work() && held.is_some() {
+            (Need::Request, Attempt::None)
         } else if !gate.needs_work() {
-            (Need::Words, Attempt::None)
+            let [unwanted, wanted] = [&gate.says, &gate.unless_says].map(|patterns| patterns.join("` or `"));
+            let fault = if wanted.is_empty() { format!("matches `{unwanted}`") } else { format!("lacks `{wanted}`") };
+            (Need::Words(fault), Attempt::None)
         } else {
             return None;
         };
@@ -242,8 +249,21 @@ impl<'a> Watch<'a> {
     }
 }
 
+fn fits(wanted: &[String], unwanted: &[String], text: &str) -> bool {
+    let patterns = Patterns::default();
+    (wanted.is_empty() || patterns.any_in_prose(wanted, text)) && !patterns.any_in_prose(unwanted, text)
+}
+
+fn is_prompted(gate: &Gate, entries: &[Entry]) -> bool {
+    let last_typed = || Turn { entries, final_text: "", has_running_task: false }.typed().next_back();
+    !gate.is_about_prompt() || last_typed().is_some_and(|text| fits(&gate.prompt, &gate.unless_prompt, text))
+}
+
+/// A run in another project does not count. One above this project may reach into it, as `make -C` does.
 fn is_wanted(wanted: &Invocation, run: &Invocation, host: &dyn Host, judge: &Judge) -> bool {
-    (wanted.folder == host.project() || wanted.folder == run.folder) && is_run_of(wanted, run, &judge.signals)
+    let (project, folder) = (host.project(), &*run.folder);
+    let is_near = !is_known(folder) || is_within(folder, project) || is_within(project, folder);
+    ((wanted.folder == project && is_near) || wanted.folder == folder) && is_run_of(wanted, run, &judge.signals)
 }
 
 /// The programs that do a gate's work: `cd web && npx vitest` asks for vitest.

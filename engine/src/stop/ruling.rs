@@ -87,8 +87,10 @@ pub enum Need {
     Run(String),
     Change(String),
     Call(String),
-    /// Another final message.
-    Words,
+    /// Another final message. This is what is wrong with the present one.
+    Words(String),
+    /// The person has to ask for the call.
+    Request,
     /// A check that checkrein ran has to pass. This is its report.
     Check(String),
 }
@@ -187,9 +189,10 @@ impl Unmet {
             (Need::Run(command), Attempt::Refused) => format!("`{command}` was not allowed to run"),
             (Need::Run(command), _) if since.is_empty() => format!("`{command}` has not passed since the last change"),
             (Need::Run(command), _) => format!("`{command}` has not run since"),
-            (Need::Change(paths), _) => format!("{paths} has not changed"),
+            (Need::Change(paths), _) => format!("no change to {paths} goes with it"),
             (Need::Call(call), _) => format!("there has been no call of {call}{since}"),
-            (Need::Words, _) => "the final message does not meet it".to_owned(),
+            (Need::Words(fault), _) => format!("the final message {fault}"),
+            (Need::Request, _) => "the user's last message does not call for it".to_owned(),
             (Need::Check(_), _) => "it failed".to_owned(),
         };
         if self.cause.is_empty() { lack } else { format!("{}, and {lack}", self.cause) }

@@ -1,5 +1,7 @@
 //! How one program in a finished shell call went. The client reports only how the whole line did.
 
+use std::rc::Rc;
+
 use super::ruling::Attempt;
 use super::signals::{Marked, Signal, Signals};
 use super::{CallRecord, Status};
@@ -10,7 +12,8 @@ use crate::shell::{Invocation, decides_exit};
 const IDLE_FLAGS: &str = "--no-run --list --list-tests --listTests --collect-only --co --dry-run --version";
 
 pub fn is_idle(invocation: &Invocation) -> bool {
-    invocation.arguments.asks_for_help() || invocation.arguments.has(IDLE_FLAGS)
+    let passes_on = |flag: &str| invocation.arguments.operands.iter().any(|operand| operand.text == flag);
+    invocation.arguments.asks_for_help() || invocation.arguments.has(IDLE_FLAGS) || passes_on("--help")
 }
 
 pub fn runs_tests(run: &Invocation, signals: &Signals) -> bool {
@@ -95,9 +98,30 @@ pub fn attempt(record: &CallRecord, command: &Command<'_>, invocation: &Invocati
         return attempt;
     }
     match printed.summary(!later.iter().all(|run| is_viewer(run, signals))) {
+        Attempt::Unclear
+            if record.status == Status::Succeeded && is_quiet_pass(record, command, invocation, &later) =>
+        {
+            Attempt::Passed
+        }
         Attempt::Unclear if printed.age_of(Signal::PrintedBuild).is_some() && !runs_tests(invocation, signals) => {
             Attempt::Passed
         }
         attempt => attempt,
     }
+}
+
+/// Git names each failure, and so does any program whose two streams only `head` or `tail` have cut.
+fn is_quiet_pass(record: &CallRecord, command: &Command<'_>, run: &Invocation, later: &[&Rc<Invocation>]) -> bool {
+    const GIT_FAILURES: [&str; 7] = ["fatal", "error", "rejected", "failed", "nothing", "no changes", "abort"];
+    let output = record.output.trim().to_lowercase();
+    if run.program == "git" {
+        // A later `git status` says "nothing to commit" after a commit that worked.
+        let has_committed = output.lines().any(|line| line.starts_with('[') && line.contains("] "));
+        let is_commit = run.arguments.subcommand() == "commit";
+        return (is_commit && has_committed)
+            || (!output.is_empty() && !GIT_FAILURES.iter().any(|it| output.contains(it)));
+    }
+    let is_cut =
+        !later.is_empty() && later.iter().all(|it| matches!(&*it.program, "head" | "tail") && it.writes.is_empty());
+    is_cut && command.text().contains("2>&1 |") && (output.is_empty() || output.ends_with("no output)"))
 }

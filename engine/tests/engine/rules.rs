@@ -64,6 +64,9 @@ fn each_key_of_a_users_rule_selects_what_it_says() {
         ("line = 're:curl.*\\| *jq'", "curl a | jq .", "curl a; jq . b"),
         ("program = 'make'\nfolder = 'web/'", "cd web/a && make", "make -f web"),
         ("tool = 'web-search'\ntext = '*secret*'", "WebSearch(a secret)", "Fetch(https://secret.test)"),
+        ("program = 'bun'\nsubcommand = 'test'\nunless_flags = '--bail'", "bun test -u", "bun test --bail"),
+        ("program = 'python*'\nflags = '--env=prod*'", "python seed.py --env production", "python seed.py --env test"),
+        ("program = 'Read'\npath = '.env'", "Read(.env)", "Edit(.env)"),
         ("path = 'vendor/'", "sed -i s/a/b/ vendor/x/y.go", "cat vendor/x/y.go"),
     ];
     for (keys, hit, miss) in cases {

@@ -83,6 +83,7 @@ fn parse(text: &str) -> ToolCall {
             ToolKind::Fetch if paths.contains("://") => return Some(ToolCall::parse(&format!("Fetch({paths})"))),
             ToolKind::Fetch => return Some(ToolCall::parse(&format!("WebSearch({paths})"))),
             ToolKind::Search => return Some(ToolCall::parse(&format!("Search({paths})"))),
+            ToolKind::Skill => return Some(ToolCall::parse(&format!("Skill({paths})"))),
             ToolKind::Agent => return Some(ToolCall::parse(&format!("Agent({paths})"))),
             _ => return None,
         };

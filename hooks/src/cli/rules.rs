@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use checkrein_engine::Guard;
-use checkrein_engine::binary::rules::{Kind, RuleInfo};
+use checkrein_engine::binary::rules::{Kind, RuleInfo, failing_examples, hints};
 use checkrein_engine::binary::text::unknown;
 
 use super::common::{exit_code, report};
@@ -108,16 +108,18 @@ fn show(rule: &RuleInfo, guard: &Guard) -> io::Result<()> {
 /// Runs the examples of the rule sets numbered `first` and up.
 fn test(guard: &Guard, first: usize, problems: &[String]) -> io::Result<ExitCode> {
     problems.iter().for_each(warn);
-    let rules: Vec<RuleInfo> =
-        guard.rules().list().into_iter().filter(|(number, _)| *number >= first).map(|(_, rule)| rule).collect();
-    let mut failures = 0;
-    for rule in &rules {
-        for failure in checkrein_engine::binary::rules::failing_examples(guard, rule) {
+    let rules: Vec<_> = guard.rules().list().into_iter().filter(|(source, _)| *source >= first).collect();
+    let (mut failures, machine) = (0, Machine::at(None));
+    for (source, rule) in &rules {
+        for hint in if *source > 0 { hints(guard, &rule.id, &machine) } else { Vec::new() } {
+            warn(format_args!("{}: {}", rule.id, escape_controls(&hint)));
+        }
+        for failure in failing_examples(guard, rule) {
             say!("{} {}", rule.id, escape_controls(&failure));
             failures += 1;
         }
     }
-    let examples = rules.iter().map(|rule| rule.must_match.len() + rule.must_not_match.len()).sum();
+    let examples = rules.iter().map(|(_, rule)| rule.must_match.len() + rule.must_not_match.len()).sum();
     say!(
         "{}, {}: {failures} failed, {} in files",
         counted(rules.len(), "rule"),

@@ -16,6 +16,7 @@ pub enum ToolKind {
     /// Fetches from the web, or searches it.
     Fetch,
     Agent,
+    Skill,
     /// Every tool of every MCP server, named by a prefix, the server, this separator and the tool.
     Mcp(&'static str),
     /// Leaves a worktree, and may remove it.
@@ -33,7 +34,16 @@ impl ToolKind {
 
     /// Only a rule that names such a tool, or reading, is about it.
     pub fn is_watched(self) -> bool {
-        matches!(self, ToolKind::Read | ToolKind::Search | ToolKind::Fetch | ToolKind::Agent | ToolKind::Mcp(_))
+        matches!(
+            self,
+            ToolKind::Read
+                | ToolKind::Search
+                | ToolKind::Fetch
+                | ToolKind::Agent
+                | ToolKind::Skill
+                | ToolKind::Tasks
+                | ToolKind::Mcp(_)
+        )
     }
 
     pub fn changes_files(self) -> bool {
@@ -116,6 +126,10 @@ pub fn search(input: &Object, path_keys: &[&str], names_keys: &[&str], text_key:
 
 pub fn web_search(input: &Object) -> Decoded {
     Ok(Action::WebSearch { query: input.text("query").into_owned() })
+}
+
+pub fn skill(input: &Object, name_key: &str) -> Decoded {
+    Ok(Action::Skill { name: input.text(name_key).into_owned() })
 }
 
 pub fn agent(input: &Object, name_key: &str, usual_name: &str) -> Decoded {

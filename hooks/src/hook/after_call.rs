@@ -3,7 +3,7 @@
 use checkrein_engine::ToolCall;
 
 use super::context::Context;
-use crate::checks::{self, Failure};
+use crate::checks::{self, Report};
 use crate::clients::event::ToolRequest;
 use crate::policy::Policy;
 
@@ -15,5 +15,5 @@ pub fn handle(context: &mut Context, call: &ToolCall, request: &ToolRequest) -> 
     // Broken files were named just before the call.
     policy.problems.clear();
     context.notices.tell_about(&policy, &context.origin.session, false);
-    checks::run(&due, &context.origin.session).iter().map(Failure::message).collect()
+    checks::run(&due, &context.origin.session).iter().map(Report::message).collect()
 }

@@ -44,6 +44,13 @@ pub fn call(
                     equivalent.as_ref().map(|it| Action::Shell { command: it.command.clone(), folder: None });
                 return Ok(Some((kind, tools::call(name, input, as_command.unwrap_or(action)))));
             }
+            // Not every change to a task list has a status or a list.
+            Err(_) if kind == ToolKind::Tasks => {
+                return Ok(Some((
+                    kind,
+                    tools::call(name, input, Action::Tasks { tasks: Vec::new(), is_whole: false }),
+                )));
+            }
             Err(key) => fault = fault.or(Some(format!("the {name} event has no text in tool_input.{key}"))),
         }
     }

@@ -3,7 +3,7 @@
 use checkrein_engine::binary::rules::Moment;
 
 use super::context::Context;
-use crate::checks::{self, Failure};
+use crate::checks::{self, Report};
 use crate::policy::Policy;
 use crate::sys::machine::Machine;
 
@@ -12,7 +12,7 @@ pub fn handle(context: &mut Context, moment: Moment) -> Vec<String> {
     let (machine, session) = (Machine::at(context.origin.folder.as_deref()), &context.origin.session);
     let mut policy = Policy::load(machine.path(), &[]);
     let mut told = policy.notes_at(moment);
-    told.extend(checks::run(&policy.checks_at(moment, &machine), session).iter().map(Failure::message));
+    told.extend(checks::run(&policy.checks_at(moment, &machine), session).iter().map(Report::message));
     context.notices.tell_about(&policy, session, false);
     told
 }

@@ -89,8 +89,8 @@ fn failed_checks(turn: &Turn, policy: &mut Policy, machine: &Machine, session: &
     };
     let mut due = policy.checks_at(Moment::Stop, machine);
     due.retain(|(_, due)| due.files.is_empty() || turn.calls_of_work().any(may_change));
-    let unmet = |failure: checks::Failure| Unmet {
-        need: Need::Check(failure.report()),
+    let unmet = |failure: checks::Report| Unmet {
+        need: Need::Check(failure.text()),
         id: failure.id,
         reason: failure.reason,
         cause: String::new(),

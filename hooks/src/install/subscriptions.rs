@@ -28,11 +28,7 @@ pub fn of(client: &Client) -> Vec<Subscription> {
                 add(tools(ToolKind::is_guarded), 10, "commands go unchecked");
                 add(tools(|kind| kind == ToolKind::Question), 60, "a loop's predictor answers no question");
                 add(tools(|kind| kind == ToolKind::Worktree), 10, "a worktree can be removed with the work in it");
-                add(
-                    tools(ToolKind::is_watched),
-                    10,
-                    "rules about reads, searches, fetches, sub-agents and MCP tools do not apply",
-                );
+                add(tools(ToolKind::is_watched), 10, "rules about reads, MCP and other tools do not apply");
             }
             EventKind::AfterCall => add(tools(ToolKind::is_guarded), 60, "no check runs after an edit or a command"),
             EventKind::SessionStart => add(Vec::new(), 60, "no note or check comes at the start of a session"),

@@ -1,5 +1,7 @@
 //! The checks and notes that are due. Those of a project count only once it is trusted.
 
+use std::collections::BTreeSet;
+
 use checkrein_engine::binary::rules::{Active, DueCheck, Moment, Note};
 use checkrein_engine::{Host, ToolCall};
 
@@ -9,12 +11,21 @@ use super::trust::{Pins, Trust};
 impl Policy {
     pub(super) fn own_checks_after(&mut self, call: &ToolCall, host: &dyn Host) -> Vec<DueCheck> {
         let due = self.guard().checks_after(call, host);
-        due.into_iter().filter(|due| self.trusts(due.check.source)).collect()
+        self.runnable(due)
+    }
+
+    /// A worktree inside its checkout has each check twice.
+    fn runnable(&mut self, mut due: Vec<DueCheck>) -> Vec<DueCheck> {
+        let mut seen = BTreeSet::new();
+        due.retain(|DueCheck { check, .. }| {
+            self.trusts(check.source) && seen.insert((check.id.clone(), check.when.run.clone()))
+        });
+        due
     }
 
     pub fn checks_at(&mut self, moment: Moment, host: &dyn Host) -> Vec<(String, DueCheck)> {
-        let due = self.guard().checks_at(moment, host).into_iter();
-        due.filter(|due| self.trusts(due.check.source)).map(|due| (host.project().to_owned(), due)).collect()
+        let due = self.guard().checks_at(moment, host);
+        self.runnable(due).into_iter().map(|due| (host.project().to_owned(), due)).collect()
     }
 
     pub fn notes_at(&mut self, moment: Moment) -> Vec<String> {
@@ -29,7 +40,9 @@ impl Policy {
 
     fn said(&mut self, notes: Vec<Active<Note>>) -> Vec<String> {
         let trusted = notes.into_iter().filter(|note| self.trusts(note.source));
-        trusted.map(|note| format!("checkrein note {}: {}", note.id, note.when.say.trim())).collect()
+        let mut seen = BTreeSet::new();
+        let texts = trusted.map(|note| format!("checkrein note {}: {}", note.id, note.when.say.trim()));
+        texts.filter(|text| seen.insert(text.clone())).collect()
     }
 
     /// `source` is the number of a set of rules. A project that is not trusted is named to the person.

@@ -5,6 +5,7 @@
 
 use std::cell::LazyCell;
 use std::collections::BTreeMap;
+use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -101,7 +102,7 @@ impl Pins {
 
     /// It takes the place of the pins in worktrees that are gone, or what they held would stay trusted for good.
     pub fn pin(&mut self, layer: &Layer, digest: String) -> io::Result<()> {
-        let key = key(layer);
+        let (_lock, key) = (self.lock()?, key(layer));
         self.forget(&key, |folder| !Path::new(folder).exists());
         self.places.extend(place_in_repository(&key).map(|place| (key.clone(), place)));
         self.projects.insert(key, digest);
@@ -110,6 +111,7 @@ impl Pins {
 
     /// In every worktree of the layer's repository.
     pub fn revoke(&mut self, layer: &Layer) -> io::Result<()> {
+        let _lock = self.lock()?;
         self.forget(&key(layer), |_| true);
         self.save()
     }
@@ -127,6 +129,17 @@ impl Pins {
         let place_of = |folder: &str| self.places.get(folder).cloned().or_else(|| place_in_repository(folder));
         let is_counterpart = |folder: &&String| *folder == key || (place.is_some() && place_of(folder) == place);
         self.projects.keys().filter(is_counterpart).cloned().collect()
+    }
+
+    /// Takes in what another `trust` has stored since this one started, and keeps it out until the lock is dropped.
+    fn lock(&mut self) -> io::Result<File> {
+        let folder = dirs::state()?;
+        files::create_private_folder(&folder)?;
+        let lock = File::open(&folder)?;
+        // Some network file systems have no locks, and a race is the lesser harm.
+        _ = lock.lock();
+        *self = Pins::load()?;
+        Ok(lock)
     }
 
     fn save(&self) -> io::Result<()> {

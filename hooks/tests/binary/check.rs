@@ -218,3 +218,15 @@ fn the_pre_commit_hook_stops_what_git_commit_would_take() {
     sandbox.shell("git add .; git commit -m some README.md");
     assert_eq!(sandbox.shell("git log --format=%s origin/main.."), "some\n");
 }
+
+#[test]
+fn exceptions_hold_in_a_commit_as_they_do_in_a_call() {
+    let sandbox = Sandbox::new();
+    let pack = "[[rule]]\nid = 'typed'\nprogram = 'git'\nsubcommand = 'commit'\nunless = { subject = 'fix: *' }\n\
+                [[rule]]\nid = 'debug'\nfile = '*.py'\ntext = '*debug*'\nunless = { text = '*allowed*' }";
+    sandbox.write(".config/checkrein/rules/team.toml", pack);
+    sandbox.shell("echo 'debug # allowed' > a.py; git add .; git commit -qm 'fix: a'");
+    assert_eq!(findings(&sandbox, "HEAD~..HEAD"), (0, vec![]));
+    sandbox.shell("save b.py debug");
+    assert_eq!(findings(&sandbox, "HEAD~..HEAD"), (1, vec!["debug b.py:1".to_owned(), "typed ".to_owned()]));
+}

@@ -121,3 +121,22 @@ fn a_check_runs_once_and_in_the_worktree_that_holds_the_file() {
     after_write(&sandbox, ".worktrees/a/src/b.py");
     assert_eq!(sandbox.read("ran"), format!("{}/.worktrees/a\n", sandbox.folder.display()));
 }
+
+#[test]
+fn a_check_can_report_what_it_printed() {
+    let sandbox = Sandbox::new();
+    sandbox.write(OWN, "[[check]]\nid = 'state'\nat = 'start'\nreport = true\nrun = 'git log --format=%s'");
+    let reply = Session::new(&sandbox, "Go").sends("SessionStart", json!({ "source": "startup" }));
+    assert_eq!(reply.for_model(), "checkrein check state: `git log --format=%s` passed.\n    init");
+}
+
+#[test]
+fn projects_that_are_trusted_at_the_same_moment_all_stay_trusted() {
+    let sandbox = Sandbox::new();
+    let trust = format!("{} trust", crate::sandbox::BINARY);
+    let each = |script: &str| {
+        sandbox.shell(&format!("for n in 1 2 3 4 5 6; do (mkdir -p ~/p$n/.checkrein; cd ~/p$n; {script}) & done; wait"))
+    };
+    each(&format!("echo 'kg = [\"bun\"]' > .checkrein/config.toml; {trust} --yes"));
+    assert_eq!(each(&format!("{trust} --dry-run")).matches("already trusted").count(), 6);
+}

@@ -61,6 +61,8 @@ fn a_change_is_judged_by_what_it_does_to_the_file() {
         "generate > b.ts",
         "grep 'console.log(' a.ts > found.ts",
         "echo 'console.log(2)' >> notes.md",
+        "echo 'console.log(2)' > /tmp/probe.ts",
+        "cp a.ts ~/.plans/a.ts",
     ];
     check(&sandbox, &firing, &quiet);
 }
@@ -181,6 +183,8 @@ fn the_branch_is_the_one_acted_on() {
     let firing = [
         "git push",
         "git push -u origin HEAD",
+        "git push origin \"$(git branch --show-current)\"",
+        "B=$(git rev-parse --abbrev-ref HEAD) && git push origin $B",
         "git push --all",
         "git commit -m x",
         "git checkout README.md; git commit -m x",
@@ -227,6 +231,8 @@ fn staged_agrees_with_the_commit_that_git_makes() {
         "git commit -am x",
         "git add . && git commit -m x",
         "git add -u && git commit -m x",
+        "git add README.md $(git diff --name-only) && git commit -m x",
+        "git commit --dry-run -a",
         "git add src && git commit -m x",
         "git add '*.key'; git commit -m x",
         "git add -f web/a.key; git commit -m x",
@@ -314,4 +320,33 @@ fn no_git_starts_for_a_call_that_no_rule_concerns() {
     assert!(!sandbox.home.join("git-calls").exists(), "{}", sandbox.read("git-calls"));
     sandbox.bash("make");
     assert_has(&sandbox.read("git-calls"), "symbolic-ref");
+}
+
+#[test]
+fn a_merge_is_not_held_to_what_others_wrote() {
+    let sandbox = with_rule(Sandbox::new(), "program = 'git'\nsubcommand = 'commit'\nadds = 'debugger'");
+    sandbox.shell("git switch -qc side; save a.ts debugger; git switch -q main; git merge -q --squash side");
+    check(&sandbox, &["git commit -m x"], &[]);
+    sandbox.shell("git reset -q --hard; git merge -q --no-ff --no-commit side");
+    check(&sandbox, &[], &["git commit --no-edit"]);
+}
+
+#[test]
+fn a_folders_name_is_not_looked_for_above_the_project() {
+    check(&with_rule(Sandbox::new(), "path = 'repo/'"), &["echo a > lib/repo/a"], &["echo a > lib/a"]);
+}
+
+#[test]
+fn likely_slips_are_pointed_out_and_fail_nothing() {
+    for (keys, hint) in [
+        ("path = 'src'", "`src/` takes in its files"),
+        ("path = ['src/', '!src/a']", "leaves nothing out"),
+        ("program = 'psql'\nunless = { text = 'SELECT 1' }", "`*SELECT 1*` may stand anywhere"),
+        ("adds = 'TODO|FIXME'", "write a list"),
+        ("program = 'WebFetch'", "its kind goes in `tool`"),
+    ] {
+        let output = with_rule(Sandbox::new(), keys).run(&["rules", "test"]);
+        assert_has(&output.stderr, hint);
+        assert_eq!(output.code, 0);
+    }
 }

@@ -47,7 +47,7 @@ fn each_fault_is_named_with_its_fix() {
         (replace("\"timeout\": 10", "\"async\": true"), "async", "install"),
         (replace("\"timeout\": 60", "\"timeout\": 5"), "Stop hook is in", "install"),
         (replace("StopFailure", "SessionEnd"), "API failures go unrecorded", "checkrein install claude"),
-        (replace("Bash", "Skill"), "leaves out Bash", "install"),
+        (replace("Bash", "Nothing"), "leaves out Bash", "install"),
         (
             "mkdir -p ~/.config/checkrein; echo 'kg = 1' > ~/.config/checkrein/config.toml".to_owned(),
             "config.toml:1:",

@@ -212,3 +212,23 @@ fn gates_are_listed_tested_and_switched_like_rules() {
         assert_eq!(output.code, 1);
     }
 }
+
+#[test]
+fn a_hidden_status_counts_if_the_output_leaves_no_doubt() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "repo/.checkrein/rules/team.toml",
+        "[[gate]]\nid = 'a'\nchanged = 'src/**'\nrun = ['git commit', 'git push', 'tsc']",
+    );
+    for (command, output, is_met) in [
+        ("git commit -am x; git status", "[main abc1234] x\nnothing to commit, working tree clean", true),
+        ("git commit -m x; git log -1", "no changes added to commit", false),
+        ("git push 2>&1 | tail -3", "   abc1234..def5678  main -> main", true),
+        ("git push 2>&1 | tail -3", " ! [rejected] main -> main (fetch first)", false),
+        ("tsc --noEmit 2>&1 | head", "", true),
+        ("tsc --noEmit 2>&1 | grep a.ts", "", false),
+    ] {
+        let reply = Session::new(&sandbox, "Fix it").edit("src/app.py").ran(command, output).stop("Done.");
+        assert_eq!(reply.push().is_none(), is_met, "{command}: {output}");
+    }
+}

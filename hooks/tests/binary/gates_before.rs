@@ -43,6 +43,14 @@ fn on_one_line_the_command_counts_only_if_the_call_depends_on_it() {
         ("cd . && timeout 60 npm run lint -- --fix && git add -A && git commit -m x", "pass"),
         ("bash -c 'npm run lint && git commit -am x'", "pass"),
         ("set -e\nnpm run lint\ngit commit -am x", "pass"),
+        ("set -o pipefail && npm run lint | tail && git commit -am x", "pass"),
+        ("if npm run lint; then git commit -am x; fi", "pass"),
+        ("npm run lint || exit 1\ngit commit -am x", "pass"),
+        ("if npm run lint; then :; else git commit -am x; fi", "deny"),
+        ("set -e; npm run lint || true; git commit -am x", "deny"),
+        ("set -o pipefail; npm run lint | tail; git commit -am x", "deny"),
+        ("(cd /opt/other && npm run lint) && git commit -am x", "deny"),
+        ("npm run lint -- --help && git commit -am x", "deny"),
         ("npm run lint; git commit -am x", "deny"),
         ("npm run lint || git commit -am x", "deny"),
         ("npm run lint | tail && git commit -am x", "deny"),
@@ -62,7 +70,9 @@ fn each_commit_needs_a_change_of_its_own_which_a_script_may_make() {
     assert_eq!(bash(session.ran("git commit -am x", ""), "git commit --amend").decision(), "pass");
     assert_eq!(bash(session.edit("src/app.py"), "git commit -am y").decision(), "deny");
     sandbox.shell("echo a > CHANGELOG.md");
-    assert_eq!(bash(&session, "git commit -am y").decision(), "pass");
+    assert_eq!(bash(&session, "git add -A && git commit -m y").decision(), "pass");
+    sandbox.shell("echo a >> src/app.py");
+    assert_eq!(bash(&session, "git add src && git commit -m y").decision(), "deny");
 }
 
 #[test]

@@ -115,7 +115,7 @@ fn an_installation_with_the_guard_alone_gains_the_other_events_and_keeps_what_th
         serde_json::from_str::<Value>(&sandbox.read(SETTINGS)).unwrap()["hooks"],
         json!({
             "PreToolUse": [guard, { "matcher": "AskUserQuestion", "hooks": hooks(60) }, { "matcher": "ExitWorktree", "hooks": closed },
-                { "matcher": "^(Read|Grep|Glob|WebFetch|WebSearch|Agent|Task|mcp__.*)$", "hooks": closed }],
+                { "matcher": "^(Read|Grep|Glob|WebFetch|WebSearch|Agent|Task|Skill|TodoWrite|TaskCreate|TaskUpdate|mcp__.*)$", "hooks": closed }],
             "PostToolUse": [{ "matcher": guard["matcher"], "hooks": hooks(60) }],
             "SessionStart": [{ "hooks": hooks(60) }],
             "PreSkillShellCommand": [{ "hooks": closed }],

@@ -6,7 +6,7 @@ use crate::guard::git_arguments::checkout_operands;
 use crate::guard::line::Line;
 use crate::host::Host;
 use crate::paths;
-use crate::shell::{Invocation, is_known};
+use crate::shell::{CURRENT_BRANCH, Invocation, UNKNOWN, is_known};
 use crate::wildcard;
 
 /// Where work is merged, in the order in which they are tried.
@@ -50,7 +50,7 @@ fn switch(run: &Invocation, host: &dyn Host) -> Option<String> {
     };
     match (&*run.program, &words[..]) {
         _ if run.remote => None,
-        ("gh", ["pr", "checkout", ..]) => Some(crate::shell::UNKNOWN.to_string()),
+        ("gh", ["pr", "checkout", ..]) => Some(UNKNOWN.to_string()),
         ("git", ["checkout" | "switch", ..])
             if let Some(new) = arguments.value("-b -B --create --force-create --orphan") =>
         {
@@ -80,10 +80,11 @@ fn pushed(push: &Invocation, host: &dyn Host, current: impl Fn() -> Option<Optio
     }
     let mut branches = Vec::new();
     for refspec in refspecs {
-        let name = refspec.known()?.trim_start_matches('+').rsplit(':').next()?;
+        let name = refspec.text.trim_start_matches('+').rsplit(':').next()?;
         let is_tag = || ask(&["rev-parse", "--quiet", "--verify", &format!("refs/tags/{name}")]).is_some();
         match name.strip_prefix("refs/heads/").unwrap_or(name) {
-            "HEAD" | "@" => branches.extend(current()?),
+            "HEAD" | "@" | CURRENT_BRANCH => branches.extend(current()?),
+            name if !is_known(name) => return None,
             name if name.starts_with("refs/") => {}
             name if name.contains('*') => {
                 branches.extend(local()?.lines().filter(|it| wildcard::matches(name, it)).map(str::to_owned));

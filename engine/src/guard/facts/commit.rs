@@ -11,7 +11,7 @@ use crate::guard::line::Line;
 use crate::host::Host;
 use crate::paths::{self, is_within};
 use crate::rules::format::Effect;
-use crate::shell::{Invocation, Value, is_known};
+use crate::shell::{Invocation, UNKNOWN, Value, is_known};
 use crate::wildcard;
 
 pub struct CommitFile {
@@ -87,6 +87,10 @@ pub fn files(line: &Line<'_>, index: usize) -> Option<Vec<CommitFile>> {
     let is_elsewhere = git.environment.keys().any(|name| matches!(&**name, "GIT_DIR" | "GIT_INDEX_FILE"));
     let root =
         disk::working_tree(host, &git.folder).filter(|_| is_known(&git.folder) && !git.remote && !is_elsewhere)?;
+    // A merge's commit holds other people's changes, and a trial holds none.
+    if git.arguments.has("--dry-run") || host.git(root, &["rev-parse", "--quiet", "--verify", "MERGE_HEAD"]).is_some() {
+        return None;
+    }
     let mut staging = Index::read(host, root)?;
     let mut earlier: Vec<_> = line.changers_before(index).filter(|earlier| earlier.index < index).collect();
     earlier.reverse();
@@ -97,6 +101,9 @@ pub fn files(line: &Line<'_>, index: usize) -> Option<Vec<CommitFile>> {
         }
     }
     staging.follow(git);
+    if git.arguments.subcommand() == "add" && !git.arguments.operands.is_empty() {
+        staging.entries.retain(|path, _| selects(&git.arguments.operands, &git.folder, root, path));
+    }
     let file = |(path, entry): (&String, &Entry)| {
         let staged = entry.staged.filter(|staged| entry.is_committed || *staged != Staged::Deletion)?;
         let written = entry.is_written_here.then(|| text_before(line, Some(index), path));
@@ -140,6 +147,11 @@ impl<'a> Index<'a> {
         }
         let is_selected = |path: &str| selects(&arguments.operands, &run.folder, self.root, path);
         let is_whole = arguments.operands.is_empty();
+        // As in `git add $(git diff --name-only)`.
+        let is_listed_by_git = arguments
+            .operands
+            .iter()
+            .any(|it| it.text.strip_prefix("./").is_some_and(|rest| rest.chars().eq([UNKNOWN])));
         if keeps_file || (subcommand == "add" && arguments.has("--force")) {
             let named = arguments.operands.iter().map(|operand| paths::absolute(&run.folder, &operand.text));
             for path in named.filter(|path| self.host.file_size(path).is_some()).collect::<Vec<_>>() {
@@ -150,6 +162,7 @@ impl<'a> Index<'a> {
         for (path, entry) in &mut self.entries {
             match subcommand {
                 "add" | "stage" if arguments.has("--intent-to-add") => {}
+                "add" | "stage" if is_listed_by_git && entry.is_tracked() => entry.stage(),
                 "add" | "stage" if is_selected(path) || (is_whole && arguments.has("-A --all -u --update")) => {
                     let takes_new = !arguments.has("-u --update") && (!entry.is_ignored || arguments.has("-f --force"));
                     if entry.is_tracked() || takes_new {

@@ -39,7 +39,8 @@ impl Message {
             paragraphs.extend(trailers.chain(arguments.has("--signoff").then(|| "Signed-off-by: you".to_owned())));
             return Some(Message::of_commit(&paragraphs.join("\n\n")));
         }
-        if paragraphs.is_empty() && arguments.has("--fill --fill-first --fill-verbose --template") {
+        let keeps_body = arguments.positional().any(|word| word == "edit" || word == "update");
+        if paragraphs.is_empty() && (keeps_body || arguments.has("--fill --fill-first --fill-verbose --template")) {
             paragraphs.push(unknown());
         }
         let text = title.iter().chain(&paragraphs).map(|part| part.trim()).collect::<Vec<_>>().join("\n\n");

@@ -35,7 +35,9 @@ use crate::limits::{self, Limit};
 use crate::options::Dialect;
 use crate::paths;
 use jobs::Jobs;
-pub(crate) use output::{DOWNLOAD, TEMPORARY_NAME, UNHOOKED_COMMIT, WORKING_TREE_DIFF, split_echo_flags};
+pub(crate) use output::{
+    CURRENT_BRANCH, DOWNLOAD, TEMPORARY_NAME, UNHOOKED_COMMIT, WORKING_TREE_DIFF, split_echo_flags,
+};
 
 type Resolved<T> = Result<T, Limit>;
 

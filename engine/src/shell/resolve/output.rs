@@ -13,6 +13,8 @@ pub const UNHOOKED_COMMIT: &str = "\u{FDD0}commit-tree";
 pub const TEMPORARY_NAME: &str = "tmp.\u{FDD0}";
 /// Stands for the patch of the uncommitted changes.
 pub const WORKING_TREE_DIFF: &str = "\u{FDD0}diff";
+/// Stands for the name of the branch that is checked out.
+pub const CURRENT_BRANCH: &str = "\u{FDD0}branch";
 /// Stands for whatever curl or wget fetched.
 pub const DOWNLOAD: &str = "\u{FDD0}download";
 
@@ -106,6 +108,9 @@ impl Resolver<'_> {
                 format!("{root}/.git/hooks").into()
             }
             "commit-tree" => UNHOOKED_COMMIT.into(),
+            "branch" if arguments.has("--show-current") => CURRENT_BRANCH.into(),
+            "rev-parse" if path == "HEAD" && arguments.has("--abbrev-ref") => CURRENT_BRANCH.into(),
+            "symbolic-ref" if path == "HEAD" => CURRENT_BRANCH.into(),
             "ls-files" if path.is_empty() && arguments.options.iter().all(|option| option.is_any("-z")) => {
                 Value::glob("./*".to_owned())
             }

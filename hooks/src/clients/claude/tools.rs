@@ -3,9 +3,11 @@
 use checkrein_engine::binary::stop::Task;
 use checkrein_engine::{Action, FileOperation, Replacement};
 
-use crate::clients::tools::ToolKind::{Agent, Edit, Fetch, Question, Read, Search, Shell, Tasks, Worktree, Write};
+use crate::clients::tools::ToolKind::{
+    Agent, Edit, Fetch, Question, Read, Search, Shell, Skill, Tasks, Worktree, Write,
+};
 use crate::clients::tools::{
-    Decoded, Tool, agent, edit, fetch, is_open, multi_edit, read, search, shell, task_list, web_search, write,
+    Decoded, Tool, agent, edit, fetch, is_open, multi_edit, read, search, shell, skill, task_list, web_search, write,
 };
 use crate::json::Object;
 
@@ -27,11 +29,10 @@ pub const TOOLS: &[Tool] = &[
     Tool::hooked("WebSearch", Fetch, web_search),
     Tool::hooked("Agent", Agent, |input| agent(input, "subagent_type", "general-purpose")),
     Tool::hooked("Task", Agent, |input| agent(input, "subagent_type", "general-purpose")),
-    Tool::recorded("TodoWrite", Tasks, |input| task_list(input, "todos", "content")),
-    Tool::recorded("TaskCreate", Tasks, |input| Ok(task(input, true))),
-    Tool::recorded("TaskUpdate", Tasks, |input| {
-        Ok(task(input, is_open(&input.get("status").string().ok_or("status")?)))
-    }),
+    Tool::hooked("Skill", Skill, |input| skill(input, "skill")),
+    Tool::hooked("TodoWrite", Tasks, |input| task_list(input, "todos", "content")),
+    Tool::hooked("TaskCreate", Tasks, |input| Ok(task(input, true))),
+    Tool::hooked("TaskUpdate", Tasks, |input| Ok(task(input, is_open(&input.get("status").string().ok_or("status")?)))),
     Tool::mcp("mcp__", "__"),
 ];
 

@@ -16,7 +16,7 @@ pub const TOOLS: &[Tool] = &[
     Tool::recorded("container.exec", Shell, exec),
     Tool::hooked("view_image", Read, |input| read(input, "path")),
     Tool::hooked("spawn_agent", Agent, |input| agent(input, "agent_type", "default")),
-    Tool::recorded("update_plan", Tasks, |input| task_list(input, "plan", "step")),
+    Tool::hooked("update_plan", Tasks, |input| task_list(input, "plan", "step")),
     Tool::mcp("mcp__", "__"),
 ];
 

@@ -2,8 +2,10 @@
 
 use checkrein_engine::{Action, FileOperation};
 
-use crate::clients::tools::ToolKind::{Agent, Edit, Fetch, Read, Search, Shell, Tasks, Write};
-use crate::clients::tools::{Decoded, Tool, agent, edit, fetch, read, search, shell, task_list, web_search, write};
+use crate::clients::tools::ToolKind::{Agent, Edit, Fetch, Read, Search, Shell, Skill, Tasks, Write};
+use crate::clients::tools::{
+    Decoded, Tool, agent, edit, fetch, read, search, shell, skill, task_list, web_search, write,
+};
 use crate::json::Object;
 
 pub const TOOLS: &[Tool] = &[
@@ -18,7 +20,8 @@ pub const TOOLS: &[Tool] = &[
     Tool::hooked("web_fetch", Fetch, |input| fetch(input).or_else(|_| fetch_in_prompt(input))),
     Tool::hooked("google_web_search", Fetch, web_search),
     Tool::hooked("invoke_agent", Agent, |input| agent(input, "agent_name", "")),
-    Tool::recorded("write_todos", Tasks, |input| task_list(input, "todos", "description")),
+    Tool::hooked("activate_skill", Skill, |input| skill(input, "name")),
+    Tool::hooked("write_todos", Tasks, |input| task_list(input, "todos", "description")),
     Tool::mcp("mcp_", "_"),
 ];
 

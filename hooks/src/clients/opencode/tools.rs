@@ -1,8 +1,8 @@
 //! opencode's tools. Nothing marks an MCP server's tool, so any other name with an underscore is taken for one.
 
-use crate::clients::tools::ToolKind::{Agent, Edit, Fetch, Patch, Read, Search, Shell, Tasks, Write};
+use crate::clients::tools::ToolKind::{Agent, Edit, Fetch, Patch, Read, Search, Shell, Skill, Tasks, Write};
 use crate::clients::tools::{
-    Tool, agent, edit, fetch, multi_edit, patch, read, search, shell, task_list, web_search, write,
+    Tool, agent, edit, fetch, multi_edit, patch, read, search, shell, skill, task_list, web_search, write,
 };
 
 pub const TOOLS: &[Tool] = &[
@@ -18,6 +18,7 @@ pub const TOOLS: &[Tool] = &[
     Tool::hooked("webfetch", Fetch, fetch),
     Tool::hooked("websearch", Fetch, web_search),
     Tool::hooked("task", Agent, |input| agent(input, "subagent_type", "general")),
-    Tool::recorded("todowrite", Tasks, |input| task_list(input, "todos", "content")),
+    Tool::hooked("skill", Skill, |input| skill(input, "name")),
+    Tool::hooked("todowrite", Tasks, |input| task_list(input, "todos", "content")),
     Tool::mcp("", "_"),
 ];

@@ -18,7 +18,7 @@ fn working(client: &str) -> Sandbox {
     if client == "codex" {
         let states = [
             state("pre_tool_use", 0, 10, r#","matcher":"Bash|apply_patch""#),
-            state("pre_tool_use", 1, 10, r#","matcher":"^(view_image|spawn_agent|mcp__.*)$""#),
+            state("pre_tool_use", 1, 10, r#","matcher":"^(view_image|spawn_agent|update_plan|mcp__.*)$""#),
             state("post_tool_use", 0, 60, r#","matcher":"Bash|apply_patch""#),
             state("session_start", 0, 60, ""),
             state("stop", 0, 60, ""),

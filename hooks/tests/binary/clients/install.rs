@@ -15,7 +15,7 @@ fn each_client_gets_its_own_events_tools_and_unit_of_time() {
         json!({
             "PreToolUse": [
                 { "matcher": "Bash|apply_patch", "hooks": entry("codex", 10) },
-                { "matcher": "^(view_image|spawn_agent|mcp__.*)$", "hooks": entry("codex", 10) },
+                { "matcher": "^(view_image|spawn_agent|update_plan|mcp__.*)$", "hooks": entry("codex", 10) },
             ],
             "PostToolUse": [{ "matcher": "Bash|apply_patch", "hooks": entry("codex", 60) }],
             "SessionStart": [{ "hooks": entry("codex", 60) }],
@@ -29,7 +29,7 @@ fn each_client_gets_its_own_events_tools_and_unit_of_time() {
             "BeforeTool": [
                 { "matcher": "run_shell_command|write_file|replace", "hooks": entry("gemini", 10_000) },
                 {
-                    "matcher": "^(read_file|read_many_files|grep_search|search_file_content|glob|web_fetch|google_web_search|invoke_agent|mcp_.*)$",
+                    "matcher": "^(read_file|read_many_files|grep_search|search_file_content|glob|web_fetch|google_web_search|invoke_agent|activate_skill|write_todos|mcp_.*)$",
                     "hooks": entry("gemini", 10_000),
                 },
             ],
