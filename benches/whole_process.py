@@ -30,6 +30,10 @@ CALLS = {
     "commit": "git add -A && git commit -m \"$(cat <<'EOF'\nDon't skip the hooks (ever)\nEOF\n)\"",
     "deny": "git push --force origin main",
 }
+FILE_CALLS = {
+    "edit": ("Edit", {"file_path": "src/app.ts", "old_string": "line(7)", "new_string": "other(7)"}),
+    "read": ("Read", {"file_path": "src/app.ts"}),
+}
 PEERS = {"cc-safety-net@2.4.5": ["hook", "--claude-code"], "block-no-verify@1.3.0": []}
 LETTERS = "eeeeeettttaaaaoooiiinnnssshhrrddllcumwfgypbvk"
 
@@ -92,34 +96,43 @@ def write_thesaurus(path: Path, chosen: dict[str, str]) -> str:
 
 
 def write_rules(home: Path) -> None:
-    """A fifth each on git, on other programs, with a regular expression, on files and on variables."""
+    """A tenth each of these shapes. The edit meets the paths of all that are about content."""
     shapes = [
         'program = "git"\nsubcommand = "{verb}"\noperand = "protected{n}*"',
         'program = "tool{n}"\nflags = ["--force", "-f"]',
         'program = "{tool}"\nsubcommand = "deploy{n}"\noperand = "re:^prod-{n}-[a-z]+$"',
         'file = "generated{n}/**"',
         "env = {{ STAGE{n} = 'prod*' }}",
+        'path = "src/**/*.ts"\nadds = "re:\\\\bbanned{n}\\\\("',
+        'effect = "read"\npath = "private{n}/"',
+        'tool = "mcp:server{n}/*"',
+        'program = "git"\nsubcommand = "commit"\nmessage = "re:TICKET-{n}"',
+        'program = "release{n}"\nunless = {{ branch = "main" }}',
     ]
     verbs, tools = ["push", "commit", "add", "tag"], ["cargo", "npm", "make", "tail"]
     rules = [
         f'[[rule]]\nid = "mine.{n}"\nreason = "Rule {n}."\n'
-        + shapes[n % 5].format(n=n, verb=verbs[n % 4], tool=tools[n % 4])
+        + shapes[n % 10].format(n=n, verb=verbs[n // 10 % 4], tool=tools[n // 10 % 4])
         for n in range(200)
     ]
     (home / ".config/checkrein/rules").mkdir(parents=True)
     (home / ".config/checkrein/rules/mine.toml").write_text("\n\n".join(rules))
 
 
-def compare_calls(programs: dict[str, Program], root: Path, rounds: int) -> None:
+def compare_calls(programs: dict[str, Program], root: Path, rounds: int, with_files: bool = False) -> None:
     project = root / "project"
     subprocess.run(["git", "init", "-q", project], check=True)
+    (project / "src").mkdir()
+    (project / "src/app.ts").write_text("".join(f"export const value{n} = line({n});\n" for n in range(300)))
+    calls = {name: ("Bash", {"command": command}) for name, command in CALLS.items()}
+    calls |= FILE_CALLS if with_files else {}
     os.chdir(project)
     cat = Program([str(shutil.which("cat"))], root)
     rows: dict[str, list[str]] = {"cat": [], **{name: [] for name in programs}}
-    for command in CALLS.values():
+    for tool, arguments in calls.values():
         event = root / "event.json"
-        fields = {"session_id": "bench", "cwd": str(project), "hook_event_name": "PreToolUse", "tool_name": "Bash"}
-        event.write_text(json.dumps({**fields, "tool_input": {"command": command}}))
+        fields = {"session_id": "bench", "cwd": str(project), "hook_event_name": "PreToolUse", "tool_name": tool}
+        event.write_text(json.dumps({**fields, "tool_input": arguments}))
         base, *others = medians([cat, *programs.values()], event, rounds)
         rows["cat"].append(f"{base * 1e6:.0f} µs")
         for (name, program), seconds in zip(programs.items(), others, strict=True):
@@ -128,7 +141,7 @@ def compare_calls(programs: dict[str, Program], root: Path, rounds: int) -> None
             rows[name].append(
                 f"{seconds / base:.2f}x{' (denies)' if denies else ''}, {program.megabytes(event):.1f} MB"
             )
-    print(f"{'':34}", *(f"{call:28}" for call in CALLS))
+    print(f"{'':34}", *(f"{call:28}" for call in calls))
     for name, cells in rows.items():
         print(f"{name:34}", *(f"{cell:28}" for cell in cells))
 
@@ -149,7 +162,7 @@ def hook(root: Path) -> None:
         "200 user rules": Program([BINARY, "hook"], root / "ruled"),
     }
     programs |= {name: Program([BINARY, "hook", "--kg", graph], root) for name, graph in graphs.items()}
-    compare_calls(programs, root, 500)
+    compare_calls(programs, root, 500, with_files=True)
 
 
 def peers(root: Path) -> None:

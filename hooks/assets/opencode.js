@@ -3,7 +3,7 @@ import { execFile } from "node:child_process";
 
 // Flags such as "--kg", "bun" may be added to this line, and are kept on an upgrade.
 const COMMAND = ["checkrein", "hook", "--client", "opencode"];
-const TOOLS = ["bash", "write", "edit", "apply_patch", "read", "grep", "glob", "webfetch", "websearch", "task"];
+const TOOLS = ["bash", "write", "edit", "apply_patch", "read", "grep", "glob", "webfetch", "websearch", "task", "skill", "todowrite"];
 const CHANGING_TOOLS = ["bash", "write", "edit", "apply_patch"];
 const SECONDS = { tool: 10, prompt: 10, error: 30, idle: 60, checks: 60 };
 const ARGUMENTS_FOLLOW = "<!-- arguments -->";

@@ -228,5 +228,5 @@ fn exceptions_hold_in_a_commit_as_they_do_in_a_call() {
     sandbox.shell("echo 'debug # allowed' > a.py; git add .; git commit -qm 'fix: a'");
     assert_eq!(findings(&sandbox, "HEAD~..HEAD"), (0, vec![]));
     sandbox.shell("save b.py debug");
-    assert_eq!(findings(&sandbox, "HEAD~..HEAD"), (1, vec!["debug b.py:1".to_owned(), "typed ".to_owned()]));
+    assert_eq!(findings(&sandbox, "HEAD~..HEAD"), (1, vec!["typed ".to_owned(), "debug b.py:1".to_owned()]));
 }
