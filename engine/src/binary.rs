@@ -4,17 +4,28 @@
 /// Differs between any two builds whose compiled rules or graphs could.
 pub const BUILD: &str = env!("CHECKREIN_BUILD");
 
+/// What `init` knows about kinds of projects, as TOML.
+pub const PROJECT_KINDS: &str = include_str!("../rules/projects.toml");
+
 /// Compiled packs, and the settings that switch their rules.
 pub mod rules {
     pub use crate::examples::failing_examples;
-    pub use crate::rules::format::RuleInfo;
-    pub use crate::rules::{RuleSet, Setting, Switch};
+    pub use crate::guard::{CommitFinding, CommittedFile};
+    pub use crate::hints::hints;
+    pub use crate::rules::format::{CommandCheck, Kind, Moment, Note, RuleInfo};
+    pub use crate::rules::{Active, RuleSet, Setting, Switch};
+    pub use crate::triggers::DueCheck;
 }
 
 /// What a call would destroy and write, for saves and checkpoints.
 pub mod saves {
     pub use crate::guard::{Deed, Foresight, uncommitted};
     pub use crate::stakes::*;
+}
+
+/// Where a call acts.
+pub mod reach {
+    pub use crate::reach::Reach;
 }
 
 /// What a graph holds, and how a replacement is written.
@@ -35,6 +46,7 @@ pub mod lexicon {
 /// Text for people and for logs.
 pub mod text {
     pub use crate::accents::composed;
+    pub use crate::hook_words::may_concern_hooks;
     pub use crate::problem::{problem_at, toml_problem, unknown};
     pub use crate::redact::{
         RedactedCommand, holds_named_secret, json::redact_json, prose::redact_prose, without_arguments,

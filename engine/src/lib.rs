@@ -34,6 +34,10 @@ mod command;
 #[cfg(feature = "binary")]
 mod examples;
 mod guard;
+#[cfg(feature = "binary")]
+mod hints;
+#[cfg(feature = "binary")]
+mod hook_words;
 mod host;
 #[cfg(feature = "binary")]
 mod lexicon;
@@ -42,6 +46,8 @@ mod names;
 mod options;
 mod paths;
 mod problem;
+#[cfg(feature = "binary")]
+mod reach;
 mod redact;
 mod rules;
 mod shell;
@@ -50,6 +56,8 @@ mod stakes;
 mod stop;
 mod table;
 mod thesaurus;
+#[cfg(feature = "binary")]
+mod triggers;
 mod wildcard;
 
 pub use call::{Action, FileOperation, Replacement, ToolCall};

@@ -2,9 +2,12 @@
 
 #![cfg_attr(not(test), no_main)]
 
+mod checks;
 mod cli;
 mod clients;
+mod commits;
 mod doctor;
+mod drafts;
 mod ending;
 mod hash;
 mod history;

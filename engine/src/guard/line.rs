@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use super::effects::{self, Target};
 use super::git_arguments::checkout_operands;
+use crate::call::input;
 use crate::host::{FileKind, Host};
 use crate::options::Changes;
 use crate::paths::is_within;
@@ -37,7 +38,7 @@ impl BitOrAssign for Changed {
 
 /// An invocation that changes something.
 pub struct Changer {
-    index: usize,
+    pub index: usize,
     pub invocation: Rc<Invocation>,
     pub targets: Vec<Target>,
     pub changed: Changed,
@@ -47,7 +48,11 @@ pub struct Line<'a> {
     pub invocations: &'a [Rc<Invocation>],
     pub host: &'a dyn Host,
     resolution: &'a Resolution,
+    /// The tool's arguments in JSON.
+    json: &'a str,
+    input: OnceCell<Vec<(String, String)>>,
     changers: OnceCell<Vec<Changer>>,
+    writers: OnceCell<Vec<Changer>>,
     new_repositories: OnceCell<Vec<String>>,
 }
 
@@ -57,9 +62,31 @@ impl<'a> Line<'a> {
             invocations: &resolution.invocations,
             host,
             resolution,
+            json: "",
+            input: OnceCell::new(),
             changers: OnceCell::new(),
+            writers: OnceCell::new(),
             new_repositories: OnceCell::new(),
         }
+    }
+
+    pub fn with_input(self, json: &'a str) -> Self {
+        Line { json, ..self }
+    }
+
+    /// Each of the tool's arguments as text, by its dotted name.
+    pub fn input(&self) -> &[(String, String)] {
+        self.input.get_or_init(|| match self.json {
+            "" if !self.invocations.is_empty() => vec![("command".to_owned(), self.text().to_owned())],
+            json => input::flattened(json),
+        })
+    }
+
+    /// The programs by which `invocation` is started, innermost first.
+    pub fn wrappers(&self, invocation: &Invocation) -> impl Iterator<Item = &'a Invocation> {
+        let (all, first) = (self.invocations, invocation.started_by);
+        std::iter::successors(first, move |index| all.get(*index)?.started_by)
+            .filter_map(move |index| Some(&**all.get(index)?))
     }
 
     /// The command as typed.
@@ -90,24 +117,29 @@ impl<'a> Line<'a> {
         self.all_changers_before(index).iter().rev().filter(move |changer| changer.index != index).take(NEAREST)
     }
 
+    /// The same for those that stand before it and change any file, even one that is nothing to a repository.
+    pub fn writers_before(&self, index: usize) -> impl Iterator<Item = &Changer> {
+        let writers =
+            self.writers.get_or_init(|| self.each_with_changes().filter(|it| !it.targets.is_empty()).collect());
+        writers[..writers.partition_point(|writer| writer.index < index)].iter().rev().take(NEAREST)
+    }
+
+    fn each_with_changes(&self) -> impl Iterator<Item = Changer> {
+        self.invocations.iter().enumerate().map(|(index, invocation)| {
+            let targets = effects::of_run(invocation, self.host);
+            Changer {
+                index,
+                changed: self.changed_by(invocation, &targets),
+                invocation: Rc::clone(invocation),
+                targets,
+            }
+        })
+    }
+
     fn all_changers_before(&self, index: usize) -> &[Changer] {
-        let changers = self.changers.get_or_init(|| {
-            let changer = |(index, invocation): (usize, &Rc<Invocation>)| {
-                let targets = effects::of_run(invocation, self.host);
-                Changer {
-                    index,
-                    changed: self.changed_by(invocation, &targets),
-                    invocation: Rc::clone(invocation),
-                    targets,
-                }
-            };
-            self.invocations
-                .iter()
-                .enumerate()
-                .map(changer)
-                .filter(|changer| changer.changed != Changed::NOTHING)
-                .collect()
-        });
+        let changers = self
+            .changers
+            .get_or_init(|| self.each_with_changes().filter(|it| it.changed != Changed::NOTHING).collect());
         let end = if self.invocations[index].is_unordered { usize::MAX } else { index };
         &changers[..changers.partition_point(|changer| changer.index < end)]
     }

@@ -59,6 +59,13 @@ impl Arguments {
         parsed
     }
 
+    /// For an interpreter, the options that follow its script or its subcommand, as in `bun test -u`.
+    pub fn passed_on(&self) -> Option<Arguments> {
+        let has_options =
+            self.grammar.runs == Some(Runs::Interpreter) && self.operands.iter().any(|it| it.text.starts_with('-'));
+        has_options.then(|| Arguments::parse_by(Grammar::default(), "", &self.operands))
+    }
+
     fn has_only_doubtful_operands(&self) -> bool {
         (0..self.operands.len()).all(|index| self.doubtful_operands.contains(&index))
     }
@@ -130,6 +137,16 @@ impl Arguments {
             if declared.takes != Takes::Nothing {
                 return;
             }
+            self.expand_shortcut(&spelling);
+        }
+    }
+
+    /// Adds the options that `spelling` stands for, as `git branch -D` does for `--delete --force`.
+    fn expand_shortcut(&mut self, spelling: &str) {
+        let meaning = |shortcut: &'static str| shortcut.strip_prefix(spelling)?.strip_prefix('|');
+        for option in items(items(self.grammar.shortcuts, b' ').find_map(meaning).unwrap_or(""), b'|') {
+            let spellings = self.exactly(option).map_or(option, |declared| declared.spellings).to_owned();
+            self.options.push(Given { spellings, negated: false, value: None, next_operand: None });
         }
     }
 

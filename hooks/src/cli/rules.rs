@@ -5,10 +5,11 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use checkrein_engine::Guard;
-use checkrein_engine::binary::rules::RuleInfo;
+use checkrein_engine::binary::rules::{Kind, RuleInfo, failing_examples, hints};
 use checkrein_engine::binary::text::unknown;
 
 use super::common::{exit_code, report};
+use crate::drafts::hookify;
 use crate::policy::{Policy, layer};
 use crate::sys::machine::Machine;
 use crate::sys::terminal::{counted, escape_block, escape_controls, say, warn};
@@ -24,6 +25,12 @@ pub enum Subcommand {
         /// Test only these files, which need not be installed
         files: Vec<PathBuf>,
     },
+    /// Print a pack made from hookify's rule files, and name each difference on standard error
+    Import {
+        /// Files, or folders to look for them in
+        #[arg(required = true, value_name = "PATH")]
+        paths: Vec<PathBuf>,
+    },
     /// Print the JSON Schema of rule files, for editors
     Schema {
         /// Print the schema of config.toml instead
@@ -36,7 +43,11 @@ pub fn run(action: &Subcommand) -> io::Result<ExitCode> {
     let mut policy = Policy::load(Machine::at(None).path(), &[]);
     let guard = policy.guard().clone();
     let rules = guard.rules().list();
-    let level = |rule: &RuleInfo| guard.rules().level(rule).map_or("off".to_owned(), |level| level.to_string());
+    let level = |rule: &RuleInfo| match (guard.rules().level(rule), rule.kind) {
+        (None, _) => "off".to_owned(),
+        (_, Kind::Check | Kind::Note) => rule.kind.name().to_owned(),
+        (Some(level), _) => level.to_string(),
+    };
     let source = |number: usize| {
         policy.layer_of(number).map_or("built-in", |layer| if layer.is_project { "project" } else { "user" })
     };
@@ -61,6 +72,7 @@ pub fn run(action: &Subcommand) -> io::Result<ExitCode> {
             guard.rules_mut().add(table);
             return test(&guard, 1, &problems);
         }
+        Subcommand::Import { paths } => return import(paths),
         Subcommand::Schema { config: false } => say!("{}", include_str!("../../schema/rules.json").trim_end()),
         Subcommand::Schema { config: true } => say!("{}", include_str!("../../schema/config.json").trim_end()),
     }
@@ -68,14 +80,24 @@ pub fn run(action: &Subcommand) -> io::Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
+fn import(paths: &[PathBuf]) -> io::Result<ExitCode> {
+    let import = hookify::import(paths);
+    say!("{}", import.pack.trim_end());
+    import.remarks.iter().for_each(warn);
+    warn(format_args!("imported {} of {}", import.imported, counted(import.imported + import.left_out, "file")));
+    Ok(exit_code(import.left_out == 0))
+}
+
 fn show(rule: &RuleInfo, guard: &Guard) -> io::Result<()> {
     let conditions = guard.rules().conditions(&rule.id);
+    let [must_match, must_not_match] =
+        [&rule.must_match, &rule.must_not_match].map(|all| all.iter().map(ToString::to_string).collect::<Vec<_>>());
     let sections = [
         ("Reason", std::slice::from_ref(&rule.reason)),
         ("Instead", std::slice::from_ref(&rule.instead)),
         ("Fires when any of these holds", &conditions),
-        ("Matches", &rule.must_match),
-        ("Does not match", &rule.must_not_match),
+        ("Matches", &must_match),
+        ("Does not match", &must_not_match),
     ];
     for (title, lines) in sections.into_iter().filter(|(_, lines)| lines.iter().any(|line| !line.is_empty())) {
         say!("\n{title}:\n{}", escape_block(&lines.join("\n"), "  "));
@@ -86,16 +108,18 @@ fn show(rule: &RuleInfo, guard: &Guard) -> io::Result<()> {
 /// Runs the examples of the rule sets numbered `first` and up.
 fn test(guard: &Guard, first: usize, problems: &[String]) -> io::Result<ExitCode> {
     problems.iter().for_each(warn);
-    let rules: Vec<RuleInfo> =
-        guard.rules().list().into_iter().filter(|(number, _)| *number >= first).map(|(_, rule)| rule).collect();
-    let mut failures = 0;
-    for rule in &rules {
-        for failure in checkrein_engine::binary::rules::failing_examples(guard, rule) {
+    let rules: Vec<_> = guard.rules().list().into_iter().filter(|(source, _)| *source >= first).collect();
+    let (mut failures, machine) = (0, Machine::at(None));
+    for (source, rule) in &rules {
+        for hint in if *source > 0 { hints(guard, &rule.id, &machine) } else { Vec::new() } {
+            warn(format_args!("{}: {}", rule.id, escape_controls(&hint)));
+        }
+        for failure in failing_examples(guard, rule) {
             say!("{} {}", rule.id, escape_controls(&failure));
             failures += 1;
         }
     }
-    let examples = rules.iter().map(|rule| rule.must_match.len() + rule.must_not_match.len()).sum();
+    let examples = rules.iter().map(|(_, rule)| rule.must_match.len() + rule.must_not_match.len()).sum();
     say!(
         "{}, {}: {failures} failed, {} in files",
         counted(rules.len(), "rule"),

@@ -56,6 +56,8 @@ pub struct Protocol {
     pub encode_call: fn(&CallResponse) -> Reply,
     pub encode_answers: fn(&Answers) -> Reply,
     pub encode_push: fn(&str) -> Reply,
+    /// From the event's name and the text for the model.
+    pub encode_context: fn(&str, &str) -> Reply,
     /// The key of a reply whose text is shown to the person.
     pub notice_key: &'static str,
     /// The event for a call, by its session, tool and input, and the JSON pointer to the decision in its reply.
@@ -106,6 +108,14 @@ pub trait Registrar: Sync {
 
     fn examine(&self, client: &'static Client, host: &dyn Host) -> Findings;
 
+    /// The program that the registered command names.
+    fn program(&self, client: &'static Client, folder: &Path) -> Option<String>;
+
+    /// Whether a command that stands in both the user's and the project's files runs only once.
+    fn runs_same_command_once(&self) -> bool {
+        false
+    }
+
     /// The graphs that the registered command names with `--kg`.
     fn graphs(&self, _client: &'static Client, _folder: &Path) -> Vec<String> {
         Vec::new()
@@ -139,7 +149,7 @@ impl Client {
     }
 
     /// The tools whose calls the hook is to be sent.
-    pub fn hooked_tools(&self) -> impl Iterator<Item = &'static Tool> + use<> {
+    pub fn hooked_tools(&self) -> impl Iterator<Item = &'static Tool> + Clone + use<> {
         self.tools.iter().filter(|tool| tool.is_hooked)
     }
 }

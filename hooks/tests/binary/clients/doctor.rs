@@ -7,17 +7,24 @@ use crate::sandbox::{BINARY, Sandbox, assert_has};
 /// Installed, and in Codex CLI trusted as its /hooks would. The real client's test checks these fingerprints.
 fn working(client: &str) -> Sandbox {
     let sandbox = installed(client);
-    let state = |event: &str, timeout: u32, matcher: &str| {
+    let state = |event: &str, group: u32, timeout: u32, matcher: &str| {
         let hook = format!(
             r#"{{"async":false,"command":"{BINARY} hook --client codex","timeout":{timeout},"type":"command"}}"#
         );
         let digest = Sha256::digest(format!(r#"{{"event_name":"{event}","hooks":[{hook}]{matcher}}}"#));
         let (hex, home) = (digest.iter().map(|byte| format!("{byte:02x}")).collect::<String>(), sandbox.home.display());
-        format!("[hooks.state.\"{home}/.codex/hooks.json:{event}:0:0\"]\ntrusted_hash = \"sha256:{hex}\"\n")
+        format!("[hooks.state.\"{home}/.codex/hooks.json:{event}:{group}:0\"]\ntrusted_hash = \"sha256:{hex}\"\n")
     };
     if client == "codex" {
-        let guard = state("pre_tool_use", 10, r#","matcher":"Bash|apply_patch""#);
-        sandbox.write(".codex/config.toml", guard + &state("stop", 60, "") + &state("user_prompt_submit", 10, ""));
+        let states = [
+            state("pre_tool_use", 0, 10, r#","matcher":"Bash|apply_patch""#),
+            state("pre_tool_use", 1, 10, r#","matcher":"^(view_image|spawn_agent|update_plan|mcp__.*)$""#),
+            state("post_tool_use", 0, 60, r#","matcher":"Bash|apply_patch""#),
+            state("session_start", 0, 60, ""),
+            state("stop", 0, 60, ""),
+            state("user_prompt_submit", 0, 10, ""),
+        ];
+        sandbox.write(".codex/config.toml", states.concat());
     }
     sandbox
 }
@@ -58,7 +65,9 @@ fn install_repairs_each_entry_that_would_let_a_denied_call_run() {
         assert_has(&output.stdout, "checkrein install");
         sandbox.run(&["install", client]);
         let output = sandbox.run(&["doctor"]);
-        assert_eq!(output.code, 0, "{client}: {old}: {}", output.stdout);
+        // Codex CLI trusts a hook by its place in the list, and a repaired one goes to the end.
+        let is_left = |line: &&str| line.starts_with("PROBLEM") && !(old == "|apply_patch" && line.contains("trusted"));
+        assert_eq!(output.stdout.lines().find(is_left), None, "{client}: {old}");
     }
 }
 
@@ -71,7 +80,7 @@ fn whatever_else_makes_a_client_skip_the_hook_is_named() {
         ("codex", "sed -i.old 's/\"timeout\": 10/\"timeout\": 9/' ~/.codex/hooks.json", "since it changed"),
         ("codex", "echo 'enabled = false' >> ~/.codex/config.toml", "switched off in Codex CLI"),
         ("codex", "printf '[features]\\nhooks = false' >> ~/.codex/config.toml", "under [features]"),
-        ("codex", "echo 'key = sk-secret' >> ~/.codex/config.toml", "config.toml:7:"),
+        ("codex", "echo 'key = sk-secret' >> ~/.codex/config.toml", "config.toml:13:"),
         ("codex", &format!("{BINARY} install codex --project"), "has not trusted the project"),
         ("gemini", &in_gemini(r#"{"enabled": false}"#), "hooksConfig.enabled"),
         (
@@ -123,7 +132,7 @@ fn a_mistake_in_another_hook_is_named_for_the_clients_that_would_drop_ours() {
         |timeout: Value| group(json!({ "hooks": [{ "type": "command", "command": "true", "timeout": timeout }] }));
     let cases = [
         (json!({ "$schema": "x" }), "\"$schema\" is not allowed", "codex"),
-        (json!({ "hooks": { "SessionStart": {} } }), "hooks.SessionStart is not a list", "codex"),
+        (json!({ "hooks": { "PreCompact": {} } }), "hooks.PreCompact is not a list", "codex"),
         (group(json!({ "matcher": ["Bash"], "hooks": [] })), "[0].matcher", "claude codex gemini"),
         (group(json!({ "matcher": null, "hooks": [] })), "[0].matcher", "claude"),
         (group(json!({ "type": "command", "command": "true" })), "has no \"hooks\" list", "claude"),

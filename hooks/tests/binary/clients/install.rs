@@ -13,7 +13,12 @@ fn each_client_gets_its_own_events_tools_and_unit_of_time() {
     assert_eq!(
         hooks(&installed("codex"), ".codex/hooks.json"),
         json!({
-            "PreToolUse": [{ "matcher": "Bash|apply_patch", "hooks": entry("codex", 10) }],
+            "PreToolUse": [
+                { "matcher": "Bash|apply_patch", "hooks": entry("codex", 10) },
+                { "matcher": "^(view_image|spawn_agent|update_plan|mcp__.*)$", "hooks": entry("codex", 10) },
+            ],
+            "PostToolUse": [{ "matcher": "Bash|apply_patch", "hooks": entry("codex", 60) }],
+            "SessionStart": [{ "hooks": entry("codex", 60) }],
             "Stop": [{ "hooks": entry("codex", 60) }],
             "UserPromptSubmit": [{ "hooks": entry("codex", 10) }],
         })
@@ -21,7 +26,15 @@ fn each_client_gets_its_own_events_tools_and_unit_of_time() {
     assert_eq!(
         hooks(&installed("gemini"), ".gemini/settings.json"),
         json!({
-            "BeforeTool": [{ "matcher": "run_shell_command|write_file|replace", "hooks": entry("gemini", 10_000) }],
+            "BeforeTool": [
+                { "matcher": "run_shell_command|write_file|replace", "hooks": entry("gemini", 10_000) },
+                {
+                    "matcher": "^(read_file|read_many_files|grep_search|search_file_content|glob|web_fetch|google_web_search|invoke_agent|activate_skill|write_todos|mcp_.*)$",
+                    "hooks": entry("gemini", 10_000),
+                },
+            ],
+            "AfterTool": [{ "matcher": "run_shell_command|write_file|replace", "hooks": entry("gemini || exit 1", 60_000) }],
+            "SessionStart": [{ "hooks": entry("gemini || exit 1", 60_000) }],
             "AfterAgent": [{ "hooks": entry("gemini || exit 1", 60_000) }],
             "BeforeAgent": [{ "hooks": entry("gemini || exit 1", 10_000) }],
         })
@@ -62,15 +75,11 @@ fn the_files_go_where_the_clients_variables_or_the_project_say() {
     }
     sandbox.run(&["install", "codex", "gemini", "opencode"]);
     sandbox.run(&["install", "codex", "gemini", "opencode", "--project"]);
-    for file in [
-        "a/hooks.json",
-        "b/.gemini/settings.json",
-        "c/opencode/plugins/checkrein.js",
-        "repo/.codex/hooks.json",
-        "repo/.gemini/settings.json",
-        "repo/.opencode/plugins/checkrein.js",
-    ] {
+    for file in ["a/hooks.json", "b/.gemini/settings.json", "c/opencode/plugins/checkrein.js"] {
         assert_has(&sandbox.read(file), BINARY);
+    }
+    for file in ["repo/.codex/hooks.json", "repo/.gemini/settings.json", "repo/.opencode/plugins/checkrein.js"] {
+        assert_has(&sandbox.read(file), "--client");
     }
 }
 
