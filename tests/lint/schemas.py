@@ -52,7 +52,11 @@ class Schemas(unittest.TestCase):
             GATE,
             f"{GATE}run = 'make'\ninstead = 'b'",
         ]
-        self.check("rules", packs + examples("docs/rules.md") + sound, mistaken)
+        self.check(
+            "rules",
+            packs + [toml for page in ("rules", "gates", "cookbook") for toml in examples(f"docs/{page}.md")] + sound,
+            mistaken,
+        )
 
 
 if __name__ == "__main__":

@@ -273,7 +273,7 @@ mod schema {
 
     /// Holds the end of a turn, or a call, until something else has been done.
     #[derive(JsonSchema)]
-    #[schemars(deny_unknown_fields, transform = without_instead)]
+    #[schemars(deny_unknown_fields, transform = without_instead, transform = with_a_need)]
     pub struct GateTable {
         #[serde(flatten)]
         keys: RuleKeys,
@@ -299,6 +299,11 @@ mod schema {
         keys: RuleKeys,
         #[serde(flatten)]
         note: Note,
+    }
+
+    fn with_a_need(schema: &mut Schema) {
+        let needs = ["run", "needs_change", "needs_call", "says", "unless_says", "prompt", "unless_prompt"];
+        schema.insert("anyOf".to_owned(), needs.map(|key| serde_json::json!({ "required": [key] })).into());
     }
 
     fn without_instead(schema: &mut Schema) {

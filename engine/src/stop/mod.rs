@@ -16,6 +16,7 @@ mod runs;
 mod same_command;
 mod signals;
 mod turn;
+mod watch;
 mod words;
 
 use crate::call::Action;

@@ -30,6 +30,7 @@ fn a_commit_waits_for_its_gate_across_turns_and_the_turn_does_not() {
     assert_eq!(bash(&session, "git status").decision(), "pass");
     assert_has(bash(session.failed("npm run lint", ""), "git commit -am x").reason(), "failed when it last ran");
     assert_eq!(bash(session.ran("npm run lint", ""), "git commit -am x").decision(), "pass");
+    assert_eq!(bash(&session, "npm run lint | tail; git commit -am x").decision(), "pass");
     assert_eq!(bash(&session, "echo a >> src/app.py && git commit -am x").decision(), "deny");
 }
 
