@@ -64,7 +64,8 @@ export const Checkrein = async ({ client, directory }) => {
       const advice = isMissing ? "Install checkrein, and put it on your PATH." : "`checkrein doctor` may say why.";
       const warning = `checkrein did not run, so this went unchecked (${error}). ${advice}`;
       tell(warning);
-      return { additionalContext: `${warning} Tell the user.` };
+      // The model hears of it once for each call. The other events have a type.
+      return "type" in event ? {} : { additionalContext: `${warning} Tell the user.` };
     }
   };
 
@@ -126,8 +127,8 @@ export const Checkrein = async ({ client, directory }) => {
     "chat.message": async ({ sessionID }, { message, parts }) => {
       working.add(sessionID);
       const prompt = parts.flatMap((part) => (part.type === "text" ? [part.text] : [])).join("\n");
-      const standing = await sessionNotes(sessionID);
       const reply = await ask({ type: "chat.message", properties: { sessionID }, prompt }, SECONDS.prompt);
+      const standing = await sessionNotes(sessionID);
       const text = [standing, reply.additionalContext].filter(Boolean).join("\n\n");
       // Parts are stored in the order of their ids.
       const id = `${parts.at(-1)?.id ?? "prt_"}n`;

@@ -100,7 +100,7 @@ class RealClaudeDoors(Project):
         )
         # In this mode the client's own permission check refuses both, so only the log tells them apart.
         verdicts = [(record["decision"], record.get("rule")) for record in self.logged("pre-tool-use")]
-        self.assertEqual(verdicts, [("pass", None), ("ask", "self.client-hooks")])
+        self.assertEqual(verdicts, [("pass", None), ("pass", None), ("ask", "self.client-hooks")])
 
 
 if __name__ == "__main__":

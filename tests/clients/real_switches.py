@@ -66,7 +66,7 @@ class Switches(Project):
             ({USER: ours | {"env": {SAFE: "1"}}}, SAFE),
             ({USER: ours | {"env": {SIMPLE: True}}}, SIMPLE),
             ({"home/.claude.json": {"env": {SAFE: "yes"}}}, SAFE),
-            ({USER: text.replace("|", ", ")}, None),
+            ({USER: text.replace("Bash|Monitor|Write|", "Bash, Monitor, Write, ")}, None),
             ({PROJECT: ours}, None),
         ]:
             self.check(play, files, cause)

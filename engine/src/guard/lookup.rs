@@ -51,6 +51,7 @@ fn has(facts: &Facts<'_>, needle: &str) -> bool {
             subject.targets.iter().filter_map(|target| facts.revision(target)).any(|it| holds_literal(&it.after))
         }
         (_, None) => false,
+        (Some(prefilter::IN_MESSAGE), _) => facts.message().is_some_and(|message| holds_literal(&message.text)),
         (Some(prefilter::IN_LINE), _) => holds_literal(facts.line.text()),
         (Some(prefilter::VARIABLE), Some(run)) => run.environment.contains_key(literal),
         (Some(prefilter::IN_OPERAND), Some(run)) => run.arguments.positional().any(holds_literal),

@@ -13,6 +13,7 @@ pub const IN_OPERAND: char = '=';
 pub const IN_PROGRAM: char = '^';
 pub const IN_TEXT: char = '~';
 pub const IN_LINE: char = '|';
+pub const IN_MESSAGE: char = '"';
 pub const IN_TOOL: char = '%';
 /// In lower case.
 pub const IN_PATH: char = '/';
@@ -33,6 +34,8 @@ pub fn of(condition: &Condition) -> String {
         flags.map(|flag| is_name(flag).then(|| flag.to_owned())).collect(),
         needles(IN_TEXT, &condition.text),
         needles(IN_LINE, &condition.line),
+        needles(IN_MESSAGE, &condition.message),
+        needles(IN_MESSAGE, &condition.subject),
         needles(IN_TOOL, &condition.tool).filter(|_| condition.tool.iter().all(|name| name.contains(':'))),
         needles(IN_RESULT, &condition.adds)
             .filter(|_| condition.staged.is_empty() && condition.operand_effect().is_none()),
