@@ -62,7 +62,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         // The tail of a short transcript is all of it.
         if extension == "jsonl"
             && matches!(format.storage, Storage::Files(_))
-            && let Ok(tail) = history::tail(format, "", Some(&path))
+            && let Ok(tail) = history::tail(format, "", Some(&path), history::listener::Extent::Turn)
         {
             assert_eq!(format!("{tail:?}"), format!("{entries:?}"));
         }
