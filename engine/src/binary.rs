@@ -25,6 +25,7 @@ pub mod saves {
 
 /// Where a call acts.
 pub mod reach {
+    pub use crate::host::InFolder;
     pub use crate::reach::Reach;
 }
 

@@ -90,26 +90,34 @@ pub trait Host {
     }
 }
 
-/// The same machine, seen from another folder.
-pub(crate) struct InFolder<'a> {
+/// The same machine, seen from another folder or as part of another project.
+pub struct InFolder<'a> {
     host: &'a dyn Host,
     folder: String,
+    project: Option<&'a str>,
 }
 
 impl<'a> InFolder<'a> {
     /// `folder` may be relative to the host's own.
     pub fn new(host: &'a dyn Host, folder: &str) -> Self {
-        InFolder { host, folder: paths::absolute(host.folder(), folder) }
+        InFolder { host, folder: paths::absolute(host.folder(), folder), project: None }
+    }
+
+    /// The host's own folder, with relative patterns starting at `project`.
+    pub fn of_project(host: &'a dyn Host, project: &'a str) -> Self {
+        InFolder { host, folder: host.folder().to_owned(), project: Some(project) }
     }
 }
 
+// A method left to its default would answer "not known".
+#[deny(clippy::missing_trait_methods)]
 impl Host for InFolder<'_> {
     fn folder(&self) -> &str {
         &self.folder
     }
 
     fn project(&self) -> &str {
-        self.host.project()
+        self.project.unwrap_or_else(|| self.host.project())
     }
 
     fn variable(&self, name: &str) -> Option<String> {

@@ -38,6 +38,12 @@ pub struct Statement {
     pub background: bool,
 }
 
+impl Statement {
+    pub fn pipelines(&self) -> impl Iterator<Item = &Pipeline> {
+        [&self.first].into_iter().chain(self.rest.iter().map(|(_, pipeline)| pipeline))
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Connector {
     And,

@@ -41,7 +41,7 @@ impl Walk<'_> {
     }
 
     fn statement(&self, statement: &Statement, is_last: bool) -> Option<bool> {
-        let pipelines = [&statement.first].into_iter().chain(statement.rest.iter().map(|(_, pipeline)| pipeline));
+        let pipelines = statement.pipelines();
         let (at, decides) = pipelines.enumerate().find_map(|(at, pipeline)| Some((at, self.pipeline(pipeline)?)))?;
         // After `a || x`, x may not have run at all.
         let has_no_fallback = statement.rest[at.saturating_sub(1)..].iter().all(|(joint, _)| *joint == Connector::And);

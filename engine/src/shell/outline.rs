@@ -26,9 +26,7 @@ impl Outline {
     }
 
     fn list(&mut self, list: &List) {
-        let pipelines = list.iter().flat_map(|statement| {
-            [&statement.first].into_iter().chain(statement.rest.iter().map(|(_, pipeline)| pipeline))
-        });
+        let pipelines = list.iter().flat_map(|statement| statement.pipelines());
         pipelines.flat_map(|pipeline| &pipeline.commands).for_each(|command| self.command(command));
     }
 

@@ -27,7 +27,7 @@ fn in_list(list: &List, holds_earlier: Holds<'_>, holds_later: Holds<'_>) -> Opt
     // The statement, and the pipeline within it.
     let find = |holds: Holds<'_>| -> Option<((usize, usize), &Pipeline)> {
         list.iter().enumerate().find_map(|(number, statement)| {
-            let mut placed = pipelines(statement).enumerate().map(|(at, pipeline)| ((number, at), pipeline));
+            let mut placed = statement.pipelines().enumerate().map(|(at, pipeline)| ((number, at), pipeline));
             placed.find(|(_, pipeline)| pipeline.commands.iter().any(|command| holds(command.span)))
         })
     };
@@ -48,7 +48,7 @@ fn in_list(list: &List, holds_earlier: Holds<'_>, holds_later: Holds<'_>) -> Opt
                     && matches!(&pipeline.commands[..], [only] if matches!(only.kind, CommandKind::Simple(_)))
             };
             let must_succeed =
-                pipelines(test).all(is_plain) && test.rest.iter().all(|(joint, _)| *joint == Connector::And);
+                test.pipelines().all(is_plain) && test.rest.iter().all(|(joint, _)| *joint == Connector::And);
             let is_tested = commands(test).any(|command| holds_earlier(command.span));
             (must_succeed && is_tested && has(body, holds_later)).then_some(Precedence::Succeeded)
         }),
@@ -65,10 +65,6 @@ fn in_list(list: &List, holds_earlier: Holds<'_>, holds_later: Holds<'_>) -> Opt
     }
 }
 
-fn pipelines(statement: &Statement) -> impl Iterator<Item = &Pipeline> {
-    [&statement.first].into_iter().chain(statement.rest.iter().map(|(_, pipeline)| pipeline))
-}
-
 fn commands(statement: &Statement) -> impl Iterator<Item = &Command> {
-    pipelines(statement).flat_map(|pipeline| &pipeline.commands)
+    statement.pipelines().flat_map(|pipeline| &pipeline.commands)
 }

@@ -48,7 +48,7 @@ impl Written {
 
     fn list(&mut self, list: &List, script: &str) {
         for statement in list {
-            for pipeline in [&statement.first].into_iter().chain(statement.rest.iter().map(|(_, pipeline)| pipeline)) {
+            for pipeline in statement.pipelines() {
                 for command in &pipeline.commands {
                     self.command(command, Span::new(pipeline.commands[0].span.start, command.span.start), script);
                 }

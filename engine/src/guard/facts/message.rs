@@ -1,6 +1,6 @@
 //! The message of a commit, tag, pull request or comment, wherever the command takes it from.
 
-use super::revision::text_before;
+use super::revision::{text_before, unknown};
 use crate::guard::line::Line;
 use crate::paths;
 use crate::shell::{Invocation, UNKNOWN, Value, is_known};
@@ -46,10 +46,6 @@ impl Message {
         let text = title.iter().chain(&paragraphs).map(|part| part.trim()).collect::<Vec<_>>().join("\n\n");
         Some(Message { text, subject: title })
     }
-}
-
-fn unknown() -> String {
-    UNKNOWN.to_string()
 }
 
 fn file_text(line: &Line<'_>, index: usize, run: &Invocation, file: &Value) -> String {

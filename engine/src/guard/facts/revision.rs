@@ -97,7 +97,7 @@ impl Revision {
     }
 }
 
-fn unknown() -> String {
+pub fn unknown() -> String {
     UNKNOWN.to_string()
 }
 

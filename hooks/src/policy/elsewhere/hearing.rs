@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use checkrein_engine::binary::reach::InFolder;
 use checkrein_engine::binary::rules::{Setting, Switch};
 use checkrein_engine::{Command, Finding, Guard, Host, ToolCall, Verdict};
 
 use super::project::Project;
-use super::rooted::Rooted;
 use super::scope::{Source, is_about_project_files, sources};
 use super::sites::{Site, Step};
 use crate::policy::Policy;
@@ -126,7 +126,7 @@ impl Hearing<'_> {
     }
 
     fn judge(&self, guard: &Guard, root: Option<&str>) -> Verdict {
-        let rooted = Rooted { host: self.host, project: root.unwrap_or_else(|| self.host.project()) };
+        let rooted = InFolder::of_project(self.host, root.unwrap_or_else(|| self.host.project()));
         match self.subject {
             Subject::Command(command) if root.is_none() => guard.judge(command),
             Subject::Command(command) => {

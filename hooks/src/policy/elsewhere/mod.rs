@@ -6,7 +6,6 @@
 
 mod hearing;
 mod project;
-mod rooted;
 mod scope;
 mod sites;
 mod steps;

@@ -1,12 +1,11 @@
 //! The gates and checks of the other projects that a call or a turn acts in.
 
-use checkrein_engine::binary::reach::Reach;
+use checkrein_engine::binary::reach::{InFolder, Reach};
 use checkrein_engine::binary::rules::DueCheck;
 use checkrein_engine::binary::stop::{Entry, Judge, Turn, Unmet};
 use checkrein_engine::{Host, Level, ToolCall, Verdict};
 
 use super::project::Project;
-use super::rooted::Rooted;
 use super::sites;
 use crate::policy::Policy;
 use crate::sys::os_text;
@@ -23,7 +22,7 @@ impl Policy {
         let judge = Judge::default();
         judge.hold(call, past, self.guard(), host, verdict);
         for mut project in self.other_projects(&Reach::of_call(call, host), host) {
-            judge.hold(call, past, project.policy.guard(), &Rooted { host, project: &project.root }, verdict);
+            judge.hold(call, past, project.policy.guard(), &InFolder::of_project(host, &project.root), verdict);
         }
     }
 
@@ -33,7 +32,7 @@ impl Policy {
         let reaches: Vec<_> = edits.flat_map(|record| Reach::of_call(&record.call, host)).collect();
         let mut all = Vec::new();
         for mut project in self.other_projects(&reaches, host) {
-            let unmet = judge.unmet_gates(turn, project.policy.guard(), &Rooted { host, project: &project.root });
+            let unmet = judge.unmet_gates(turn, project.policy.guard(), &InFolder::of_project(host, &project.root));
             let placed = |gate: Unmet| Unmet { cause: format!("in {}, {}", project.root, gate.cause), ..gate };
             all.extend(unmet.into_iter().filter(|gate| !gate.cause.is_empty()).map(placed));
         }
@@ -45,7 +44,7 @@ impl Policy {
         let mut own = self.own_checks_after(call, host);
         let mut others = Vec::new();
         for mut project in self.other_projects(&Reach::of_call(call, host), host) {
-            let mut due = project.policy.own_checks_after(call, &Rooted { host, project: &project.root });
+            let mut due = project.policy.own_checks_after(call, &InFolder::of_project(host, &project.root));
             if project.is_part_of_session {
                 due.retain(|due| project.policy.layer_of(due.check.source).is_some_and(|layer| !self.has_layer(layer)));
             } else {
