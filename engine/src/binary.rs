@@ -29,9 +29,10 @@ pub mod reach {
     pub use crate::reach::Reach;
 }
 
-/// What a graph holds, and how a replacement is written.
+/// What a graph holds, and what it changes in files.
 pub mod graphs {
-    pub use crate::thesaurus::{Concept, Scope, Style};
+    pub use crate::call::patch_with;
+    pub use crate::thesaurus::{Advice, Concept, Edit, Leeway, NewText, Preference, Scope, Style, edited, is_document};
 }
 
 /// A conversation, and the judge of how its turns end.

@@ -13,6 +13,7 @@ const ARGUMENTS_FOLLOW = "<!-- arguments -->";
  * @property {"deny" | "block"} [decision] Stops a tool call, or sends the agent back to work.
  * @property {string} [reason]
  * @property {string} [command] The rewritten command.
+ * @property {object} [args] The rewritten arguments of a file tool.
  * @property {string} [additionalContext] For the model.
  * @property {string} [systemMessage] For the person.
  */
@@ -100,10 +101,11 @@ export const Checkrein = async ({ client, directory }) => {
     "tool.execute.before": async (input, output) => {
       // An MCP server's tool is named by the server, an underscore and the tool.
       if (!TOOLS.includes(input.tool) && !input.tool.includes("_")) return;
-      const reply = await ask({ input, output }, SECONDS.tool);
+      const reply = await ask({ input, output, takes_args: true }, SECONDS.tool);
       if (reply.decision) throw new Error(reply.reason);
       // opencode keeps its own reference to the arguments, so a new object would be ignored.
       if (reply.command !== undefined) output.args.command = reply.command;
+      Object.assign(output.args, reply.args);
       if (reply.additionalContext) notes.set(input.callID, reply.additionalContext);
     },
     "tool.execute.after": async (input, output) => {

@@ -191,6 +191,13 @@ class TeamRules:
         with self.subTest("the stop judge reads past the notes"):
             self.assertEqual(self.stops(), ["stop"])
 
+    def test_a_term_in_a_new_document_is_replaced_and_the_model_is_told(self):
+        concept = "synonyms:: whitelist\nfiles:: *.md\n"
+        rig.scratch(self.root, {"home/.config/checkrein/kg/allowlist.md": concept})
+        told = self.told_after(self.write(self.project / "hosts.md", "A whitelist, in `whitelist`."), FINISHED)
+        self.assertEqual((self.project / "hosts.md").read_text().strip(), "An allowlist, in `whitelist`.")
+        self.assertIn("the file differs from what you sent", told)
+
 
 class Scenarios(Undoing, TeamRules):
     """Mixed into a Project that has `name`, the client's rig as `client`, `write` and `edit`."""

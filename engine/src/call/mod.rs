@@ -7,5 +7,7 @@ mod tool_call;
 
 pub use file_operation::{FileOperation, Replacement};
 #[cfg(feature = "binary")]
+pub use patch::patch_with;
+#[cfg(feature = "binary")]
 pub use tool_call::Task;
 pub use tool_call::{Action, ToolCall};

@@ -37,6 +37,33 @@ impl FileOperation {
     }
 }
 
+/// `patch` with each hunk's added lines as `new_text` has them. It gets the path and the hunk's lines as they
+/// would stand in the file, and keeps their number.
+#[cfg(feature = "binary")]
+pub fn patch_with<'t>(patch: &str, new_text: impl Fn(&str, &str) -> Option<&'t str>) -> String {
+    let lines: Vec<&str> = patch.split_inclusive('\n').collect();
+    let ends_hunk = |line: &str| header(line).is_some() || line.starts_with("@@") || line.trim() == "*** End Patch";
+    let (mut patched, mut path) = (String::new(), "");
+    for hunk in lines.chunk_by(|_, next| !ends_hunk(next)) {
+        path = header(hunk[0]).map_or(path, |(_, path)| path);
+        let typed: String = hunk.iter().filter_map(|line| kept_text(line)).flat_map(|text| [text, "\n"]).collect();
+        let mut new_lines = new_text(path, &typed).unwrap_or(&typed).lines();
+        for line in hunk {
+            match kept_text(line).and_then(|old| Some((old, new_lines.next()?))) {
+                Some((old, new)) if line.starts_with('+') => patched.extend(["+", new, &line[1 + old.len()..]]),
+                _ => patched.push_str(line),
+            }
+        }
+    }
+    patched
+}
+
+/// The text of a hunk's line that is in the file afterwards.
+fn kept_text(line: &str) -> Option<&str> {
+    let line = line.lines().next().filter(|line| header(line).is_none() && line.trim() != "*** End Patch")?;
+    if line.is_empty() { Some(line) } else { line.strip_prefix(['+', ' ']) }
+}
+
 fn start_file(verb: &str, path: String, operations: &mut Vec<FileOperation>) {
     match verb {
         "Add File" => return operations.push(FileOperation::Write { path, content: String::new() }),

@@ -37,3 +37,9 @@ pub use {
     committed::{CommitFinding, CommittedFile},
     foresight::{Foresight, uncommitted},
 };
+pub(crate) use {
+    effects::Target,
+    facts::{exists, text_before},
+    line::Line,
+    places::Places,
+};

@@ -1,8 +1,11 @@
 //! Commit message files, of which only the author's own words may change.
 
+use std::ops::Range;
+
 use bstr::ByteSlice;
 
-use super::{Replaced, Thesaurus};
+use super::edit::edited;
+use super::{Replaced, Thesaurus, layout};
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
@@ -34,27 +37,56 @@ impl Thesaurus {
             let Replaced { text, count } = self.replace_commit_message(rest, comment);
             return Replaced { text: [BYTE_ORDER_MARK, &text].concat(), count };
         }
-        let is_comment = |line: &[u8]| !comment.is_empty() && line.starts_with(comment.as_bytes());
-        let mut replaced = Replaced::default();
-        let (mut prose_start, mut at) = (0, 0);
-        for line in message.lines_with_terminator() {
-            if is_scissors(line) || is_comment(line) || (at == 0 && is_reference(line)) {
-                self.replace_into(&message[prose_start..at], &mut replaced);
-                prose_start = if is_scissors(line) { message.len() } else { at + line.len() };
-                replaced.text.extend_from_slice(&message[at..prose_start]);
-                if is_scissors(line) {
-                    break;
-                }
-            }
-            at += line.len();
+        let unchanged = || Replaced { text: message.to_vec(), count: 0 };
+        let Some(scanner) = self.scanner(message.len()) else { return unchanged() };
+        let parts = own_words(message, comment);
+        let whole = parts.iter().map(|part| &message[part.clone()]).collect::<Vec<_>>().concat();
+        let (mut replaced, mut copied) = (Replaced::default(), 0);
+        for part in parts {
+            let mut edits = scanner.edits(&message[part.clone()]);
+            scanner.keep_unmentioned(&mut edits, &message[part.clone()], &whole);
+            let Replaced { text, count } = edited(&message[part.clone()], &edits);
+            replaced.text.extend([&message[copied..part.start], &text].concat());
+            (copied, replaced.count) = (part.end, replaced.count + count);
         }
-        self.replace_into(&message[prose_start..], &mut replaced);
+        replaced.text.extend_from_slice(&message[copied..]);
         // Git refuses an empty message, and a filter must never cost the commit.
-        let has_text = replaced
-            .text
-            .lines()
-            .take_while(|line| !is_scissors(line))
-            .any(|line| !line.trim_ascii().is_empty() && !is_comment(line));
-        if has_text { replaced } else { Replaced { text: message.to_vec(), count: 0 } }
+        if says_something(&replaced.text, comment) { replaced } else { unchanged() }
     }
+}
+
+fn is_comment(line: &[u8], comment: &str) -> bool {
+    !comment.is_empty() && line.starts_with(comment.as_bytes())
+}
+
+/// The runs of lines that the author wrote.
+fn own_words(message: &[u8], comment: &str) -> Vec<Range<usize>> {
+    let (mut parts, mut at) = (Vec::<Range<usize>>::new(), 0);
+    for line in layout::with_line_feeds(message).lines_with_terminator().take_while(|line| !is_scissors(line)) {
+        // After a merge git lists the files in conflict, whether or not it strips comments.
+        let is_gits = (is_comment(line, comment) && !(at == 0 && is_issue_number(line))) || line.starts_with(b"#\t");
+        match parts.last_mut() {
+            _ if is_gits || (at == 0 && is_reference(line)) => {}
+            Some(last) if last.end == at => last.end += line.len(),
+            _ => parts.push(at..at + line.len()),
+        }
+        at += line.len();
+    }
+    parts
+}
+
+fn is_issue_number(subject: &[u8]) -> bool {
+    matches!(subject, [b'#', b'0'..=b'9', ..])
+}
+
+/// To git, sign-offs alone are an empty message too.
+fn says_something(message: &[u8], comment: &str) -> bool {
+    let lines = layout::with_line_feeds(message);
+    let is_text = |line: &[u8]| !line.trim_ascii().is_empty() && !line.starts_with(b"Signed-off-by: ");
+    let is_kept = |(index, line): (usize, &[u8])| !is_comment(line, comment) || (index == 0 && is_issue_number(line));
+    lines
+        .lines()
+        .take_while(|line| !is_scissors(line))
+        .enumerate()
+        .any(|numbered| is_text(numbered.1) && is_kept(numbered))
 }

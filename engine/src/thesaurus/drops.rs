@@ -10,6 +10,7 @@ use super::index::{Kind, Terms};
 const LONGEST_LINE: usize = 1024;
 const LONGEST_PARAGRAPH: usize = 32;
 
+#[derive(Clone)]
 pub struct Drops {
     patterns: Vec<Vec<u8>>,
 }
@@ -24,8 +25,10 @@ fn matches(pattern: &[u8], line: &[u8]) -> bool {
 }
 
 impl Drops {
-    pub fn of(terms: &Terms<'_>) -> Self {
-        Drops { patterns: terms.all(Kind::DroppedLine).into_iter().map(|(pattern, _)| pattern).collect() }
+    /// The lines of the concepts whose records are `wanted`.
+    pub fn of(terms: &Terms<'_>, wanted: impl Fn(u64) -> bool) -> Self {
+        let patterns = terms.all(Kind::DroppedLine).into_iter().filter(|(_, record)| wanted(*record));
+        Drops { patterns: patterns.map(|(pattern, _)| pattern).collect() }
     }
 
     fn names(&self, line: &[u8]) -> bool {

@@ -1,10 +1,14 @@
-//! Unicode case folding that remembers where each byte came from.
+//! Text as terms are matched in it: case folded, each line break a space, and with the way back to each byte.
+
+use std::ops::Range;
 
 use bstr::ByteSlice;
 
+use super::layout::line_break;
+
 pub struct Folded {
     pub bytes: Vec<u8>,
-    /// Offsets in the folded and the original text, just after each character whose length changed.
+    /// Offsets in the folded and the original text, just after each character or line break whose length changed.
     shifts: Vec<(usize, usize)>,
 }
 
@@ -21,23 +25,41 @@ fn fold_character(character: char, folded: &mut Vec<u8>) {
 impl Folded {
     pub fn new(text: &[u8]) -> Self {
         let mut folded = Folded { bytes: Vec::with_capacity(text.len()), shifts: Vec::new() };
-        let mut at = 0;
-        while at < text.len() {
-            let ascii = text[at..].find_non_ascii_byte().unwrap_or(text.len() - at);
-            folded.bytes.extend(text[at..at + ascii].iter().map(u8::to_ascii_lowercase));
-            at += ascii;
-            let (character, length) = bstr::decode_utf8(&text[at..]);
-            let before = folded.bytes.len();
-            match character {
-                Some(character) => fold_character(character, &mut folded.bytes),
-                None => folded.bytes.extend_from_slice(&text[at..at + length]),
-            }
-            at += length;
-            if folded.bytes.len() - before != length {
-                folded.shifts.push((folded.bytes.len(), at));
+        let mut copied = 0;
+        for newline in memchr::memchr_iter(b'\n', text) {
+            let gap = line_break(text, copied, newline);
+            if gap.len() > 1 {
+                folded.push(text, copied..gap.start);
+                folded.bytes.push(b' ');
+                folded.shifts.push((folded.bytes.len(), gap.end));
+                copied = gap.end;
             }
         }
+        folded.push(text, copied..text.len());
         folded
+    }
+
+    fn push(&mut self, text: &[u8], Range { start: mut at, end }: Range<usize>) {
+        let fold_ascii = |byte: &u8| if *byte == b'\n' { b' ' } else { byte.to_ascii_lowercase() };
+        while at < end {
+            let ascii = text[at..end].find_non_ascii_byte().unwrap_or(end - at);
+            self.bytes.extend(text[at..at + ascii].iter().map(fold_ascii));
+            at += ascii;
+            let (character, length) = bstr::decode_utf8(&text[at..end]);
+            let before = self.bytes.len();
+            match character {
+                Some(character) => fold_character(character, &mut self.bytes),
+                None => self.bytes.extend_from_slice(&text[at..at + length]),
+            }
+            at += length;
+            if self.bytes.len() - before != length {
+                self.shifts.push((self.bytes.len(), at));
+            }
+        }
+    }
+
+    pub fn original_range(&self, range: &Range<usize>) -> Range<usize> {
+        self.original(range.start)..self.original(range.end)
     }
 
     /// The offset in the original of the character boundary at `offset` in the folded text.
@@ -49,6 +71,8 @@ impl Folded {
     /// The inverse of [`original`](Self::original).
     pub fn folded(&self, offset: usize) -> usize {
         let before = self.shifts.partition_point(|(_, original)| *original <= offset);
-        self.shifts[..before].last().map_or(offset, |(folded, original)| folded + (offset - original))
+        let shifted = self.shifts[..before].last().map_or(offset, |(folded, original)| folded + (offset - original));
+        // An offset inside a line break goes to its end.
+        self.shifts.get(before).map_or(shifted, |(next, _)| shifted.min(*next))
     }
 }

@@ -10,6 +10,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::concept::{Concept, Scope};
 use super::fold::Folded;
+use super::wording::{self, Capitals};
 
 /// The first byte of a key says what kind of term follows.
 #[derive(Clone, Copy)]
@@ -17,6 +18,8 @@ use super::fold::Folded;
 pub enum Kind {
     Command = b'c',
     DroppedLine = b'd',
+    /// A pattern of `files::`.
+    Files = b'f',
     Text = b't',
 }
 
@@ -29,17 +32,61 @@ pub struct Index {
     bytes: Box<dyn AsRef<[u8]> + Send + Sync>,
 }
 
-/// What is stored about a concept.
+/// Between the items of a list in a record, whose fields are separated by tabs.
+const SEPARATOR: &str = "\x1f";
+
+/// What the scanner's inner loop needs of a concept. It starts the record.
+pub struct Prose<'a> {
+    pub capitals: Capitals,
+    pub takes_an: bool,
+    pub only_suggests: bool,
+    pub text: &'a [u8],
+    pub folded: &'a [u8],
+    exceptions: &'a [u8],
+}
+
+impl<'a> Prose<'a> {
+    /// Folded.
+    pub fn exceptions(&self) -> impl Iterator<Item = &'a [u8]> {
+        self.exceptions.split(|byte| *byte == SEPARATOR.as_bytes()[0]).filter(|phrase| !phrase.is_empty())
+    }
+}
+
+/// The rest of what is stored about a concept.
 pub struct Record<'a> {
-    pub text: &'a str,
     pub command: &'a str,
     pub url: &'a str,
-    /// Space-separated.
-    pub unless_arguments: &'a str,
     pub needs_program: bool,
+    pub unless_arguments: Vec<&'a str>,
+    /// Empty if the concept does not list them.
+    pub options: Vec<&'a str>,
+    pub requirements: Vec<&'a str>,
+    pub files: Vec<&'a str>,
+}
+
+/// Appends the record of `concept`, and returns its place.
+fn write_record(records: &mut Vec<u8>, concept: &Concept, capitals: Capitals) -> u64 {
+    let place = records.len() as u64;
+    let folded = |text: &str| Folded::new(text.as_bytes()).bytes;
+    let digit = |flag: bool| b'0' + u8::from(flag);
+    let takes_an = concept.takes_an.unwrap_or_else(|| wording::takes_an(&concept.text));
+    let exceptions = concept.exceptions.iter().flat_map(|phrase| spellings(phrase)).map(|phrase| folded(&phrase));
+    let lists = [&concept.unless_arguments, &concept.options, &concept.requirements, &concept.files];
+    let mut fields = vec![
+        [&[capitals as u8, digit(takes_an), digit(concept.only_suggests)], concept.text.as_bytes()].concat(),
+        folded(&concept.text),
+        exceptions.collect::<Vec<_>>().join(SEPARATOR.as_bytes()),
+        concept.command.clone().into(),
+        concept.url.clone().into(),
+        vec![digit(concept.scope == Scope::Unstated)],
+    ];
+    fields.extend(lists.map(|list| list.join(SEPARATOR).into()));
+    records.extend(fields.join(&b'\t').into_iter().chain([b'\n']));
+    place
 }
 
 /// An index opened for searching.
+#[derive(Clone)]
 pub struct Terms<'a> {
     transducer: Fst<&'a [u8]>,
     records: &'a [u8],
@@ -50,26 +97,31 @@ fn key(kind: Kind, term: &[u8]) -> Vec<u8> {
 }
 
 /// A text term is found whether its accents are composed or not, and its apostrophes straight or curly.
-fn text_keys(term: &str) -> impl Iterator<Item = Vec<u8>> {
+fn spellings(term: &str) -> Vec<String> {
     const APOSTROPHES: [char; 2] = ['\'', '’'];
     let mut forms = vec![term.to_owned()];
     forms.extend((!term.is_ascii()).then(|| term.nfd().collect()));
     if term.contains(APOSTROPHES) {
-        let spellings = |form: &String| ["'", "’"].map(|apostrophe| form.replace(APOSTROPHES, apostrophe));
-        forms.extend(forms.iter().flat_map(spellings).collect::<Vec<_>>());
+        let both = |form: &String| ["'", "’"].map(|apostrophe| form.replace(APOSTROPHES, apostrophe));
+        forms.extend(forms.iter().flat_map(both).collect::<Vec<_>>());
     }
-    forms.into_iter().map(|form| key(Kind::Text, &Folded::new(form.as_bytes()).bytes))
+    forms
+}
+
+fn text_keys(term: &str) -> impl Iterator<Item = Vec<u8>> {
+    spellings(term).into_iter().map(|form| key(Kind::Text, &Folded::new(form.as_bytes()).bytes))
 }
 
 impl Index {
     pub fn build(concepts: &[Concept]) -> Self {
         let (mut terms, mut records) = (BTreeMap::new(), vec![b'\n']);
         for concept in concepts {
-            let record = records.len() as u64;
-            let needs_program = if concept.scope == Scope::Unstated { "?" } else { "" };
-            let fields =
-                [&*concept.text, &concept.command, &concept.url, &concept.unless_arguments.join(" "), needs_program];
-            records.extend(fields.join("\t").bytes().chain([b'\n']));
+            let mut write = |capitals| write_record(&mut records, concept, capitals);
+            let (record, for_names) = if concept.follows_case {
+                (write(Capitals::All), write(Capitals::OfSentence))
+            } else {
+                [write(Capitals::None); 2].into()
+            };
             let folded_text = Folded::new(concept.text.as_bytes()).bytes;
             for synonym in &concept.synonyms {
                 // A replacement that holds its own synonym is kept, or `VS Code` would grow a second `VS`.
@@ -78,7 +130,7 @@ impl Index {
                         if memchr::memmem::find(&folded_text, &key[1..]).is_some() {
                             text_keys(&concept.text).for_each(|own| _ = terms.entry(own).or_insert(KEEP));
                         }
-                        terms.insert(key, record);
+                        terms.insert(key, if synonym.starts_with(char::is_uppercase) { for_names } else { record });
                     }
                 }
                 if concept.scope != Scope::Text {
@@ -88,6 +140,7 @@ impl Index {
                     }
                 }
             }
+            terms.extend(concept.files.iter().map(|pattern| (key(Kind::Files, pattern.as_bytes()), record)));
             terms.extend(
                 concept
                     .dropped_lines
@@ -145,23 +198,41 @@ impl<'a> Terms<'a> {
         terms
     }
 
-    /// `None` for a term that is to stay as it is.
-    pub fn record(&self, record: u64) -> Option<Record<'a>> {
-        let rest = self.records.get(usize::try_from(record).ok().filter(|_| record != KEEP)?..)?;
-        let mut fields = std::str::from_utf8(&rest[..memchr::memchr(b'\n', rest)?]).ok()?.split('\t');
-        let mut next = || fields.next();
-        Some(Record {
-            text: next()?,
-            command: next()?,
-            url: next()?,
-            unless_arguments: next()?,
-            needs_program: next()? == "?",
+    /// The bytes from `record` on, or `None` for a term that is to stay as it is.
+    fn from(&self, record: u64) -> Option<&'a [u8]> {
+        self.records.get(usize::try_from(record).ok().filter(|_| record != KEEP)?..)
+    }
+
+    pub fn prose(&self, record: u64) -> Option<Prose<'a>> {
+        let ([capitals, takes_an, only_suggests], rest) = self.from(record)?.split_first_chunk()?;
+        let mut fields = rest.split(|byte| *byte == b'\t');
+        Some(Prose {
+            capitals: [Capitals::None, Capitals::All, Capitals::OfSentence]
+                .into_iter()
+                .find(|it| *it as u8 == *capitals)?,
+            takes_an: *takes_an == b'1',
+            only_suggests: *only_suggests == b'1',
+            text: fields.next()?,
+            folded: fields.next()?,
+            exceptions: fields.next()?,
         })
     }
 
-    /// The replacement in prose alone, for the scanner's inner loop.
-    pub fn text(&self, record: u64) -> Option<&'a [u8]> {
-        let rest = self.records.get(usize::try_from(record).ok().filter(|_| record != KEEP)?..)?;
-        Some(&rest[..rest.iter().position(|byte| *byte == b'\t')?])
+    pub fn record(&self, record: u64) -> Option<Record<'a>> {
+        const PROSE_FIELDS: usize = 3;
+        let rest = self.from(record)?;
+        let mut fields =
+            std::str::from_utf8(&rest[..memchr::memchr(b'\n', rest)?]).ok()?.split('\t').skip(PROSE_FIELDS);
+        let mut next = || fields.next();
+        let list = |field: &'a str| field.split_terminator(SEPARATOR).collect();
+        Some(Record {
+            command: next()?,
+            url: next()?,
+            needs_program: next()? == "1",
+            unless_arguments: list(next()?),
+            options: list(next()?),
+            requirements: list(next()?),
+            files: list(next()?),
+        })
     }
 }

@@ -8,23 +8,41 @@ mod code;
 mod command;
 mod commit;
 mod concept;
+mod documents;
 mod drops;
+mod edit;
+#[cfg(feature = "binary")]
+mod files;
 mod fold;
 mod graph;
 mod index;
+mod layout;
+mod markup;
+mod mentions;
+mod message_files;
+mod passages;
+mod programs;
 mod protected;
+mod requirement;
 mod scan;
 mod splice;
 mod stream;
 mod style;
+mod wording;
 
 use std::sync::OnceLock;
 
-pub use command::Rewrite;
 pub use concept::{Concept, Scope};
 pub use graph::Graph;
 use index::Index;
+pub use splice::Rewrite;
 pub use style::Style;
+#[cfg(feature = "binary")]
+pub use {
+    edit::{Advice, Edit, Preference, edited},
+    files::{Leeway, NewText},
+    markup::is_document,
+};
 
 /// A [`Graph`] compiled for matching.
 pub struct Thesaurus {
@@ -63,11 +81,7 @@ impl Thesaurus {
     /// Replaces terms in prose.
     pub fn replace(&self, text: &[u8]) -> Replaced {
         let mut replaced = Replaced::default();
-        self.replace_into(text, &mut replaced);
+        replaced.count = self.replace_window(text, 0..text.len(), text.len(), Style::Plain, &mut replaced.text).1;
         replaced
-    }
-
-    fn replace_into(&self, text: &[u8], replaced: &mut Replaced) {
-        replaced.count += self.replace_window(text, 0..text.len(), text.len(), Style::Plain, &mut replaced.text).1;
     }
 }

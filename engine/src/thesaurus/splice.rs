@@ -3,7 +3,18 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use super::edit::Edit;
+use crate::command::Command;
 use crate::shell::{Quoting, Resolution, SourceId, Span, Value};
+
+/// A command after replacement.
+#[non_exhaustive]
+pub struct Rewrite<'h> {
+    /// The new command. Judge it again before it runs.
+    pub command: Command<'h>,
+    /// How many terms were replaced or lines dropped.
+    pub count: usize,
+}
 
 /// Edits to the command as typed.
 pub struct Splices<'a> {
@@ -38,15 +49,27 @@ pub fn quoted(text: &str, quoting: Quoting, keeps_spaces: bool) -> String {
     }
 }
 
+/// The blanks between two words that were typed side by side.
+pub fn gap(left: &Value, right: &Value, resolution: &Resolution) -> Option<(usize, Span)> {
+    let ((source, left), (right_source, right)) = (left.word?, right.word?);
+    let between = resolution.sources[source].text.get(left.end..right.start).filter(|_| source == right_source)?;
+    between
+        .replace("\\\n", "")
+        .trim_matches([' ', '\t'])
+        .is_empty()
+        .then_some((source, Span::new(left.end, right.start)))
+}
+
 impl<'a> Splices<'a> {
     pub fn new(resolution: &'a Resolution) -> Self {
         Splices { resolution, edits: Vec::new(), places: BTreeSet::new() }
     }
 
-    /// Puts `text` in place of `range` of `value`, if all of that was typed literally.
-    pub fn in_value(&mut self, value: &Value, range: Range<usize>, text: &str, keeps_spaces: bool) -> bool {
-        let edits = self.through_value(value, range, text, keeps_spaces);
-        self.keep(edits)
+    /// Makes `edit` to `value`, if all that it replaces was typed literally.
+    pub fn in_value(&mut self, value: &Value, edit: &Edit<'_>, keeps_spaces: bool) -> bool {
+        let through = |(range, text)| self.through_value(value, range, std::str::from_utf8(text).ok()?, keeps_spaces);
+        let edits = edit.pieces().map(through).collect::<Option<Vec<_>>>();
+        self.keep(edits.map(|edits| edits.concat()))
     }
 
     /// Makes all of the edits to the shell code of `source`, or none if one cannot be made.
@@ -85,17 +108,22 @@ impl<'a> Splices<'a> {
         }
     }
 
-    /// The edited command and the number of places, or `None` if there are no edits or they conflict.
-    pub fn apply(mut self, command: &str) -> Option<(String, usize)> {
+    /// The edited command, or `None` if nothing changes, the edits conflict or the result is not plain bash.
+    pub fn rewrite<'h>(mut self, original: &Command<'h>) -> Option<Rewrite<'h>> {
+        if self.edits.is_empty() {
+            return None;
+        }
         // A loop or a function reaches the same words more than once.
         self.edits.sort();
         self.edits.dedup();
-        let (mut edited, mut copied) = (String::new(), 0);
+        let (mut text, mut copied) = (String::new(), 0);
         for (span, code) in &self.edits {
-            edited.push_str(command.get(copied..span.start)?);
-            edited.push_str(code);
+            text.extend([original.text.get(copied..span.start)?, code]);
             copied = span.end;
         }
-        (!self.edits.is_empty()).then(|| (edited + &command[copied..], self.places.len()))
+        text.push_str(&original.text[copied..]);
+        let command = Command::new(&text, original.host);
+        let is_sound = command.resolution.exceeded.is_none() && !command.resolution.is_guess;
+        (is_sound && text != original.text).then_some(Rewrite { command, count: self.places.len() })
     }
 }

@@ -6,8 +6,8 @@ use super::code::LOOKAHEAD;
 use super::{Style, Thesaurus};
 
 const WINDOW: usize = 1 << 20;
-/// Enough text before a window to see the URL or the line that it starts in.
-const LOOKBEHIND: usize = 4096;
+/// Enough text before a window to see the URL, the line or the paragraph that it starts in.
+const LOOKBEHIND: usize = 16 << 10;
 
 impl Thesaurus {
     /// Copies `input` to `output` with the same result as [`replace`](Self::replace), and returns the count.

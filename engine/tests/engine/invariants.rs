@@ -106,8 +106,13 @@ pub fn keeps_other_bytes(text: &[u8]) -> bool {
         assert_eq!(replaced.count == 0, replaced.text == text, "{:?}", text.as_bstr());
     }
     let message = PROGRAMS_AND_TRAILERS.replace_commit_message(text, "#").text;
-    let mut lines = text.lines();
-    assert!(message.lines().all(|kept| lines.any(|line| line == kept)), "{:?}", text.as_bstr());
+    let is_line_end = |byte: &u8| b"\r\n".contains(byte);
+    let mut lines = text.split(is_line_end);
+    assert!(
+        message.split(is_line_end).filter(|kept| !kept.is_empty()).all(|kept| lines.any(|line| line == kept)),
+        "{:?}",
+        text.as_bstr()
+    );
     assert_eq!(message.trim_ascii().is_empty(), text.trim_ascii().is_empty(), "{:?}", text.as_bstr());
     whole.count > 0
 }

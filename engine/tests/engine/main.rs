@@ -5,6 +5,7 @@ mod invariants;
 mod letter_case;
 mod limits;
 mod properties;
+mod prose;
 mod redaction;
 mod resolver;
 mod rewriting;

@@ -18,16 +18,16 @@ fn starter(name: &str) -> Thesaurus {
 fn any_replacement_stays_text_under_any_quoting() {
     let commands = [
         "git commit -m TERM",
-        "git commit -m 'a TERM b'",
-        r#"git commit -m "a TERM b""#,
-        r"git commit -m $'a\n TERM b'",
+        "git commit -m 'x TERM b'",
+        r#"git commit -m "x TERM b""#,
+        r"git commit -m $'x\n TERM b'",
         r#"git commit -m "TE"'RM'"#,
-        "git commit -m \"$(cat <<EOF\na TERM b\nEOF\n)\"",
-        "git commit -m \"$(cat <<-'EOF'\n\ta TERM b\n\tEOF\n)\"",
-        r#"git commit -m "`echo 'a TERM b'`""#,
-        r#"bash -c "git commit -m 'a TERM b'""#,
+        "git commit -m \"$(cat <<EOF\nx TERM b\nEOF\n)\"",
+        "git commit -m \"$(cat <<-'EOF'\n\tx TERM b\n\tEOF\n)\"",
+        r#"git commit -m "`echo 'x TERM b'`""#,
+        r#"bash -c "git commit -m 'x TERM b'""#,
         r#"bash -c 'eval "git commit -m TERM"'"#,
-        "bash <<EOF\ngit commit -m \"a TERM b\"\nEOF",
+        "bash <<EOF\ngit commit -m \"x TERM b\"\nEOF",
     ];
     let pieces = [
         "'",
@@ -105,23 +105,8 @@ fn only_messages_and_leading_words_change() {
 }
 
 #[test]
-fn starter_graphs_keep_the_meaning() {
+fn a_dropped_line_leaves_a_command_that_still_runs() {
     let cases = [
-        ("bun", "npm test", "bun run test"),
-        ("bun", "npm run lint --fix; sudo npm run lint -- --fix", "npm run lint --fix; sudo bun run lint -- --fix"),
-        ("bun", "npm ci && npx tsc", "bun install --frozen-lockfile && bunx tsc"),
-        (
-            "bun",
-            "npm install --prefix=web; npm run build -w api; npm audit",
-            "npm install --prefix=web; npm run build -w api; npm audit",
-        ),
-        ("pnpm", "npm i -D x; npm run a -- --watch; npx tsc", "pnpm install -D x; npm run a -- --watch; npx tsc"),
-        (
-            "uv",
-            "python3 -m pip install -r r.txt; pip install --user x",
-            "uv pip install -r r.txt; pip install --user x",
-        ),
-        ("uv", "uv pip install x; pipx run ruff", "uv pip install x; uvx ruff"),
         (
             "attribution",
             "git commit -m Fix -m 'Co-Authored-By: Claude <noreply@anthropic.com>'",

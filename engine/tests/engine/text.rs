@@ -105,7 +105,7 @@ fn thesaurus_json_loads_in_both_shapes() {
 #[test]
 fn replacing_twice_changes_nothing_more() {
     let terms = thesaurus(&[("Claude Code", "synonyms:: Claude")]);
-    assert_eq!(replaced(&terms, "Claude and Claude Code"), "Claude Code and Claude Code");
+    assert_eq!(replaced(&terms, "Claude\n\nClaude Code"), "Claude Code\n\nClaude Code");
 }
 
 #[test]
@@ -176,9 +176,15 @@ fn the_transducer_and_the_automaton_agree() {
 
 #[test]
 fn a_stream_gives_the_same_result_as_the_whole_text() {
-    let terms = thesaurus(&[("R", "synonyms:: a, a b, ß a, é日\ndrop-line:: b *")]);
+    let terms = thesaurus(&[("R", "synonyms:: a, a b, ß a, é日\ndrop-line:: b *"), ("ox", "synonyms:: c, c c")]);
     let mut rng = fastrand::Rng::with_seed(3);
-    for pieces in [&PIECES[..], &PIECES[..12], &["a ", "b "], &["b x\n", "\n", "a\n", "```\n"]] {
+    for pieces in [
+        &PIECES[..],
+        &PIECES[..12],
+        &["a ", "b "],
+        &["b x\n", "\n", "a\n", "```\n"],
+        &["an ", "c ", "c", "ox ", "\n", "\r\n\r\n", "\r\r", "    ", "- ", "To-by: "],
+    ] {
         let text = jumble(&mut rng, pieces, 2_500_000);
         let mut streamed = Vec::new();
         let count = terms.replace_stream(text.as_bytes(), &mut streamed, Style::Plain).unwrap();

@@ -13,7 +13,7 @@ use crate::clients;
 use crate::clients::tools::{Tool, ToolKind};
 use crate::json::Object;
 use crate::policy::leniency::Leniency;
-use crate::policy::review::{Review, review};
+use crate::policy::review::{Review, advice_lines, review};
 use crate::state::saves::capture::{trees_to_checkpoint, worth_saving};
 use crate::sys::machine::Machine;
 use crate::sys::os_text;
@@ -123,6 +123,9 @@ fn show(command: &Command<'_>, review: &Review<'_>, machine: &Machine) -> io::Re
     }
     if let Some(rewrite) = &review.rewrite {
         say!("\nRewritten to:\n{}", escape_block(rewrite.command.text(), "  "));
+    }
+    for line in advice_lines(&review.advice) {
+        say!("\nThe agent is told:\n{}", escape_block(&line, "  "));
     }
     let judged = review.rewrite.as_ref().filter(|_| review.is_on_rewrite).map_or(command, |rewrite| &rewrite.command);
     show_verdict(&review.verdict, judged.text())

@@ -83,6 +83,7 @@ pub fn run(action: &Subcommand) -> io::Result<ExitCode> {
             let (scope, replacement) = scope_and_replacement(concept);
             let dropped = concept.dropped_lines.iter().map(|line| format!("(drops) {line}"));
             let terms = concept.synonyms.iter().cloned().chain(dropped).collect::<Vec<_>>().join(", ");
+            let terms = if concept.only_suggests { format!("(suggested for) {terms}") } else { terms };
             say!("{}", escape_controls(&format!("{replacement}  [{scope}]  <- {terms}  ({})", concept.source)));
         }
         return Ok(exit_code(!trouble.lost_a_graph));
@@ -102,16 +103,9 @@ fn fault(concept: &Concept, machine: &Machine) -> Option<String> {
     if concept.synonyms.is_empty() && concept.dropped_lines.is_empty() {
         return Some(format!("{}: `{}` has no synonyms, so it replaces nothing", concept.source, concept.text));
     }
-    let is_missing =
-        concept.scope != Scope::Text && !machine.has_program(program(concept)) && !program(concept).contains('/');
-    is_missing.then(|| {
-        format!(
-            "{}: commands are rewritten to `{}`, but `{}` is not installed",
-            concept.source,
-            concept.command,
-            program(concept)
-        )
-    })
+    let Concept { source, command, .. } = concept;
+    let missing = graphs::missing_program(concept, machine)?;
+    Some(format!("{source}: commands are rewritten to `{command}`, but `{missing}` is not installed"))
 }
 
 fn clashes(concepts: &[Concept]) -> BTreeSet<String> {

@@ -20,7 +20,7 @@ pub enum Response {
 #[derive(Default)]
 pub struct CallResponse {
     pub objection: Option<Objection>,
-    pub new_command: Option<NewCommand>,
+    pub rewritten: Option<Rewritten>,
     /// For the model.
     pub context: Vec<String>,
     /// It answers for a skill's command, and not for a tool's call.
@@ -32,9 +32,10 @@ pub enum Objection {
     Deny(String),
 }
 
-pub struct NewCommand {
-    pub text: String,
-    /// The tool's whole input, with the new command in it.
+pub struct Rewritten {
+    /// A file tool has none.
+    pub command: Option<String>,
+    /// The tool's whole input, with the new command or text in it.
     pub input: Box<RawValue>,
 }
 
@@ -63,7 +64,7 @@ impl CallResponse {
     }
 
     pub fn new_input(&self) -> Option<&RawValue> {
-        self.new_command.as_ref().map(|command| &*command.input)
+        self.rewritten.as_ref().map(|rewritten| &*rewritten.input)
     }
 }
 

@@ -28,9 +28,7 @@ impl<'a> CommitJudge<'a> {
     pub fn new(repository: &'a Repository, extra_graphs: &[String]) -> Self {
         let root = os_text::to_path(&repository.root).into_owned();
         let mut policy = Policy::load(&root, extra_graphs);
-        // Nothing is rewritten here, so a project's graphs need no trust, which a fresh clone never has.
-        let names: Vec<_> = policy.layers.iter().flat_map(Layer::graphs).chain(policy.extra_graphs.clone()).collect();
-        let (thesaurus, trouble) = graphs::thesaurus(&names);
+        let (thesaurus, trouble) = graphs::thesaurus(&policy.graphs_to_check_by());
         policy.problems.extend(trouble.problems);
         // Broken rules are to be reported even if there is no commit to judge.
         policy.guard();

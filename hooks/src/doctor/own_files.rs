@@ -9,7 +9,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::check::{Check, problem};
 use crate::clients;
-use crate::policy::graphs::{GraphName, Trouble};
+use crate::policy::graphs::{GraphName, Trouble, missing_program};
 use crate::policy::{JudgeMode, Policy};
 use crate::state::log::{self, Decision};
 use crate::state::saves::store::Store;
@@ -73,7 +73,15 @@ fn graph(name: &GraphName) -> Vec<Check> {
         .iter()
         .map(|cause| problem(cause, "correct that file, or the graph's name in config.toml"))
         .collect();
-    if usable > 0 {
+    let machine = Machine::at(None);
+    let missing: BTreeSet<_> = graph.concepts().iter().filter_map(|it| missing_program(it, &machine)).collect();
+    if !missing.is_empty() {
+        let programs = missing.iter().map(|program| format!("`{program}`")).collect::<Vec<_>>().join(" and ");
+        checks.push(problem(
+            format!("the graph {name} rewrites commands to {programs}, which PATH does not have"),
+            "install it, or remove the graph",
+        ));
+    } else if usable > 0 {
         checks.push(Check::Fine(format!("graph {name}: {}", counted(usable, "concept"))));
     } else if !trouble.lost_a_graph {
         checks.push(problem(

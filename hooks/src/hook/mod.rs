@@ -3,6 +3,7 @@
 mod after_call;
 pub mod context;
 mod decode;
+mod documents;
 pub mod emit;
 mod failure;
 mod gates;

@@ -1,14 +1,16 @@
 //! A tool call that is about to run.
 
+use checkrein_engine::binary::graphs::Advice;
 use checkrein_engine::binary::saves::Foresight;
 use checkrein_engine::binary::text::RedactedCommand;
 use checkrein_engine::{Action, Command, Host, Level, ToolCall, Verdict};
 
 use super::context::Context;
+use super::documents::{self, NewCall};
 use super::{gates, patches, save};
 use crate::clients::client::Client;
 use crate::clients::event::{Equivalent, ToolRequest};
-use crate::clients::response::{CallResponse, NewCommand, Objection};
+use crate::clients::response::{CallResponse, Objection, Rewritten};
 use crate::clients::tools::ToolKind;
 use crate::policy::Policy;
 use crate::policy::graphs::GraphName;
@@ -28,6 +30,9 @@ struct Judgement<'h> {
     /// The verdict as the agent is told it.
     message: String,
     rewrite: Option<String>,
+    /// A file tool's call, with the user's terms in its text.
+    new_call: Option<NewCall>,
+    advice: Advice,
     /// The verdict is on the rewritten command.
     is_on_rewrite: bool,
     /// A shell call's command as typed.
@@ -53,7 +58,8 @@ pub fn handle(context: &mut Context, call: &ToolCall, kind: ToolKind, request: &
     policy.leniency = policy.saves().then(|| Leniency::new(&context.origin.session));
 
     // Guard, replace, and guard the result.
-    let mut judgement = judge(call, may_rewrite, context, &machine, &mut policy).with_grant(call, kind, &machine);
+    let mut judgement =
+        judge(call, request, may_rewrite, context, &machine, &mut policy).with_grant(call, kind, &machine);
 
     // Save. What passes only because of the copy is judged again if there is none.
     let mut saved = save::Saved::default();
@@ -61,7 +67,8 @@ pub fn handle(context: &mut Context, call: &ToolCall, kind: ToolKind, request: &
         let cause = || save::cause(call, policy.records_arguments());
         saved = save::before(cause, || judgement.foresight(call, &machine), &leniency.relied_on, &machine, context);
         if saved.lacks_work && !leniency.relied_on.is_empty() && !judgement.is_granted {
-            judgement = judge(call, may_rewrite, context, &machine, &mut policy).with_grant(call, kind, &machine);
+            judgement =
+                judge(call, request, may_rewrite, context, &machine, &mut policy).with_grant(call, kind, &machine);
         }
     }
 
@@ -70,13 +77,19 @@ pub fn handle(context: &mut Context, call: &ToolCall, kind: ToolKind, request: &
         CallResponse { is_for_skill: request.is_from_skill, ..respond(&judgement, &saved, request, client) };
     let decision = logged_decision(&response, &judgement);
     // A grant is for the command as the person saw it, and not for a rewrite that a rule denies.
-    let rewrite = judgement.rewrite.as_deref().filter(|_| decision != Decision::Deny && level != Some(Level::Deny));
-    if may_rewrite && decision != Decision::Deny {
-        response.new_command = new_command(call, rewrite, request, context, &machine);
+    let takes_terms = decision != Decision::Deny && level != Some(Level::Deny);
+    let rewrite = judgement.rewrite.as_deref().filter(|_| takes_terms);
+    if let Some(new) = judgement.new_call.take().filter(|_| takes_terms) {
+        response.rewritten = Some(Rewritten { command: None, input: new.input });
+    } else if may_rewrite && decision != Decision::Deny {
+        response.rewritten = new_command(call, rewrite, request, context, &machine);
     }
     if let Some(rewrite) = rewrite {
         let notice = "checkrein applied the user's preferred terms, so the command runs as";
         response.context.push(format!("{notice}: {}", excerpt(rewrite)));
+    }
+    if takes_terms {
+        response.context.extend(review::advice_lines(&judgement.advice));
     }
     if !client.can.add_context || request.is_from_skill {
         context.notices.relay(std::mem::take(&mut response.context));
@@ -108,6 +121,7 @@ pub fn handle(context: &mut Context, call: &ToolCall, kind: ToolKind, request: &
 
 fn judge<'h>(
     call: &ToolCall,
+    request: &ToolRequest,
     may_rewrite: bool,
     context: &mut Context,
     machine: &'h Machine,
@@ -115,11 +129,22 @@ fn judge<'h>(
 ) -> Judgement<'h> {
     let Action::Shell { command, .. } = &call.action else {
         let mut verdict = policy.judge_call(call, machine);
+        let (new_call, advice) = match verdict.level() {
+            Some(Level::Deny) => Default::default(),
+            _ => documents::rewrite(call, request, may_rewrite, context.client, machine, policy),
+        };
+        let on_new = new_call.as_ref().map(|new| policy.judge_call(&new.call, machine));
+        let mut lines = Vec::new();
+        if let Some(stricter) = on_new.filter(|second| second.level() > verdict.level()) {
+            verdict = stricter;
+            lines.push("The user's thesaurus changes this text, and this is about the result:".to_owned());
+        }
         gates::hold(&mut verdict, call, context, machine, policy);
-        return Judgement { message: review::message(&verdict), verdict, ..Judgement::default() };
+        lines.push(review::message(&verdict));
+        return Judgement { message: lines.join("\n"), verdict, new_call, advice, ..Judgement::default() };
     };
     let command = Command::new(command, machine).with_input(&call.input);
-    let Review { mut verdict, rewrite, mut is_on_rewrite } = review::review(&command, policy, may_rewrite);
+    let Review { mut verdict, rewrite, advice, mut is_on_rewrite } = review::review(&command, policy, may_rewrite);
     let rewrite = rewrite.map(|rewrite| rewrite.command.text().to_owned());
     let mut patches = Vec::new();
     gates::hold(&mut verdict, call, context, machine, policy);
@@ -131,7 +156,16 @@ fn judge<'h>(
         }
     }
     let message = message(&verdict, rewrite.as_deref().filter(|_| is_on_rewrite));
-    Judgement { verdict, message, rewrite, is_on_rewrite, command: Some(command), patches, ..Judgement::default() }
+    Judgement {
+        verdict,
+        message,
+        rewrite,
+        advice,
+        is_on_rewrite,
+        command: Some(command),
+        patches,
+        ..Judgement::default()
+    }
 }
 
 /// `rewrite` is the command that the verdict is on, if that is not the agent's.
@@ -168,6 +202,7 @@ impl Judgement<'_> {
     }
 
     fn foresight(&self, call: &ToolCall, machine: &Machine) -> Foresight {
+        let call = self.new_call.as_ref().map_or(call, |new| &new.call);
         let mut foresight =
             self.command.as_ref().map_or_else(|| Foresight::of_call(call, machine), Foresight::of_command);
         if let Some(rewrite) = &self.rewrite {
@@ -223,7 +258,7 @@ fn logged_decision(response: &CallResponse, judgement: &Judgement) -> Decision {
         Some(Objection::Ask(_)) => Decision::Ask,
         None if judgement.is_granted => Decision::Allowed,
         None if judgement.verdict.level().is_some() => Decision::Warn,
-        None if judgement.rewrite.is_some() => Decision::Rewrite,
+        None if judgement.rewrite.is_some() || judgement.new_call.is_some() => Decision::Rewrite,
         None => Decision::Pass,
     }
 }
@@ -235,7 +270,7 @@ fn new_command(
     request: &ToolRequest,
     context: &Context,
     machine: &Machine,
-) -> Option<NewCommand> {
+) -> Option<Rewritten> {
     let Action::Shell { command, .. } = &call.action else { return None };
     let command = rewrite.unwrap_or(command);
     let text = match context.client.protocol.exported_session_variable {
@@ -244,7 +279,7 @@ fn new_command(
         }
         _ => rewrite?.to_owned(),
     };
-    Some(NewCommand { input: request.input.with("command", &text).ok()?, text })
+    Some(Rewritten { input: request.input.with("command", &text).ok()?, command: Some(text) })
 }
 
 fn runs_loop(command: &str, machine: &Machine) -> bool {

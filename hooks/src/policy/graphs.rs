@@ -3,8 +3,9 @@
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use checkrein_engine::binary::graphs::{Concept, Scope};
 use checkrein_engine::binary::text::unknown;
-use checkrein_engine::{Graph, Thesaurus};
+use checkrein_engine::{Graph, Host, Thesaurus};
 
 use super::listing::list;
 use super::problem::located;
@@ -85,11 +86,14 @@ impl GraphName {
         for SourceFile { path, .. } in files {
             let is_markdown =
                 path.extension().is_some_and(|found| MARKDOWN.iter().any(|known| found.eq_ignore_ascii_case(known)));
+            let known = graph.concepts().len();
             let added = files::read_text(path, LARGEST_FILE).map_err(|error| error.to_string()).and_then(|text| {
                 let name = path.to_string_lossy();
                 if is_markdown { graph.add_markdown(&name, &text) } else { graph.add_json(&name, &text) }
                     .map_err(|problem| located(path, &problem))
             });
+            let concepts = graph.concepts()[known..].iter();
+            trouble.problems.extend(concepts.flat_map(|concept| &concept.mistakes).map(|it| located(path, it)));
             if let Err(problem) = added {
                 trouble.lost_a_graph |= matches!(self, GraphName::Path(whole) if whole == path);
                 trouble.problems.push(problem);
@@ -179,4 +183,10 @@ pub fn search<T>(names: &[GraphName], search: impl Fn(&Thesaurus) -> Option<T>) 
     }
     let entry = cache.rebuild(|| listing.compile());
     (search(&open(&entry)), entry.notes())
+}
+
+/// The program that `concept` turns commands into, if that is not installed.
+pub fn missing_program<'c>(concept: &'c Concept, host: &dyn Host) -> Option<&'c str> {
+    let rewrites = matches!(concept.scope, Scope::Command | Scope::Both) && !concept.only_suggests;
+    concept.command.split(' ').next().filter(|program| rewrites && !program.contains('/') && !host.has_program(program))
 }

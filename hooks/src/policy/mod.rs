@@ -169,6 +169,11 @@ impl Policy {
         trusted.flat_map(Layer::graphs).chain(self.extra_graphs.iter().cloned()).collect()
     }
 
+    /// A check rewrites nothing, so for it a project's graphs need no trust, which a fresh clone never has.
+    pub fn graphs_to_check_by(&self) -> Vec<GraphName> {
+        self.layers.iter().flat_map(Layer::graphs).chain(self.extra_graphs.iter().cloned()).collect()
+    }
+
     pub fn judge(&mut self, command: &Command<'_>) -> Verdict {
         self.judge_elsewhere(command).unwrap_or_else(|| self.judge_by(command.host(), |guard| guard.judge(command)))
     }

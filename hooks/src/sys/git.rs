@@ -164,8 +164,13 @@ pub fn version() -> Result<(u32, u32), Error> {
 
 /// The first line that git prints for a command that the user asked for, in the current folder.
 pub fn line(arguments: &[&str]) -> Option<String> {
+    lines(arguments).into_iter().next()
+}
+
+/// The same for all of its lines. There are none if it fails.
+pub fn lines(arguments: &[&str]) -> Vec<String> {
     let output = process::run(Command::new("git").args(arguments), Streams::default(), Instant::now() + TIME_LIMIT);
-    String::from_utf8_lossy(&output.ok()?).lines().next().map(str::to_owned)
+    String::from_utf8_lossy(&output.unwrap_or_default()).lines().map(str::to_owned).collect()
 }
 
 #[cfg(test)]

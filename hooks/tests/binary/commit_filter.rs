@@ -99,3 +99,61 @@ fn bytes_that_are_not_utf8_are_kept() {
     sandbox.run(&["replace", "--mode", "commit-msg", "--in-place", &file]);
     assert_eq!(std::fs::read(file).unwrap(), b"caf\xe9 Acme\r\n\xff");
 }
+
+fn installed() -> Sandbox {
+    let sandbox = with_graphs();
+    sandbox.run(&["install", "git"]);
+    sandbox
+}
+
+#[test]
+fn without_an_editor_no_line_is_a_comment() {
+    assert_eq!(committed(&installed(), "#12 Ask Claude\n\n# Why Claude"), "#12 Ask Acme\n\n# Why Acme");
+    let piped = with_graphs().pipe(&["replace", "--mode", "commit-msg"], b"#12 Claude\n# Claude\n");
+    assert_eq!(piped.stdout, "#12 Acme\n# Claude\n");
+}
+
+#[test]
+fn what_git_keeps_of_an_edited_message_is_filtered() {
+    for settings in [
+        "core.commentString=% core.commentChar=@",
+        "core.commentChar=@ core.commentString=%",
+        "commit.cleanup=whitespace",
+    ] {
+        let sandbox = installed();
+        let options: String = settings.split(' ').map(|setting| format!(" -c {setting}")).collect();
+        let commit = format!(
+            "GIT_EDITOR=true git{options} commit -q --allow-empty --no-status -e -m x -m '% Claude' -m '@ Claude' -m '# Claude'"
+        );
+        let kept = sandbox.shell(&format!("{commit}; git log -1 --format=%B"));
+        let file = sandbox.read("repo/.git/COMMIT_EDITMSG");
+        assert!(
+            !kept.contains("Claude") && kept.matches("Acme").count() == file.matches("Acme").count(),
+            "{settings}: {file}"
+        );
+    }
+}
+
+#[test]
+fn git_still_aborts_on_a_template_that_was_not_edited() {
+    for options in ["-c commit.template=~/form commit", "commit -t ../../form", "commit -s --template=../../form"] {
+        let sandbox = installed();
+        sandbox.write("form", "Ask Claude\n\n# Say why\n");
+        let commit = |editor: &str| format!("cd src; GIT_EDITOR='{editor}' git {options} -q --allow-empty");
+        assert_has(&sandbox.try_shell(&commit("true")).stderr, "you did not edit the message");
+        sandbox.shell(&commit("sed -i.old s/Ask/Tell/"));
+        assert_eq!(sandbox.shell("git log -1 --format=%s"), "Tell Acme\n");
+    }
+}
+
+#[test]
+fn a_carriage_return_alone_ends_a_line() {
+    let message = b"Ask Claude\r# Claude\r\rCo-Authored-By: Claude <noreply@anthropic.com>\r";
+    assert_eq!(with_graphs().pipe(&["replace", "--mode", "commit-msg"], message).stdout, "Ask Acme\r# Claude\r");
+}
+
+#[test]
+fn a_message_is_never_left_with_only_a_sign_off() {
+    let message = "Generated with Claude Code\n\nSigned-off-by: Dev <dev@example.com>";
+    assert_eq!(committed(&installed(), message), message);
+}

@@ -124,6 +124,8 @@ fn an_installation_with_the_guard_alone_gains_the_other_events_and_keeps_what_th
             "UserPromptSubmit": [{ "hooks": hooks(10) }],
         })
     );
+    assert_has(&sandbox.run(&["doctor"]).stdout, "rewrites commands to `bun` and `bunx`, which PATH does not have");
+    ["bin/bun", "bin/bunx"].iter().for_each(|program| sandbox.write_program(program, ""));
     assert_eq!(sandbox.run(&["doctor"]).code, 0);
     sandbox.run(&["uninstall", "claude"]);
     assert_eq!(sandbox.read(SETTINGS), "{}");

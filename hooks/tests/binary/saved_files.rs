@@ -54,7 +54,7 @@ fn a_concepts_keys_are_found_in_lists_and_pasted_text() {
     ];
     for line in lines {
         let concept = sandbox.write("New.md", line);
-        assert_eq!(sandbox.run(&["replace", "--kg", &concept, "an old name"]).stdout, "an New", "{line}");
+        assert_eq!(sandbox.run(&["replace", "--kg", &concept, "an old name"]).stdout, "a New", "{line}");
     }
     let concept = sandbox.write("New.md", "<!-- synonyms:: old -->\nWrite `synonyms:: a, old, b`.");
     assert_eq!(sandbox.run(&["replace", "--kg", &concept, "old"]).stdout, "old");

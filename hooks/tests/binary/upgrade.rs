@@ -250,6 +250,7 @@ fn install_upgrades_and_keeps_what_the_user_added() {
 #[test]
 fn doctor_tries_the_old_hooks_and_install_settles_what_it_finds() {
     for_each_release(|sandbox| {
+        ["bin/bun", "bin/bunx"].iter().for_each(|program| sandbox.write_program(program, ""));
         assert_has(&sandbox.run(&["doctor"]).stdout, "denied a trial command");
         everywhere(sandbox, "install");
         let report = sandbox.run(&["doctor"]).stdout;

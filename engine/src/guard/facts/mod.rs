@@ -19,7 +19,7 @@ use crate::rules::format::Effect;
 use branch::{branch_changes, branches};
 pub use commit::CommitFile;
 pub use message::Message;
-pub use revision::{Extent, Revision, exists};
+pub use revision::{Extent, Revision, exists, text_before};
 
 /// `None` is an answer too: not known.
 type Answers<Question, T> = RefCell<BTreeMap<Question, Option<Rc<T>>>>;

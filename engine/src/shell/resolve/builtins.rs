@@ -165,7 +165,13 @@ impl Resolver<'_> {
         };
         let name = format!("source {}", words.first().map_or("", |path| &path.text));
         let mut worlds = self.once(name, run)?.unwrap_or_else(|| vec![world.clone()]);
+        let virtualenv = words.first().and_then(|path| path.text.strip_suffix("bin/activate"));
         for world in &mut worlds {
+            if let Some(folder) = virtualenv.map(|folder| paths::absolute(&world.shell.folder, folder)) {
+                let exported = |text: &str| Some(Variable { items: vec![text.into()], exported: true });
+                self.edit(world).put("VIRTUAL_ENV_PROMPT", exported(paths::file_name(&folder)));
+                self.edit(world).put("VIRTUAL_ENV", exported(&folder));
+            }
             world.status = Status::Either;
             if world.flow == Flow::Returned {
                 world.flow = Flow::Running;

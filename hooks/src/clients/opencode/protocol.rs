@@ -46,7 +46,10 @@ fn decode<'a>(fields: &Object<'a>) -> Option<Event<'a>> {
     };
     let payload = match kind {
         EventKind::ToolCall | EventKind::SkillCommand => {
-            Payload::ToolCall(ToolRequest::new(about.text("tool"), fields.get("output").get("args").object()))
+            let mut request = ToolRequest::new(about.text("tool"), fields.get("output").get("args").object());
+            // The plugin of 0.1.0 takes only a new command.
+            request.accepts_rewrite = request.input.has("command") || fields.get("takes_args").is_true();
+            Payload::ToolCall(request)
         }
         EventKind::TurnEnd => Payload::TurnEnd(TurnEnd {
             final_text: fields.get("last_assistant_message").as_text(),
@@ -91,6 +94,10 @@ fn encode_call(response: &CallResponse) -> Reply {
     if let Some(reason) = response.reason() {
         return common::denial(reason);
     }
-    let command = response.new_command.as_ref().map(|command| &command.text);
-    Reply::default().with("command", command).with("additionalContext", response.context.join("\n"))
+    let command = response.rewritten.as_ref().and_then(|rewritten| rewritten.command.as_ref());
+    let arguments = response.new_input().filter(|_| command.is_none());
+    Reply::default()
+        .with("command", command)
+        .with("args", arguments)
+        .with("additionalContext", response.context.join("\n"))
 }

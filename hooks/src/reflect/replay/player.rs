@@ -164,7 +164,7 @@ fn hits<'h>(
     policy: &mut Policy,
     candidates: &Candidates,
 ) -> Vec<RuleHit> {
-    let Review { mut verdict, rewrite, is_on_rewrite } = review::review(command, policy, true);
+    let Review { mut verdict, rewrite, is_on_rewrite, .. } = review::review(command, policy, true);
     let call = ToolCall::new("", Action::Shell { command: command.text().to_owned(), folder: None });
     hold(&mut verdict, &call, past, host, policy);
     let judged = rewrite.as_ref().filter(|_| is_on_rewrite).map_or(command, |rewrite| &rewrite.command);

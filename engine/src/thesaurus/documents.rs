@@ -1,0 +1,114 @@
+//! Terms in what an agent adds to the documents that a concept names with `files::`.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+use std::time::Duration;
+
+use similar::{DiffTag, TextDiff};
+
+use super::drops::Drops;
+use super::edit::Edit;
+use super::index::{KEEP, Kind};
+use super::markup::{Links, Markup};
+use super::scan::Scanner;
+use crate::guard::{Places, Target};
+use crate::host::Host;
+use crate::rules::format::Effect;
+
+/// A file of prose that some concept's patterns cover.
+pub struct Document<'a> {
+    scanner: Scanner<'a>,
+    markup: Markup,
+    /// Each pattern of every concept, and whether it fits this file.
+    patterns: BTreeMap<String, bool>,
+}
+
+impl<'a> Scanner<'a> {
+    pub fn document(&self, path: &str, host: &dyn Host) -> Option<Document<'a>> {
+        let markup = Markup::of(path)?;
+        let (places, target) = (Places::new(host), Target::plain(Effect::Write, path.to_owned()));
+        let fitted = |(pattern, _): (Vec<u8>, u64)| {
+            let pattern = String::from_utf8_lossy(&pattern).into_owned();
+            let fits = places.covers(pattern.trim_start_matches('!'), &target);
+            (pattern, fits)
+        };
+        let patterns: BTreeMap<_, _> = self.terms.all(Kind::Files).into_iter().map(fitted).collect();
+        let mut document = Document { scanner: self.for_markup(Some(markup)), markup, patterns };
+        document.scanner.drops = Drops::of(&self.terms, |record| document.is_named_by(record));
+        document.patterns.values().any(|fits| *fits).then_some(document)
+    }
+
+    pub fn for_markup(&self, markup: Option<Markup>) -> Self {
+        Scanner { skips_indented: markup == Some(Markup::Plain), ..self.clone() }
+    }
+}
+
+impl<'a> Document<'a> {
+    /// As in `.gitignore`, the last pattern that fits decides, and `!` turns it round.
+    fn is_named_by(&self, record: u64) -> bool {
+        let files = self.scanner.terms.record(record).map(|concept| concept.files).unwrap_or_default();
+        files.iter().rfind(|it| self.patterns.get(**it) == Some(&true)).is_some_and(|last| !last.starts_with('!'))
+    }
+
+    /// The edits to `inserted`, which takes the place of `replaced` in the text `before`.
+    pub fn edits_to_insertion(&self, before: &str, replaced: Range<usize>, inserted: &str) -> Vec<Edit<'a>> {
+        let after = [&before[..replaced.start], inserted, &before[replaced.end..]].concat();
+        let insertion = replaced.start..replaced.start + inserted.len();
+        let mut edits = self.scanner.edits(after.as_bytes());
+        edits
+            .retain(|edit| contains(&insertion, &edit.range) && (edit.record == KEEP || self.is_named_by(edit.record)));
+        self.markup.keep_in_prose(&mut edits, &after, Links::Whole);
+        if edits.is_empty() {
+            return edits;
+        }
+        let old_lines: BTreeSet<&str> = before.lines().map(str::trim).collect();
+        let is_on_old_line = |edit: &Edit<'_>| {
+            let start = after[..edit.range.start].rfind('\n').map_or(0, |end| end + 1);
+            let end = after[edit.range.end - 1..].find('\n').map_or(after.len(), |end| edit.range.end - 1 + end);
+            after[start..end].lines().map(str::trim).any(|line| !line.is_empty() && old_lines.contains(line))
+        };
+        edits.retain(|edit| !is_on_old_line(edit));
+        let from_insertion = |range: &Range<usize>| range.start - insertion.start..range.end - insertion.start;
+        for edit in &mut edits {
+            // An article that is already in the file cannot change with this call.
+            edit.only_suggests |= edit.article.take_if(|(article, _)| article.start < insertion.start).is_some();
+            edit.range = from_insertion(&edit.range);
+            edit.article = edit.article.take().map(|(range, article)| (from_insertion(&range), article));
+        }
+        let old = &before[replaced];
+        if edits.iter().any(|edit| old.contains(&inserted[edit.range.clone()])) {
+            let kept = kept_ranges(old, inserted);
+            edits.retain(|edit| !kept.iter().any(|range| contains(range, &edit.range)));
+        }
+        edits
+    }
+}
+
+fn contains(outer: &Range<usize>, inner: &Range<usize>) -> bool {
+    outer.start <= inner.start && inner.end <= outer.end
+}
+
+/// The parts of `new` that are words of `old` in their old order.
+fn kept_ranges(old: &str, new: &str) -> Vec<Range<usize>> {
+    const TIME_LIMIT: Duration = Duration::from_millis(200);
+    let words = |text| -> Vec<&str> {
+        let mut rest: &str = text;
+        std::iter::from_fn(|| {
+            let first = rest.chars().next()?;
+            let length = rest.find(|it: char| it.is_alphanumeric() != first.is_alphanumeric()).unwrap_or(rest.len());
+            let (word, after) = rest.split_at(length);
+            rest = after;
+            Some(word)
+        })
+        .collect()
+    };
+    let (old, new) = (words(old), words(new));
+    let ends = new.iter().scan(0, |end, word| {
+        *end += word.len();
+        Some(*end)
+    });
+    let offsets: Vec<usize> = [0].into_iter().chain(ends).collect();
+    let diff = TextDiff::configure().timeout(TIME_LIMIT).diff_slices(&old, &new);
+    let equal = diff.ops().iter().filter(|step| step.tag() == DiffTag::Equal).map(|step| step.new_range());
+    equal.map(|words| offsets[words.start]..offsets[words.end]).collect()
+}

@@ -1,0 +1,115 @@
+//! A commit message file as git will read it: which lines are comments, and whether it is still the template.
+
+use std::path::PathBuf;
+use std::{env, fs};
+
+use checkrein_engine::Thesaurus;
+
+use crate::sys::git;
+
+/// The first git to read `core.commentString`.
+const COMMENT_STRINGS_SINCE: (u32, u32) = (2, 45);
+
+/// The new message, and the number of replacements.
+pub fn filtered(thesaurus: &Thesaurus, message: &[u8]) -> (Vec<u8>, usize) {
+    let settings = Settings::read();
+    let comment = settings.comment_prefix(message);
+    let replaced = thesaurus.replace_commit_message(message, if settings.strips_comments() { &comment } else { "" });
+    // Git aborts on a template that was not edited, and would take a filtered one for an edit.
+    let is_template =
+        || settings.template().is_some_and(|template| words(&template, &comment) == words(message, &comment));
+    if replaced.count > 0 && is_template() { (message.to_vec(), 0) } else { (replaced.text, replaced.count) }
+}
+
+struct Settings {
+    /// Keys in lower case with their values, in the order in which git reads them.
+    config: Vec<(String, String)>,
+    /// Those of the `git commit` that runs this hook.
+    arguments: Vec<String>,
+}
+
+impl Settings {
+    fn read() -> Self {
+        let lines =
+            git::lines(&["config", "--get-regexp", r"^(core\.comment(char|string)|commit\.(cleanup|template))$"]);
+        let entries = lines.iter().filter_map(|line| line.split_once(' '));
+        let config = entries.map(|(key, value)| (key.to_owned(), value.to_owned())).collect();
+        Settings { config, arguments: commit_arguments().unwrap_or_default() }
+    }
+
+    fn last(&self, is_wanted: impl Fn(&str) -> bool) -> Option<&str> {
+        self.config.iter().rfind(|(key, _)| is_wanted(key)).map(|(_, value)| &**value)
+    }
+
+    fn option(&self, long: &str, short: Option<char>) -> Option<&str> {
+        let value = |(index, word): (usize, &'_ String)| {
+            let flags = word.strip_prefix('-').filter(|flags| !flags.starts_with('-'));
+            let after_short = flags.zip(short).and_then(|(flags, short)| {
+                flags.trim_start_matches(['a', 'e', 'n', 'q', 's', 'v']).strip_prefix(short)
+            });
+            let attached = word.strip_prefix(long).or(after_short)?.len();
+            match &self.arguments[index][word.len() - attached..] {
+                "" => self.arguments.get(index + 1).map(String::as_str),
+                value => Some(value.trim_start_matches('=')),
+            }
+        };
+        self.arguments.iter().enumerate().rev().find_map(value)
+    }
+
+    fn comment_prefix(&self, message: &[u8]) -> String {
+        let reads_strings = || git::version().is_ok_and(|version| version >= COMMENT_STRINGS_SINCE);
+        match self.last(|key| key == "core.commentchar" || (key == "core.commentstring" && reads_strings())) {
+            // Git picked a character that starts no line of the message, and its own notes have it alone on a line.
+            Some(auto) if auto.eq_ignore_ascii_case("auto") => {
+                let alone = message
+                    .rsplit(|byte| matches!(byte, b'\n' | b'\r'))
+                    .find(|line| matches!(line, [mark] if b"#;@!$%^&|:".contains(mark)));
+                alone.map_or(String::new(), |mark| String::from_utf8_lossy(mark).into_owned())
+            }
+            other => other.unwrap_or("#").to_owned(),
+        }
+    }
+
+    /// By default it does so only after an editor, and it tells a hook when there was none.
+    fn strips_comments(&self) -> bool {
+        match self.option("--cleanup", None).or(self.last(|key| key == "commit.cleanup")) {
+            Some("strip") => true,
+            Some("whitespace" | "verbatim" | "scissors") => false,
+            _ => env::var_os("GIT_EDITOR").is_none_or(|editor| editor != ":"),
+        }
+    }
+
+    fn template(&self) -> Option<Vec<u8>> {
+        // A hook runs at the top of the working tree, and the option's path starts where git was called.
+        let prefix = PathBuf::from(env::var_os("GIT_PREFIX").unwrap_or_default());
+        let named = self.option("--template", Some('t')).map(|path| prefix.join(path));
+        let configured = || {
+            self.last(|key| key == "commit.template")?;
+            git::line(&["config", "--path", "commit.template"]).map(PathBuf::from)
+        };
+        fs::read(named.or_else(configured)?).ok()
+    }
+}
+
+/// The lines that git compares with the template.
+fn words<'t>(message: &'t [u8], comment: &str) -> Vec<&'t [u8]> {
+    let lines = message.split(|byte| *byte == b'\n').map(<[u8]>::trim_ascii_end);
+    let is_comment = |line: &[u8]| !comment.is_empty() && line.starts_with(comment.as_bytes());
+    let above_diff = lines.take_while(|line| !line.ends_with(b" >8 ------------------------"));
+    above_diff.filter(|line| !line.is_empty() && !is_comment(line) && !line.starts_with(b"Signed-off-by: ")).collect()
+}
+
+/// Git does not pass its options on to a hook. Linux shows them among this process's ancestors.
+fn commit_arguments() -> Option<Vec<String>> {
+    const DEEPEST: usize = 8;
+    let parent = |process: &u32| {
+        let status = fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+        status.lines().find_map(|line| line.strip_prefix("PPid:"))?.trim().parse().ok()
+    };
+    std::iter::successors(Some(std::os::unix::process::parent_id()), parent).take(DEEPEST).find_map(|process| {
+        let line = fs::read(format!("/proc/{process}/cmdline")).ok()?;
+        let words: Vec<String> = String::from_utf8_lossy(&line).split('\0').map(str::to_owned).collect();
+        let is_commit = words[0].rsplit('/').next() == Some("git") && words.iter().any(|word| word == "commit");
+        is_commit.then_some(words)
+    })
+}
