@@ -5,6 +5,7 @@
     whole_process.py peers      the same calls through cc-safety-net and block-no-verify, from npm
     whole_process.py stop       the Stop hook beside `cat`, with transcripts from 10 kB to 500 MB
     whole_process.py replace    `replace` on 100 MB of prose, beside bare aho_corasick
+    whole_process.py check      `replace --check` on the source of this project's dependencies, beside `typos`
 
 Everything runs with a scratch HOME, and the peers run in a namespace with no network.
 """
@@ -35,6 +36,8 @@ FILE_CALLS = {
     "read": ("Read", {"file_path": "src/app.ts"}),
 }
 PEERS = {"cc-safety-net@2.4.5": ["hook", "--claude-code"], "block-no-verify@1.3.0": []}
+TYPOS = "typos==1.53.0"
+REAL_TERMS = {"whitelist": "allowlist", "master": "main", "sanity check": "quick check", "dummy": "placeholder"}
 LETTERS = "eeeeeettttaaaaoooiiinnnssshhrrddllcumwfgypbvk"
 
 
@@ -247,8 +250,25 @@ def replace(root: Path) -> None:
         print(f"{count:<8} {figures}   {ours.megabytes(root / '200'):5.1f} MB")
 
 
+def check(root: Path) -> None:
+    subprocess.run([sys.executable, "-m", "pip", "install", "-q", "--target", root / "peer", TYPOS], check=True)
+    tree = root / "tree"
+    subprocess.run(["cargo", "vendor", "-q", "--locked", "--respect-source-config", tree], cwd=CHECKOUT, check=True)
+    sizes = [file.stat().st_size for file in tree.rglob("*") if file.is_file()]
+    print(f"{len(sizes)} files, {sum(sizes) / 1e6:.0f} MB\nterms     reported   checkrein   typos    ratio")
+    typos = Program([str(root / "peer/bin/typos"), "--isolated", "--hidden", "--format", "brief", str(tree)], root)
+    # Made-up terms short enough to be real words would flood the report.
+    words = [word for word in vocabulary(150_000) if len(word) > 6]
+    for count in (10, 1000, 100_000):
+        graph = write_thesaurus(root / "terms.json", terms(words, count - len(REAL_TERMS)) | REAL_TERMS)
+        ours = Program([BINARY, "replace", "--kg", graph, "--check", str(tree)], root)
+        seconds, theirs = medians([ours, typos], Path(os.devnull), 3)
+        reported = len(ours.run(Path(os.devnull)).stdout.splitlines())
+        print(f"{count:<9} {reported:8}   {seconds:7.2f} s   {theirs:4.2f} s   {seconds / theirs:.2f}x")
+
+
 def main() -> None:
-    modes = {mode.__name__: mode for mode in (hook, peers, stop, replace)}
+    modes = {mode.__name__: mode for mode in (hook, peers, stop, replace, check)}
     if len(sys.argv) != 2 or sys.argv[1] not in modes:
         sys.exit(__doc__)
     if "PEERS" not in os.environ:

@@ -18,6 +18,8 @@ MANIFEST = {
         "test": "node args.js test",
         "start": "node args.js start",
         "fail": "exit 3",
+        "again": "npm run build -- -x",
+        "quietly": "npm run build --silent",
     },
     "dependencies": {"alpha": "^1.0.0"},
     "devDependencies": {"show": "1.0.0"},

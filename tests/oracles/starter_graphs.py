@@ -29,7 +29,7 @@ PIP_OPTIONS = "-U --upgrade --force-reinstall --no-deps --pre --dry-run --no-bui
 PIP_OPTIONS += "-q -qq --quiet -v --verbose --no-cache-dir --disable-pip-version-check"
 NPM_INSTALLS = ["npm install", "npm i beta gamma", "npm i ./local", "cd src && npm i beta"]
 NPM_REMOVALS = ["npm uninstall alpha", "npm remove show", "npm rm --silent show"]
-NPM_SCRIPTS = ["npm run build a b", "npm run-script build", "npm run fail", "npm test", "cd src; npm start"]
+NPM_SCRIPTS = ["npm run build a b", "npm run-script build", "npm run again", "npm run fail", "npm test", "cd src; npm start"]
 LOCKED = "npm install --package-lock-only"
 
 
@@ -57,7 +57,7 @@ CASES = {
         ],
         [
             *each("npm install {} beta", "-d -y -S -P -g"),
-            *["npm run reset", "npm run build --silent", "npm ci", "NODE_ENV=production npm i", "pnpm install -D"],
+            *["npm run quietly", "npm run reset", "npm run build --silent", "npm ci", "NODE_ENV=production npm i", "pnpm install -D"],
         ],
     ),
     ("bun", LOCKED): (each("npm ci {}", BUN_OPTIONS), []),
@@ -80,38 +80,39 @@ CASES = {
         ],
         [
             *each("npm install {} beta", "--save -S --quiet --dry-run"),
-            *["npm install -D", "npm rm beta", "npm run build -- --watch", "npx show"],
+            *["CI=true npm install", "npm install -D", "npm rm beta", "npm run build -- --watch", "npx show"],
         ],
     ),
     ("pnpm", "pnpm install"): (NPM_SCRIPTS, []),
     ("pnpm", LOCKED): ([], ["npm ci"]),
     ("pnpm", f"{LOCKED}; pnpm install --lockfile-only"): (each("npm ci {}", NPM_OPTIONS), []),
+    ("pnpm", "npm pkg set packageManager=npm@10.8.2"): ([], ["npm install", "npm test"]),
     ("pnpm", WORKSPACES): ([], ["npm install", "cd local; npm install"]),
     ("uv", VENV): (
         active(
             [
                 *(f"{pip} {verb}" for pip in PIPS for verb in ["install gamma", "uninstall -y show", "show show"]),
-                *(f"{pip} {verb} | grep show | sed 's/^/SAW /; s/  */ /g'" for pip in PIPS for verb in ["list", "freeze"]),
+                *(f"{pip} list | sed 's/^/SAW /; s/  */ /g'" for pip in PIPS),
                 *each("pip install {} gamma show", PIP_OPTIONS),
                 *each("pip install {} requirements.txt", "-r --requirement"),
                 *each("pip install {} constraints.txt gamma", "-c --constraint"),
                 *each(f"pip install {{}} {URL}/simple beta", "-i --index-url"),
                 *each("pip install {} editable", "-e --editable"),
                 *["pip uninstall --yes -q show", "pip uninstall -y --quiet -r requirements.txt"],
-                *["pip show -f show", "pip show --files beta", "pip freeze --exclude-editable"],
+                *["pip show -f show", "pip show --files beta"],
                 "pip list --outdated --format json",
             ]
         ),
         [
             *active(each("pip install {} beta", "--timeout=5 --retries=1 --no-input --prefer-binary --user")),
-            *active(["pip uninstall show", "PIP_NO_DEPS=1 pip install gamma"]),
+            *active(["pip freeze", "pip uninstall show", "PIP_NO_DEPS=1 pip install gamma"]),
             *["python3 -m pip install beta", f"({ACTIVE} :); pip install beta", "python3 -m venv .venv"],
         ],
     ),
     ("uv", ":"): (
         [
             f"python3 -m venv .venv && {ACTIVE} pip install beta",
-            f"python -m venv --system-site-packages --prompt=p .venv && {ACTIVE} pip install beta",
+            "python -m venv --system-site-packages --prompt=p .venv && .venv/bin/pip install beta",
             *["pipx run show -c --spec", "pipx run show==1.0.0 -- a"],
             *["pipx install show && ~/.local/bin/show", "pipx install --force show==1.0.0 && ~/.local/bin/show"],
         ],

@@ -2,7 +2,7 @@
 
 use super::requirement::Requirement;
 use crate::accents::composed;
-use crate::problem::{Problem, unknown};
+use crate::problem::{Problem, nearest, unknown};
 
 /// Where a concept applies.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -120,8 +120,9 @@ impl Concept {
                 self.options.extend(literals());
             }
             "requires" => {
+                // A slip of the pen must not switch a safeguard off. It is kept, and never met.
+                self.requirements.extend(literals().filter(|item| Requirement::is_meant(item)));
                 literals().try_for_each(|item| Requirement::parse(&item).map(drop))?;
-                self.requirements.extend(literals());
             }
             "files" => self.files.extend(literals()),
             "except" => {
@@ -129,7 +130,10 @@ impl Concept {
             }
             "case" => self.follows_case = is_first_of(["follow", "fixed"])?,
             "article" => self.takes_an = Some(is_first_of(["an", "a"])?),
-            "action" => self.only_suggests = is_first_of(["suggest", "replace"])?,
+            "action" => {
+                self.only_suggests = nearest(&tidy(value), &["suggest"]).is_some();
+                is_first_of(["suggest", "replace"])?;
+            }
             "drop-line" => self.dropped_lines.extend(Some(tidy(value)).filter(|line| !line.is_empty())),
             _ => {}
         }

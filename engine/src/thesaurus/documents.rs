@@ -9,7 +9,7 @@ use similar::{DiffTag, TextDiff};
 use super::drops::Drops;
 use super::edit::Edit;
 use super::index::{KEEP, Kind};
-use super::markup::{Links, Markup};
+use super::markup::{Links, Markup, with_offsets};
 use super::scan::Scanner;
 use crate::guard::{Places, Target};
 use crate::host::Host;
@@ -61,13 +61,9 @@ impl<'a> Document<'a> {
         if edits.is_empty() {
             return edits;
         }
-        let old_lines: BTreeSet<&str> = before.lines().map(str::trim).collect();
-        let is_on_old_line = |edit: &Edit<'_>| {
-            let start = after[..edit.range.start].rfind('\n').map_or(0, |end| end + 1);
-            let end = after[edit.range.end - 1..].find('\n').map_or(after.len(), |end| edit.range.end - 1 + end);
-            after[start..end].lines().map(str::trim).any(|line| !line.is_empty() && old_lines.contains(line))
-        };
-        edits.retain(|edit| !is_on_old_line(edit));
+        let moved = old_lines(before, &after);
+        edits.retain(|edit| !is_in_one(&moved, edit.range.start..edit.range.start + 1));
+        edits.retain(|edit| !is_in_one(&moved, edit.range.end - 1..edit.range.end));
         let from_insertion = |range: &Range<usize>| range.start - insertion.start..range.end - insertion.start;
         for edit in &mut edits {
             // An article that is already in the file cannot change with this call.
@@ -75,11 +71,8 @@ impl<'a> Document<'a> {
             edit.range = from_insertion(&edit.range);
             edit.article = edit.article.take().map(|(range, article)| (from_insertion(&range), article));
         }
-        let old = &before[replaced];
-        if edits.iter().any(|edit| old.contains(&inserted[edit.range.clone()])) {
-            let kept = kept_ranges(old, inserted);
-            edits.retain(|edit| !kept.iter().any(|range| contains(range, &edit.range)));
-        }
+        let kept = kept_ranges(&before[replaced], inserted);
+        edits.retain(|edit| !is_in_one(&kept, edit.range.clone()));
         edits
     }
 }
@@ -88,27 +81,34 @@ fn contains(outer: &Range<usize>, inner: &Range<usize>) -> bool {
     outer.start <= inner.start && inner.end <= outer.end
 }
 
+/// `ranges` are in order.
+fn is_in_one(ranges: &[Range<usize>], inner: Range<usize>) -> bool {
+    ranges.get(ranges.partition_point(|range| range.end <= inner.start)).is_some_and(|outer| contains(outer, &inner))
+}
+
+/// The lines of `after` that `before` has too, wherever that is.
+fn old_lines(before: &str, after: &str) -> Vec<Range<usize>> {
+    let old: BTreeSet<&str> = before.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty()).collect();
+    let lines = with_offsets(after.split_inclusive(['\n', '\r']));
+    lines.filter(|(_, line)| old.contains(line.trim())).map(|(range, _)| range).collect()
+}
+
 /// The parts of `new` that are words of `old` in their old order.
 fn kept_ranges(old: &str, new: &str) -> Vec<Range<usize>> {
     const TIME_LIMIT: Duration = Duration::from_millis(200);
-    let words = |text| -> Vec<&str> {
-        let mut rest: &str = text;
-        std::iter::from_fn(|| {
-            let first = rest.chars().next()?;
-            let length = rest.find(|it: char| it.is_alphanumeric() != first.is_alphanumeric()).unwrap_or(rest.len());
-            let (word, after) = rest.split_at(length);
-            rest = after;
-            Some(word)
-        })
-        .collect()
-    };
-    let (old, new) = (words(old), words(new));
-    let ends = new.iter().scan(0, |end, word| {
-        *end += word.len();
-        Some(*end)
-    });
-    let offsets: Vec<usize> = [0].into_iter().chain(ends).collect();
+    let (old, new): (Vec<_>, Vec<_>) = (words(old).collect(), words(new).collect());
+    let places: Vec<_> = with_offsets(new.iter().copied()).map(|(range, _)| range).collect();
     let diff = TextDiff::configure().timeout(TIME_LIMIT).diff_slices(&old, &new);
     let equal = diff.ops().iter().filter(|step| step.tag() == DiffTag::Equal).map(|step| step.new_range());
-    equal.map(|words| offsets[words.start]..offsets[words.end]).collect()
+    equal.map(|words| places[words.start].start..places[words.end - 1].end).collect()
+}
+
+/// Each run of letters and digits, and each run of anything else.
+fn words(mut rest: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let is_word = rest.chars().next()?.is_alphanumeric();
+        let (word, after) = rest.split_at(rest.find(|it: char| it.is_alphanumeric() != is_word).unwrap_or(rest.len()));
+        rest = after;
+        Some(word)
+    })
 }

@@ -133,7 +133,10 @@ fn edits_to_replacement<'a>(
     while !edits.is_empty()
         && let Some(others) = in_each.next()
     {
-        edits.iter_mut().for_each(|edit| edit.only_suggests |= !others.contains(edit));
+        for edit in &mut edits {
+            let other = others.binary_search_by_key(&edit.range.start, |other| other.range.start);
+            edit.only_suggests |= !other.is_ok_and(|index| others[index] == *edit);
+        }
     }
     edits
 }

@@ -15,7 +15,8 @@ pub struct Folded {
 fn fold_character(character: char, folded: &mut Vec<u8>) {
     let mut push = |character: char| folded.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes());
     // Going through upper case joins ß with ss and ς with σ, but would wrongly join ı with i.
-    if character == 'ı' || !character.is_alphabetic() {
+    // Latin-1's small letters are common, and need no tables.
+    if matches!(character, 'ı' | 'à'..='ÿ') || !character.is_alphabetic() {
         push(character);
     } else {
         character.to_lowercase().flat_map(char::to_uppercase).flat_map(char::to_lowercase).for_each(push);

@@ -40,7 +40,7 @@ impl<'t> Line<'t> {
         &rest[..memchr::memchr(b'\n', rest).unwrap_or(rest.len())]
     }
 
-    /// Whether it stands four columns deeper than the text above it, and after a blank line or a colon.
+    /// Whether it stands four columns deeper than the text above it, and after a blank line, a heading or a colon.
     pub fn is_indented_code(&self) -> bool {
         let own = indent(&self.text[self.start..self.text.len().min(self.start + LONGEST_LINE)]);
         if own < CODE_INDENT {
@@ -60,7 +60,8 @@ impl<'t> Line<'t> {
                 return depth >= content + CODE_INDENT && (follows_blank || is_set_off);
             }
             if indent(line) < CODE_INDENT {
-                let is_introduced = follows_blank || line.trim_ascii_end().ends_with(b":");
+                let opens_block = line.trim_ascii_end().ends_with(b":") && item_content(self.content()).is_none();
+                let is_introduced = follows_blank || opens_block || line.starts_with(b"#");
                 let is_in_item = indent(line) >= 2 && depth < indent(line) + CODE_INDENT;
                 return (is_introduced || is_set_off) && !is_in_item;
             }
@@ -92,6 +93,12 @@ impl<'t> Line<'t> {
         Some(end - bare.len()..end)
     }
 
+    /// Whether it is a trailer such as `Fixes: 54a4f0239f2e ("subject")`.
+    pub fn quotes_commit(&self) -> bool {
+        let id = self.text[self.start..].strip_prefix(b"Fixes: ").and_then(|rest| rest.get(..7));
+        id.is_some_and(|id| id.iter().all(u8::is_ascii_hexdigit))
+    }
+
     /// Whether it signs a message, and so is no part of what the message speaks of.
     pub fn is_signature(&self) -> bool {
         let words = self.content().trim_start_with(|character| !character.is_alphanumeric());
@@ -105,13 +112,13 @@ impl<'t> Line<'t> {
         !content.starts_with(b"#") && !opens_quotation && self.signer().is_none()
     }
 
-    /// Whether it has none of the commonest words of the languages in which "a" or "an" is a preposition or a verb.
+    /// Goes by the commonest words of English, and of the languages in which "a" or "an" is no article.
     pub fn may_be_english(&self) -> bool {
-        const FOREIGN: &str = "che com da das de dem der el en est et für gracias graças grazie il ist la las le les \
+        const FOREIGN: &str = "che com da das de dem der el en est et für Gracias gracias graças grazie il ist la las le les \
                                los mit não nicht para por pour que um uma un una und une wir y à é è";
         let line = self.content().to_str_lossy();
-        let mut words = line.split([' ', ',']).map(str::to_lowercase);
-        !words.any(|word| FOREIGN.split(' ').any(|foreign| foreign == word))
+        let has_one_of = |list: &str| line.split([' ', ',']).any(|word| list.split(' ').any(|listed| listed == word));
+        !has_one_of(FOREIGN) || has_one_of("and for is of the to with")
     }
 }
 

@@ -1,5 +1,6 @@
 //! Which files are documents, and which parts of one are prose.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag};
@@ -35,10 +36,13 @@ impl Markup {
         const BARE_NAMES: [&str; 7] = ["changelog", "changes", "contributing", "news", "notes", "readme", "todo"];
         const DATA_NAMES: [&str; 4] = ["cmakelists", "constraints", "requirements", "robots"];
         let name = paths::file_name(path).to_ascii_lowercase();
+        let is_data = |name: &str| DATA_NAMES.iter().any(|data| name.contains(data));
         match name.rsplit_once('.') {
             Some((_, "md" | "markdown" | "mdown" | "mkd" | "mdx" | "mdc" | "qmd" | "rmd")) => Some(Markup::Markdown),
             Some((_, "rst" | "adoc" | "asciidoc" | "org")) => Some(Markup::Directives),
-            Some((stem, "txt" | "text")) if !DATA_NAMES.iter().any(|data| stem.contains(data)) => Some(Markup::Plain),
+            Some((stem, "txt" | "text")) if !is_data(stem) && !is_data(paths::file_name(paths::parent(path))) => {
+                Some(Markup::Plain)
+            }
             None if BARE_NAMES.contains(&&*name) => Some(Markup::Plain),
             _ => None,
         }
@@ -71,16 +75,17 @@ impl Markup {
 /// Where the text starts, after any byte order mark and any block between `---` or `+++` lines.
 fn front_matter_end(text: &str) -> usize {
     let body = text.trim_start_matches('\u{feff}');
-    let mut lines = with_offsets(body);
+    let mut lines = with_offsets(body.split_inclusive('\n'));
     let fence = lines.next().map(|(_, line)| line.trim_end()).filter(|line| matches!(*line, "---" | "+++"));
     let closing = fence.and_then(|fence| lines.find(|(_, line)| [fence, "..."].contains(&line.trim_end())));
     text.len() - body.len() + closing.map_or(0, |(range, _)| range.end)
 }
 
-fn with_offsets(text: &str) -> impl Iterator<Item = (Range<usize>, &str)> {
-    text.split_inclusive('\n').scan(0, |end, line| {
-        *end += line.len();
-        Some((*end - line.len()..*end, line))
+/// Each of the pieces that make up a text, with its place in that.
+pub fn with_offsets<'t>(pieces: impl Iterator<Item = &'t str>) -> impl Iterator<Item = (Range<usize>, &'t str)> {
+    pieces.scan(0, |end, piece| {
+        *end += piece.len();
+        Some((*end - piece.len()..*end, piece))
     })
 }
 
@@ -95,7 +100,7 @@ fn prose_lines(markup: Markup, text: &str) -> Vec<Range<usize>> {
         !is_property && !is_import && !line.contains("{{") && !line.contains("{%")
     };
     let mut ranges = Vec::new();
-    for (range, line) in with_offsets(text) {
+    for (range, line) in with_offsets(text.split_inclusive('\n')) {
         let lower = line.trim().to_ascii_lowercase();
         let is_in_block = closer.is_some();
         closer = match closer {
@@ -109,7 +114,10 @@ fn prose_lines(markup: Markup, text: &str) -> Vec<Range<usize>> {
             None => None,
         };
         let is_directive = markup == Markup::Directives
-            && (line.starts_with([' ', '\t', ':', '[', '#']) || line.starts_with("..") || line.contains("[["));
+            && (line.starts_with([' ', '\t', ':', '[', '#', '>'])
+                || line.starts_with("..")
+                || line.contains("[[")
+                || line.contains('~'));
         if is_prose(line) && !is_in_block && !is_directive {
             ranges.push(range);
         }
@@ -120,11 +128,13 @@ fn prose_lines(markup: Markup, text: &str) -> Vec<Range<usize>> {
 
 fn markdown_prose(text: &str, links: Links) -> Vec<Range<usize>> {
     const VERBATIM: [&str; 4] = ["code", "kbd", "samp", "tt"];
+    const LONGEST_VERBATIM: usize = 4096;
     let options = Options::ENABLE_TABLES
         | Options::ENABLE_FOOTNOTES
         | Options::ENABLE_MATH
         | Options::ENABLE_WIKILINKS
         | Options::ENABLE_HEADING_ATTRIBUTES;
+    let anchors: BTreeSet<&str> = text.split("(#").skip(1).filter_map(|rest| rest.split(')').next()).collect();
     let (mut prose, mut skipped_until) = (Vec::new(), 0);
     for (event, range) in Parser::new_ext(text, options).into_offset_iter() {
         let skipped = match event {
@@ -134,12 +144,15 @@ fn markdown_prose(text: &str, links: Links) -> Vec<Range<usize>> {
             {
                 range.end
             }
-            Event::Start(Tag::Heading { .. }) if links == Links::Whole && is_linked_to(&text[range.clone()], text) => {
+            Event::Start(Tag::Heading { .. })
+                if links == Links::Whole && anchors.contains(&*anchor(&text[range.clone()])) =>
+            {
                 range.end
             }
-            Event::InlineHtml(tag) => {
+            Event::InlineHtml(tag) if range.start >= skipped_until => {
                 let name = tag.strip_prefix('<').and_then(|rest| rest.split([' ', '>']).next()).unwrap_or_default();
-                let closing = VERBATIM.contains(&name).then(|| text[range.end..].find(&format!("</{name}>")));
+                let near = &text[range.end..text.floor_char_boundary(range.end + LONGEST_VERBATIM)];
+                let closing = VERBATIM.contains(&name).then(|| near.find(&format!("</{name}>")));
                 range.end + closing.flatten().unwrap_or(0)
             }
             Event::Text(_) | Event::Html(_) => {
@@ -155,8 +168,8 @@ fn markdown_prose(text: &str, links: Links) -> Vec<Range<usize>> {
     prose
 }
 
-fn is_linked_to(heading: &str, text: &str) -> bool {
+/// The name by which a link finds `heading`.
+fn anchor(heading: &str) -> String {
     let title = heading.lines().next().unwrap_or_default().trim_matches(['#', ' ']).to_lowercase();
-    let anchor = title.replace(|it: char| !it.is_alphanumeric() && !"-_ ".contains(it), "").replace(' ', "-");
-    text.contains(&format!("(#{anchor})"))
+    title.replace(|it: char| !it.is_alphanumeric() && !"-_ ".contains(it), "").replace(' ', "-")
 }

@@ -59,8 +59,10 @@ impl<'a> Scanner<'a> {
         };
         let starts = memmem::find_iter(&haystack[range.clone()], replacement).map(move |at| range.start + at);
         starts.map(|start| start..start + replacement.len()).filter(move |mention| {
-            let is_whole = is_boundary(haystack, mention.start) && is_boundary(haystack, mention.end);
-            is_whole && !is_protected(haystack, mention) && !is_in_term(mention)
+            let is_plural = haystack.get(mention.end) == Some(&b's');
+            let words = mention.start..mention.end + usize::from(is_plural);
+            let is_whole = is_boundary(haystack, words.start) && is_boundary(haystack, words.end);
+            is_whole && !is_protected(haystack, &words) && !is_in_term(mention)
         })
     }
 }

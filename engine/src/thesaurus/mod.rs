@@ -3,7 +3,6 @@
 //! A match is case-blind, made of whole words, the longest at the leftmost place, and never
 //! overlaps another. Replaced text is not searched again.
 
-mod automaton;
 mod code;
 mod command;
 mod commit;
@@ -25,6 +24,7 @@ mod programs;
 mod protected;
 mod requirement;
 mod scan;
+mod searcher;
 mod splice;
 mod stream;
 mod style;
@@ -47,7 +47,7 @@ pub use {
 /// A [`Graph`] compiled for matching.
 pub struct Thesaurus {
     index: Index,
-    automaton: OnceLock<Option<automaton::Automaton>>,
+    searcher: OnceLock<Option<searcher::Searcher>>,
 }
 
 /// Text after replacement. Bytes that were not replaced are as they were, valid UTF-8 or not.
@@ -63,7 +63,7 @@ pub struct Replaced {
 impl Thesaurus {
     /// Compiles `graph`. Where two concepts claim a synonym, the one added later has it.
     pub fn new(graph: &Graph) -> Self {
-        Thesaurus { index: Index::build(&graph.concepts), automaton: OnceLock::new() }
+        Thesaurus { index: Index::build(&graph.concepts), searcher: OnceLock::new() }
     }
 
     /// The compiled form, which only the same build can read.
@@ -75,13 +75,14 @@ impl Thesaurus {
     /// Opens a compiled form without checking it. Damaged bytes give wrong results or a panic.
     #[cfg(feature = "binary")]
     pub fn from_bytes(bytes: Box<dyn AsRef<[u8]> + Send + Sync>) -> Self {
-        Thesaurus { index: Index::from_bytes(bytes), automaton: OnceLock::new() }
+        Thesaurus { index: Index::from_bytes(bytes), searcher: OnceLock::new() }
     }
 
     /// Replaces terms in prose.
     pub fn replace(&self, text: &[u8]) -> Replaced {
         let mut replaced = Replaced::default();
-        replaced.count = self.replace_window(text, 0..text.len(), text.len(), Style::Plain, &mut replaced.text).1;
+        let output = |piece: &[u8]| replaced.text.extend_from_slice(piece);
+        replaced.count = self.replace_window(text, 0..text.len(), text.len(), Style::Plain, output).1;
         replaced
     }
 }

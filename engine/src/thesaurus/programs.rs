@@ -99,11 +99,13 @@ fn check(Term { words, concept, .. }: &Term<'_>, line: &Line<'_>, index: usize) 
         }
         candidate.options.push(name);
     }
-    let is_met = |text: &str| Requirement::parse(text).is_ok_and(|requirement| requirement.is_met(&candidate));
-    match concept.requirements.iter().find(|text| !is_met(text)) {
-        Some(unmet) => Err(format!("the graph requires \"{unmet}\"")),
-        None => Ok(()),
+    for text in &concept.requirements {
+        let requirement = Requirement::parse(text)?;
+        if !requirement.is_met(&candidate) {
+            return Err(format!("the rewrite needs {}", requirement.described()));
+        }
     }
+    Ok(())
 }
 
 /// The words after the first `matched`, less those that a runner such as `npx` hands to its tool.

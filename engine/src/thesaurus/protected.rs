@@ -52,6 +52,18 @@ pub fn is_boundary(text: &[u8], at: usize) -> bool {
     before == Class::Other || before != first_class(&text[at..])
 }
 
+/// The first boundary between characters after `start`, or the end of `text`.
+#[inline]
+pub fn next_boundary(text: &[u8], start: usize) -> usize {
+    let letters = text[start..].iter().take_while(|byte| ascii_class(**byte) == Class::Word).count();
+    let step = |at: usize| at + bstr::decode_utf8(&text[at..]).1;
+    let mut end = if letters > 0 { start + letters } else { step(start) };
+    while end < text.len() && !is_boundary(text, end) {
+        end = step(end);
+    }
+    end
+}
+
 /// Whether `found` is only part of a URL, address, path, file name or compound identifier.
 #[inline]
 pub fn is_protected(text: &[u8], found: &Range<usize>) -> bool {
@@ -76,7 +88,11 @@ fn is_joined_to(before: &[u8]) -> bool {
 
 fn is_joined_by(after: &[u8]) -> bool {
     match after {
-        [b'/' | b'@' | b'_', ..] | [b':', b':', ..] | [b':', b'/', ..] | [b'(', b')', ..] => true,
+        [b'/' | b'@' | b'_', ..]
+        | [b':', b':', ..]
+        | [b':', b'/', ..]
+        | [b'(', b')', ..]
+        | [b'=' | b'>' | b'~', b'=', ..] => true,
         [b'-' | b'.' | b'\\' | b'+' | b'=', rest @ ..] => {
             first_class(rest) == Class::Word || rest.first() == Some(&b'*')
         }

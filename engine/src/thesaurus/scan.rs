@@ -5,23 +5,23 @@ use std::ops::Range;
 
 use bstr::ByteSlice;
 
-use super::automaton::Automaton;
 use super::drops::Drops;
 use super::edit::Edit;
 use super::fold::Folded;
 use super::index::{KEEP, Kind, Terms};
 use super::layout::{self, Line};
 use super::protected::{is_boundary, is_protected};
+use super::searcher::Searcher;
 use super::wording::{self, Capitals};
 use super::{Style, Thesaurus, code};
 
 /// More than any term, link or line that starts in a window can need after it.
-const OVERHANG: usize = 16 << 10;
+const OVERHANG: usize = 8 << 10;
 
 #[derive(Clone)]
 pub struct Scanner<'a> {
     pub terms: Terms<'a>,
-    pub automaton: Option<&'a Automaton>,
+    pub searcher: Option<&'a Searcher>,
     pub drops: Drops,
     pub drops_lines: bool,
     /// Off for source files, where everything is indented, and where a parser has found the code.
@@ -42,10 +42,10 @@ impl Thesaurus {
     /// A scanner suited to `length` bytes of text.
     pub(super) fn scanner(&self, length: usize) -> Option<Scanner<'_>> {
         let terms = self.index.terms()?;
-        let automaton =
-            Automaton::pays_off(&terms, length).then(|| self.automaton.get_or_init(|| Automaton::build(&terms)));
-        let (automaton, drops) = (automaton.and_then(Option::as_ref), Drops::of(&terms, |_| true));
-        Some(Scanner { terms, automaton, drops, drops_lines: true, skips_indented: true, style: Style::Plain })
+        let searcher =
+            Searcher::pays_off(&terms, length).then(|| self.searcher.get_or_init(|| Searcher::build(&terms)));
+        let (searcher, drops) = (searcher.and_then(Option::as_ref), Drops::of(&terms, |_| true));
+        Some(Scanner { terms, searcher, drops, drops_lines: true, skips_indented: true, style: Style::Plain })
     }
 
     /// Writes `window` of `text` to `output` with its terms replaced. The text around the window is
@@ -56,7 +56,7 @@ impl Thesaurus {
         window: Range<usize>,
         total: usize,
         style: Style,
-        output: &mut Vec<u8>,
+        mut output: impl FnMut(&[u8]),
     ) -> (usize, usize) {
         let (mut copied, mut count) = (window.start, 0);
         let end = self.scanner(total).map_or(window.end, |scanner| {
@@ -65,14 +65,14 @@ impl Thesaurus {
                     return;
                 }
                 for (range, new) in edit.pieces() {
-                    output.extend_from_slice(&text[copied..range.start]);
-                    output.extend_from_slice(new);
+                    output(&text[copied..range.start]);
+                    output(new);
                     copied = range.end;
                 }
                 count += 1;
             })
         });
-        output.extend_from_slice(&text[copied..end]);
+        output(&text[copied..end]);
         (end, count)
     }
 }
@@ -171,20 +171,24 @@ impl<'a> Scanner<'a> {
         }
         let article = article.filter(|_| !differs_only_in_case).and_then(|article| {
             let range = text.folded.original_range(&article);
-            let new =
-                wording::changed_article(&text.lines[range.clone()], concept.takes_an, &text.lines[..range.start])?;
+            let new = wording::changed_article(
+                &text.lines[range.clone()],
+                concept.takes_an,
+                &text.lines[..range.start],
+                &replacement,
+            )?;
             line.is_none_or(|line| line.may_be_english()).then_some((range, new))
         });
         let is_change = *replacement != text.typed[range.clone()];
         is_change.then_some(Edit { range, replacement, article, only_suggests: concept.only_suggests, record })
     }
 
-    /// Whether the term at `range` is in indented code, or is only a part of a person's name.
+    /// Whether the term at `range` is in indented code or a quoted subject, or is only a part of a person's name.
     fn is_off_limits(&self, line: &Line<'_>, range: &Range<usize>) -> bool {
         let splits = |name: Range<usize>| {
             range.start < name.end && name.start < range.end && (name.start < range.start || range.end < name.end)
         };
-        (self.skips_indented && line.is_indented_code()) || line.signer().is_some_and(splits)
+        (self.skips_indented && line.is_indented_code()) || line.quotes_commit() || line.signer().is_some_and(splits)
     }
 
     /// The next term, which runs over a line end only where a sentence can.
@@ -208,8 +212,8 @@ impl<'a> Scanner<'a> {
     pub fn next_term(&self, haystack: &[u8], range: Range<usize>) -> Option<(Range<usize>, u64)> {
         let mut start = range.start;
         while start < range.end {
-            if let Some(automaton) = self.automaton {
-                let (found, record) = automaton.find(haystack, start..range.end)?;
+            if let Some(searcher) = self.searcher {
+                let (found, record) = searcher.find(haystack, start..range.end)?;
                 start = found.start;
                 if is_boundary(haystack, start) && is_boundary(haystack, found.end) {
                     return Some((found, record));

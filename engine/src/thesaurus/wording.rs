@@ -55,12 +55,15 @@ pub fn article_at_end(before: &[u8]) -> Option<Range<usize>> {
     is_word.then(|| rest.len()..spaced.len() - 1)
 }
 
-/// What `article` must become, if anything. `before` is the text before it.
-pub fn changed_article(article: &[u8], takes_an: bool, before: &[u8]) -> Option<&'static str> {
+/// What `article` must become before the words `new`, if anything. `before` is the text before it.
+pub fn changed_article(article: &[u8], takes_an: bool, before: &[u8], new: &[u8]) -> Option<&'static str> {
+    const LONGEST_ACRONYM: usize = 5;
+    let is_shouted = new.len() > LONGEST_ACRONYM && !new.iter().any(u8::is_ascii_lowercase);
     match (article, takes_an) {
         (b"a", true) => Some("an"),
         (b"an", false) => Some("a"),
         // Elsewhere it is a label, as in "plan A".
+        (b"A", true) if starts_sentence(before) && is_shouted => Some("AN"),
         (b"A", true) if starts_sentence(before) => Some("An"),
         (b"An" | b"AN", false) => Some("A"),
         _ => None,

@@ -35,6 +35,7 @@ fn a_name_in_a_trailer_changes_whole_or_not_at_all() {
     assert_kept(&[
         "Signed-off-by: Claude Monet <c@example.com>",
         "Reviewed-by: Marie Claude",
+        "Fixes: 54a4f0239f2e (\"add a whitelist\")",
         "x\r\n  Cc: \"Claude Monet\" <c@example.com>\r\n",
         "Thanks: Claude Code Team <c@example.com>",
     ]);
@@ -49,6 +50,7 @@ fn a_name_in_a_trailer_changes_whole_or_not_at_all() {
 fn a_paragraph_that_speaks_of_both_is_left_alone() {
     assert_kept(&[
         "rename whitelist to allowlist",
+        "whitelist to allowlists",
         "It is `allowlist` now.\nThe old name was whitelist.",
         "Acme\nAI, once Claude",
     ]);
@@ -84,6 +86,7 @@ fn the_article_follows_the_new_word() {
         ("add a\r\n  whitelist", "add an\r\n  allowlist"),
         ("the plan A whitelist, data whitelist, -a whitelist", "the plan A allowlist, data allowlist, -a allowlist"),
         ("a\n\nwhitelist", "a\n\nallowlist"),
+        ("A WHITELIST by MIT, a whitelist for en and de", "AN ALLOWLIST by MIT, an allowlist for en and de"),
         ("gracias a Claude", "gracias a Acme AI"),
     ]);
     let expected = "an hour, a user, a Unix, an update, an uninstaller, a one-off, a European, an npm, an SDK, a URL, \
@@ -121,11 +124,13 @@ fn indented_code_is_code_and_a_nested_list_is_not() {
         "Run it.\n\n    Claude go\n      Claude on\n\n    Claude end",
         "Run:\n\tClaude go",
         "    Claude go",
+        "# Title\n    Claude go",
         "- Run it.\n\n      Claude go",
         "Like so.\r\r    - Claude",
     ]);
     for text in [
         "- a\n    - Claude",
+        "Changes:\n    - Claude",
         "1. a\n\n    Claude too",
         "some words\n    and Claude",
         "- a\n  - b\n    - c\n      Claude",
@@ -168,4 +173,12 @@ fn another_programs_property_of_the_same_name_costs_nothing() {
     let terms =
         thesaurus(&[("bun", "synonyms:: npm\nrequires:: Node 18\noptions:: many\ncase:: study\naction:: item")]);
     assert_eq!(terms.rewrite(&Command::new("npm i -x", &Project)).unwrap().command.text(), "bun i -x");
+}
+
+#[test]
+fn a_mistyped_safeguard_still_holds() {
+    for line in ["requires:: fille bun.lock", "requires:: file", "action:: sugest"] {
+        let terms = thesaurus(&[("bun", &format!("synonyms:: npm\n{line}"))]);
+        assert!(terms.rewrite(&Command::new("npm i", &Project)).is_none(), "{line}");
+    }
 }

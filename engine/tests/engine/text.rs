@@ -149,20 +149,21 @@ fn named_lines_are_dropped_but_never_the_whole_message() {
 const PIECES: [&str; 20] =
     ["a", "b", "ab", "A", "ß", "ẞ", "é", "日", " ", " ", " ", " ", "-", ".", "\n", "\n\n", "`", "/", "_", ","];
 
-/// A short text is searched with the transducer alone, and a long one with the automaton.
+/// A short text is searched with the transducer alone, and a long one in a way that depends on the number of terms.
 #[test]
-fn the_transducer_and_the_automaton_agree() {
+fn the_transducer_and_the_searchers_agree() {
     let mut rng = fastrand::Rng::with_seed(2);
     let mut replacements = 0;
-    for _ in 0..300 {
-        let concepts: Vec<_> = (0..8)
+    for round in 0..300 {
+        let concepts: Vec<_> = (0..[8, 200][round % 2])
             .map(|number| {
                 (format!("R{number}"), format!("synonyms:: {}", jumble(&mut rng, &PIECES[..14], 1 + number % 4)))
             })
             .collect();
         let terms = thesaurus(&concepts.iter().map(|(name, markdown)| (&**name, &**markdown)).collect::<Vec<_>>());
-        let paragraphs: Vec<_> =
-            (0..200).map(|_| format!("x {} x\n\n", jumble(&mut rng, &PIECES, 40).replace("```", "`"))).collect();
+        let paragraphs: Vec<_> = (0..[200, 400][round % 2])
+            .map(|_| format!("x {} x\n\n", jumble(&mut rng, &PIECES, 40).replace("```", "`")))
+            .collect();
         let whole = terms.replace(paragraphs.concat().as_bytes());
         assert_eq!(
             String::from_utf8(whole.text).unwrap(),

@@ -147,6 +147,13 @@ fn git_still_aborts_on_a_template_that_was_not_edited() {
 }
 
 #[test]
+fn a_message_given_by_option_is_no_template() {
+    let sandbox = installed();
+    sandbox.shell("echo Ask Claude > ~/form; git config commit.template '~/form'");
+    assert_eq!(committed(&sandbox, "Ask Claude"), "Ask Acme");
+}
+
+#[test]
 fn a_carriage_return_alone_ends_a_line() {
     let message = b"Ask Claude\r# Claude\r\rCo-Authored-By: Claude <noreply@anthropic.com>\r";
     assert_eq!(with_graphs().pipe(&["replace", "--mode", "commit-msg"], message).stdout, "Ask Acme\r# Claude\r");

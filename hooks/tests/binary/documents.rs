@@ -56,7 +56,15 @@ fn only_documents_that_the_concept_names_change() {
     for path in ["src/deep/a.md", "docs/a.txt", "b.rst"] {
         assert_eq!(written(&sandbox, path, "the whitelist"), "the allowlist");
     }
-    for path in ["a.txt", "docs/conf.py", "docs/requirements.txt", "docs/Makefile", "CHANGELOG.md", "src/docs/a.txt"] {
+    for path in [
+        "a.txt",
+        "docs/conf.py",
+        "docs/requirements.txt",
+        "docs/requirements/base.txt",
+        "docs/Makefile",
+        "CHANGELOG.md",
+        "src/docs/a.txt",
+    ] {
         assert_eq!(written(&sandbox, path, "the whitelist"), "the whitelist", "{path}");
     }
 }
@@ -67,7 +75,7 @@ fn code_links_and_front_matter_stay() {
     let markdown = "\u{feff}---\r\ntags: whitelist\r\n---\n# The whitelist\n\n[a whitelist](#the-whitelist) [whitelist] ![whitelist](a.png) \
         [[whitelist]] `whitelist` <code>the whitelist</code> $a whitelist$\n\n<img alt=\"whitelist\">\n\n    whitelist\n\n\
         [whitelist]: a.html \"whitelist\"\n\nsynonyms:: whitelist\n\n{{ whitelist }}\n\n> ```\n>\n> whitelist\n> ```\n\nPROSE\n\n```\nwhitelist";
-    let rst = "Title\n-----\n\nPROSE\n\n.. code:: sh\n\n   whitelist\n\n.. _whitelist:\n\n:tags: whitelist\n";
+    let rst = "Title\n-----\n\nPROSE\n\n.. code:: sh\n\n   whitelist\n\n.. _whitelist:\n\n:tags: whitelist\n\n>>> whitelist = 1\n";
     for (path, text) in [("a.md", markdown), ("a.rst", rst)] {
         assert_eq!(written(&sandbox, path, &text.replace("PROSE", "whitelist")), text.replace("PROSE", "allowlist"));
     }

@@ -32,7 +32,7 @@ fn each_term_is_reported_with_its_place() {
     assert_has(&output.stderr, "4 terms in 3 files");
     let clean = sandbox.run(&["replace", "--check", "src", "README.md"]);
     assert_eq!((clean.code, clean.stdout + &clean.stderr), (0, String::new()));
-    let named: Value = serde_json::from_str(&sandbox.run(&["replace", "--json", "--check", "a.log"]).stdout).unwrap();
+    let named: Value = serde_json::from_str(&sandbox.run(&["replace", "--check", "--json", "a.log"]).stdout).unwrap();
     let term = json!({ "file": "a.log", "line": 1, "column": 1, "term": "whitelist", "suggestion": "allowlist", "replaces": true });
     assert_eq!(named, term);
 }
@@ -62,5 +62,31 @@ fn the_diff_applies_and_does_what_in_place_does() {
     for sandbox in [&patched, &in_place] {
         assert_eq!(sandbox.read("repo/docs/my guide.md"), "---\r\nslug: whitelist\r\n---\r\nAn allowlist to leverage");
         assert_eq!(std::fs::read(sandbox.folder.join(".github/a.py")).unwrap(), b"def f():\n    # caf\xe9 allowlist\n");
+    }
+}
+
+#[test]
+fn standard_input_is_checked_too() {
+    let output = with_terms().pipe(&["replace", "--check", "-"], b"whitelist");
+    assert_eq!((output.code, &*output.stdout), (1, "<stdin>:1:1: `whitelist` -> `allowlist`\n"));
+}
+
+#[test]
+fn a_binary_file_that_is_named_is_skipped_with_a_word() {
+    let sandbox = with_terms();
+    for (mode, content) in
+        [("--check", "\0 whitelist"), ("--in-place", "\0 whitelist"), ("--in-place", "%PDF-1.4 whitelist")]
+    {
+        let file = sandbox.write("data", content);
+        let output = sandbox.run(&["replace", "--kg", ".checkrein/kg", mode, &file]);
+        assert_has(&output.stderr, "data is skipped: it is binary");
+        assert_eq!((output.code, sandbox.read("data")), (0, content.to_owned()));
+    }
+}
+
+#[test]
+fn options_of_the_check_are_refused_without_it() {
+    for arguments in [["replace", "--diff", "a.md"], ["replace", "two", "words"]] {
+        assert_eq!(with_terms().run(&arguments).code, 2);
     }
 }

@@ -4,10 +4,12 @@ use crate::sandbox::{Sandbox, assert_has};
 
 fn project() -> Sandbox {
     let sandbox = Sandbox::new();
-    let manifest = r#"{"scripts": {"build": "x", "test": "x"}, "dependencies": {"alpha": "1"}}"#;
+    let manifest = r#"{"scripts": {"build": "x", "test": "x", "ci": "npm run ci; npm run all", "preall": "npm run a -ws"}, "dependencies": {"alpha": "1"}}"#;
     sandbox.write("repo/package.json", format!("\u{feff}{manifest}"));
     sandbox.write("repo/package-lock.json", "{}");
-    sandbox.write("repo/web/package.json", "{}");
+    sandbox.write("repo/web/package.json", r#"{"packageManager": "npm@10.8.2"}"#);
+    sandbox.write("repo/shared/bin/activate", "");
+    sandbox.write("repo/shared/pyvenv.cfg", "include-system-site-packages = true");
     sandbox.write("repo/.venv/bin/activate", "");
     sandbox
 }
@@ -38,22 +40,27 @@ fn listed_options_and_met_requirements_carry_over() {
 fn anything_else_is_left_and_the_agent_hears_why() {
     let sandbox = project();
     let cases = [
-        ("bun", "npm run reset", "`bun run` for `npm run` (the graph requires \"script\")"),
-        ("bun", "cd web && npm run build", "\"script\""),
-        ("bun", "cd \"$(pick)\" && npm run build", "\"script\""),
-        ("bun", "for s in build reset; do npm run $s; done", "\"script\""),
+        ("bun", "npm run reset", "`bun run` for `npm run` (the rewrite needs a script of that name in package.json)"),
+        ("bun", "npm run ci", "no script that gives"),
+        ("bun", "cd web && npm run build", "a script"),
+        ("bun", "cd \"$(pick)\" && npm run build", "a script"),
+        ("bun", "for s in build reset; do npm run $s; done", "a script"),
         ("bun", "npm i -d x", "(`-d` is not known to carry over)"),
         ("bun", "npm i $(cat flags)", "is not known to carry over"),
         ("bun", "npm i --save=false x", "`--save`"),
-        ("bun", "NODE_ENV=production npm i", "no variable NODE_ENV"),
+        ("bun", "NODE_ENV=production npm i", "NODE_ENV"),
         ("bun", "npm --prefix web install", "the user prefers `bun` for `npm`."),
+        ("bun", "command -v bun || npm i", "no mention of bun"),
+        ("bun", "npm i x && git add ./package-lock.json", "package-lock.json"),
+        ("uv", ". shared/bin/activate; pip list", "virtual environment"),
+        ("pnpm", "cd web; npm i", "no packageManager npm"),
         ("pnpm", "npm ci", "file pnpm-lock.yaml"),
         ("pnpm", "npm run build -- --watch", "`--`"),
         ("uv", "python3 -m pip install x", "`uv pip install` for `python3 -m pip install`"),
-        ("uv", "(. .venv/bin/activate); pip install x", "virtualenv"),
-        ("uv", ". .venv/bin/activate; sudo pip install x", "virtualenv"),
-        ("uv", ". gone/bin/activate; pip install x", "virtualenv"),
-        ("uv", "python -m venv .venv", "no existing-operand"),
+        ("uv", "(. .venv/bin/activate); pip install x", "an active virtual environment"),
+        ("uv", ". .venv/bin/activate; sudo pip install x", "an active virtual environment"),
+        ("uv", ". gone/bin/activate; pip install x", "an active virtual environment"),
+        ("uv", "python -m venv .venv", "no path that exists"),
     ];
     for (graph, command, told) in cases {
         let reply = sandbox.bash_with(&["--kg", graph], command);

@@ -1,7 +1,7 @@
 //! `replace --check`: reports the terms in files and folders, and changes nothing.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -9,19 +9,17 @@ use std::sync::mpsc;
 
 use checkrein_engine::Thesaurus;
 use checkrein_engine::binary::graphs::{Edit, Preference, Style, edited};
-use ignore::{WalkBuilder, WalkState};
+use ignore::{DirEntry, WalkBuilder, WalkState};
 use serde_json::json;
 use similar::TextDiff;
 
-use super::{Arguments, utf16};
+use super::{Arguments, BINARY_PEEK, is_binary, utf16, warn_of_binary};
 use crate::cli::common::{USAGE_ERROR, exit_code};
 use crate::policy::graphs::{self, GraphName, Trouble};
 use crate::sys::files;
 use crate::sys::machine::Machine;
 use crate::sys::terminal::{counted, escape_controls, warn};
 
-/// As for git, a zero byte among this many makes a file binary.
-const PEEKED: u64 = 8000;
 const LARGEST_FILE: u64 = 256 << 20;
 
 /// What is printed about one file.
@@ -72,17 +70,17 @@ fn reports(
     let sources = names.iter().flat_map(|name| name.files(&mut Trouble::default()));
     let own: BTreeSet<PathBuf> = sources.filter_map(|source| source.path.canonicalize().ok()).collect();
     let is_own = |path: &Path| path.canonicalize().is_ok_and(|path| own.contains(&path));
-    let mut walk = WalkBuilder::new(&arguments.check[0]);
-    arguments.check[1..].iter().for_each(|path| _ = walk.add(path));
+    let mut walk = WalkBuilder::new(arguments.text.as_deref().unwrap_or(".".as_ref()));
+    arguments.more.iter().for_each(|path| _ = walk.add(path));
     walk.hidden(false).require_git(false).filter_entry(|entry| entry.file_name() != ".git");
     let (sender, receiver) = mpsc::channel();
     walk.build_parallel().run(|| {
         Box::new(|entry| {
             let found = match entry {
-                Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_file()) => {
+                Ok(entry) if entry.is_stdin() || entry.file_type().is_some_and(|kind| kind.is_file()) => {
                     let path = entry.path().strip_prefix("./").unwrap_or(entry.path());
-                    let report =
-                        check(path, arguments, thesaurus).map_err(|error| files::naming(path)(error).to_string());
+                    let report = check(&entry, path, arguments, thesaurus)
+                        .map_err(|error| files::naming(path)(error).to_string());
                     report.transpose().filter(|_| !is_own(path)).map(|report| (path.to_owned(), report))
                 }
                 Ok(_) => None,
@@ -95,17 +93,20 @@ fn reports(
     receiver.try_iter().collect()
 }
 
-fn check(path: &Path, arguments: &Arguments, thesaurus: &Thesaurus) -> io::Result<Option<Report>> {
-    let (mut file, mut bytes) = (File::open(path)?, Vec::with_capacity(PEEKED as usize));
-    Read::by_ref(&mut file).take(PEEKED).read_to_end(&mut bytes)?;
-    if utf16::of(&bytes).is_none() && bytes.contains(&0) {
+fn check(entry: &DirEntry, path: &Path, arguments: &Arguments, thesaurus: &Thesaurus) -> io::Result<Option<Report>> {
+    let mut input: Box<dyn Read> = if entry.is_stdin() { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
+    let mut bytes = Vec::with_capacity(BINARY_PEEK);
+    input.by_ref().take(BINARY_PEEK as u64).read_to_end(&mut bytes)?;
+    if is_binary(&bytes) {
+        // It was asked for by name.
+        if entry.depth() == 0 {
+            warn_of_binary(path);
+        }
         return Ok(None);
     }
-    if bytes.len() as u64 == PEEKED {
-        if fs::metadata(path)?.len() > LARGEST_FILE {
-            return Err(io::Error::other(format!("it is larger than {} MiB", LARGEST_FILE >> 20)));
-        }
-        file.read_to_end(&mut bytes)?;
+    input.take(LARGEST_FILE).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > LARGEST_FILE {
+        return Err(io::Error::other(format!("it is larger than {} MiB", LARGEST_FILE >> 20)));
     }
     // Two bytes that look like a mark may also start a binary file.
     let Ok(text) = utf16::decoded(&bytes) else { return Ok(None) };

@@ -80,6 +80,9 @@ impl Settings {
     }
 
     fn template(&self) -> Option<Vec<u8>> {
+        if self.option("--message", Some('m')).or(self.option("--file", Some('F'))).is_some() {
+            return None;
+        }
         // A hook runs at the top of the working tree, and the option's path starts where git was called.
         let prefix = PathBuf::from(env::var_os("GIT_PREFIX").unwrap_or_default());
         let named = self.option("--template", Some('t')).map(|path| prefix.join(path));

@@ -10,7 +10,7 @@ use checkrein_engine::{Command, Thesaurus};
 use encoding_rs::UTF_8;
 use serde_json::json;
 
-use super::{Arguments, Mode, commit_file, utf16};
+use super::{Arguments, Mode, commit_file, is_binary, utf16, warn_of_binary};
 use crate::cli::common::{exit_code, report};
 use crate::policy::graphs;
 use crate::state::log;
@@ -115,6 +115,7 @@ fn filter(
     };
     match &error {
         Some(error) => note_failure(error),
+        None if file.is_some() && arguments.mode == Mode::Text => {}
         None => explain_no_match(count),
     }
     if let Some(path) = file.filter(|_| result != original) {
@@ -159,6 +160,10 @@ fn replace(
         as_text()?;
     }
     Ok(match arguments.mode {
+        Mode::Text if let Some(path) = file.filter(|_| is_binary(original)) => {
+            warn_of_binary(path);
+            (original.to_vec(), 0)
+        }
         Mode::Text if let Some(path) = file => {
             let (name, is_one_of_many) = (path.to_string_lossy(), arguments.in_place.len() > 1);
             let replaced =

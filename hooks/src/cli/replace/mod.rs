@@ -7,7 +7,7 @@ mod utf16;
 
 use std::ffi::OsString;
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use checkrein_engine::binary::graphs::Style;
@@ -20,6 +20,9 @@ use crate::sys::terminal::warn;
 pub struct Arguments {
     /// The text. Without it, standard input is read
     text: Option<OsString>,
+    /// With --check, TEXT is a path, and these are more
+    #[arg(value_name = "PATH", requires = "check")]
+    more: Vec<PathBuf>,
     #[command(flatten)]
     graphs: Graphs,
     /// What the input is
@@ -28,10 +31,9 @@ pub struct Arguments {
     /// Change these files instead of printing
     #[arg(long, value_name = "FILE", num_args = 1.., conflicts_with = "text")]
     in_place: Vec<PathBuf>,
-    /// Report each term in these files and folders, change nothing, and exit 1 if there is one
-    #[arg(long, value_name = "PATH", num_args = 0.., default_missing_value = ".")]
-    #[arg(conflicts_with_all = ["text", "in_place", "mode", "format", "fail_open"])]
-    check: Vec<PathBuf>,
+    /// Report each term in files and folders, by default the current one, change nothing, and exit 1 if there is one
+    #[arg(long, conflicts_with_all = ["in_place", "mode", "format", "fail_open"])]
+    check: bool,
     /// With --check, print the replacements as a unified diff
     #[arg(long, requires = "check", conflicts_with = "json")]
     diff: bool,
@@ -90,5 +92,21 @@ pub fn run(arguments: &Arguments) -> io::Result<ExitCode> {
         warn("--format applies only to --mode text");
         return Ok(USAGE_ERROR.into());
     }
-    if arguments.check.is_empty() { filter::run(arguments) } else { check::run(arguments) }
+    if arguments.check { check::run(arguments) } else { filter::run(arguments) }
+}
+
+/// As for git, a zero byte among this many makes a file binary.
+const BINARY_PEEK: usize = 8000;
+
+fn is_binary(bytes: &[u8]) -> bool {
+    let has_zero = bytes[..bytes.len().min(BINARY_PEEK)].contains(&0);
+    // A PDF may be all text, but has a table of offsets.
+    (has_zero && utf16::of(bytes).is_none()) || bytes.starts_with(b"%PDF-")
+}
+
+fn warn_of_binary(path: &Path) {
+    warn(format_args!(
+        "{} is skipped: it is binary, or UTF-16 without a byte order mark; save it as UTF-8 if it is text",
+        path.display()
+    ));
 }
