@@ -20,6 +20,7 @@ pub mod rules {
 /// What a call would destroy and write, for saves and checkpoints.
 pub mod saves {
     pub use crate::guard::{Deed, Foresight, uncommitted};
+    pub use crate::hazard::Hazard;
     pub use crate::stakes::*;
 }
 

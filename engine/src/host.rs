@@ -1,5 +1,6 @@
 //! The facts about the machine that a verdict can depend on.
 
+use crate::hazard::Hazard;
 use crate::paths;
 
 /// What is at a path.
@@ -88,6 +89,12 @@ pub trait Host {
     fn git(&self, _folder: &str, _arguments: &[&str]) -> Option<String> {
         None
     }
+
+    /// Whether the working tree at `root` is known to be free of `hazard` without asking git.
+    #[doc(hidden)]
+    fn rules_out(&self, _root: &str, _hazard: Hazard) -> bool {
+        false
+    }
 }
 
 /// The same machine, seen from another folder.
@@ -154,6 +161,10 @@ impl Host for InFolder<'_> {
 
     fn git(&self, folder: &str, arguments: &[&str]) -> Option<String> {
         self.host.git(folder, arguments)
+    }
+
+    fn rules_out(&self, root: &str, hazard: Hazard) -> bool {
+        self.host.rules_out(root, hazard)
     }
 }
 

@@ -34,6 +34,7 @@ mod command;
 #[cfg(feature = "binary")]
 mod examples;
 mod guard;
+mod hazard;
 #[cfg(feature = "binary")]
 mod hints;
 #[cfg(feature = "binary")]

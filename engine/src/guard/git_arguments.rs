@@ -1,5 +1,7 @@
 //! What a git command's arguments mean in the repository at hand.
 
+use super::disk;
+use crate::hazard::Hazard;
 use crate::host::{FileKind, Host};
 use crate::paths::{self, is_within};
 use crate::shell::{Invocation, Value, decode_escape, is_known};
@@ -14,9 +16,19 @@ pub fn can_ask_git(invocation: &Invocation, arguments: &[&str]) -> bool {
     !invocation.remote && is_known(&invocation.folder) && arguments.iter().all(|argument| is_known(argument))
 }
 
+/// Whether that repository may be in this state, so that git has to be asked.
+pub fn may_have(invocation: &Invocation, host: &dyn Host, hazard: Hazard) -> bool {
+    can_ask_git(invocation, &[]) && {
+        let folder = disk::real(host, &invocation.folder);
+        disk::working_tree(host, &folder).is_none_or(|root| !host.rules_out(root, hazard))
+    }
+}
+
 fn exists(invocation: &Invocation, host: &dyn Host, revision: &str) -> bool {
     // Before 2.30, `rev-parse` has no `--end-of-options`.
-    !revision.starts_with('-') && ask_git(invocation, host, &["rev-parse", "--quiet", "--verify", revision]).is_some()
+    !revision.starts_with('-')
+        && may_have(invocation, host, Hazard::Revision(revision.to_owned()))
+        && ask_git(invocation, host, &["rev-parse", "--quiet", "--verify", revision]).is_some()
 }
 
 /// The operands of `git checkout` as git reads them: a revision, if there is one, and paths.

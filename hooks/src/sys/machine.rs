@@ -1,16 +1,19 @@
 //! This machine, as the engine sees it.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 use std::time::Instant;
 use std::{env, fs, io};
 
+use checkrein_engine::binary::saves::Hazard;
 use checkrein_engine::{FileKind, Host};
 
 use sha2::{Digest, Sha256};
 
 use crate::clients;
 use crate::hash::hex;
+use crate::sys::git_files::GitFiles;
 use crate::sys::{dirs, files, git, letter_case, os_text};
 
 const LARGEST_FILE: u64 = 16 << 20;
@@ -21,6 +24,7 @@ pub struct Machine {
     origin: Option<String>,
     project: OnceCell<String>,
     git: git::Queries,
+    ruled_out: RefCell<BTreeMap<(String, Hazard), bool>>,
 }
 
 impl Machine {
@@ -39,6 +43,7 @@ impl Machine {
             origin: None,
             project: OnceCell::new(),
             git: git::Queries::default(),
+            ruled_out: RefCell::default(),
         }
     }
 
@@ -59,7 +64,7 @@ impl Machine {
     /// The same place, with a deadline of its own for all that is asked.
     pub fn until(&self, deadline: Instant) -> Self {
         let (folder, origin, project) = (self.folder.clone(), self.origin.clone(), self.project.clone());
-        Machine { folder, origin, project, git: git::Queries::until(deadline) }
+        Machine { folder, origin, project, git: git::Queries::until(deadline), ruled_out: RefCell::default() }
     }
 
     pub fn path(&self) -> &Path {
@@ -167,5 +172,12 @@ impl Host for Machine {
 
     fn git(&self, folder: &str, arguments: &[&str]) -> Option<String> {
         self.git.ask(folder, arguments)
+    }
+
+    fn rules_out(&self, root: &str, hazard: Hazard) -> bool {
+        let look = |(root, hazard): &(String, Hazard)| {
+            self.git.has_time() && GitFiles::of(&os_text::to_path(root)).is_some_and(|files| files.rules_out(hazard))
+        };
+        *self.ruled_out.borrow_mut().entry((root.to_owned(), hazard)).or_insert_with_key(look)
     }
 }

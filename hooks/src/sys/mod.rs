@@ -4,6 +4,7 @@ pub mod checkouts;
 pub mod dirs;
 pub mod files;
 pub mod git;
+pub mod git_files;
 pub mod http;
 mod letter_case;
 pub mod machine;

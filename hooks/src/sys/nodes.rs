@@ -51,33 +51,3 @@ pub fn put_link(path: &Path, target: &Path) -> io::Result<()> {
 pub fn set_modified(path: &Path, time: SystemTime) -> io::Result<()> {
     File::open(path)?.set_modified(time)
 }
-
-/// A working tree's index, in which to look up files without the milliseconds that starting git takes.
-pub struct GitIndex {
-    bytes: Vec<u8>,
-    written: SystemTime,
-}
-
-impl GitIndex {
-    pub fn of(root: &Path) -> Option<GitIndex> {
-        const LARGEST: u64 = 256 << 20;
-        let linked = files::read_text(&root.join(".git"), LARGEST).unwrap_or_default();
-        let path = root.join(linked.strip_prefix("gitdir: ").map_or(".git", str::trim_end)).join("index");
-        let written = fs::metadata(&path).ok()?.modified().ok()?;
-        Some(GitIndex { bytes: read(&path, LARGEST).ok()?, written })
-    }
-
-    /// Whether git has the file's content. In every version of the index, an entry starts with the times, inode and
-    /// size that the file had when it was added, so these are simply searched for.
-    pub fn has(&self, file: &Metadata) -> bool {
-        const INODE: usize = 20;
-        const SIZE: usize = 36;
-        let word = |number: i64| (number as u32).to_be_bytes();
-        let times = [file.ctime(), file.ctime_nsec(), file.mtime(), file.mtime_nsec()].map(word);
-        let has_word = |at: usize, number: u64| self.bytes.get(at..at + 4) == Some(&word(number as i64));
-        let mut entries = memchr::memmem::find_iter(&self.bytes, times.as_flattened());
-        // A file as young as the index may have changed again within the same clock tick.
-        file.modified().is_ok_and(|modified| modified < self.written)
-            && entries.any(|at| has_word(at + INODE, file.ino()) && has_word(at + SIZE, file.len()))
-    }
-}

@@ -1,6 +1,7 @@
 //! Saves, checkpoints and `undo`. The commands here are really run, in the sandbox.
 
 mod checkpoints;
+mod cost;
 mod faults;
 mod own_work;
 mod roundabout;

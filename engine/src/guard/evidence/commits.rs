@@ -3,6 +3,7 @@
 use super::history;
 use super::repository::Repository;
 use crate::guard::git_arguments::replaced_branch;
+use crate::hazard::Hazard;
 use crate::shell::is_known;
 use crate::stakes::{Need, Stake};
 
@@ -18,7 +19,7 @@ impl Repository<'_> {
 
     /// What only the current branch, or a detached HEAD, holds.
     pub(super) fn commits_of_head(&self) -> Option<Vec<Stake>> {
-        let head = self.head()?;
+        let head = self.at_risk_of(Hazard::UnsharedHead)?.head()?;
         self.unheld(&head, head.strip_prefix("refs/heads/").as_slice(), None)
     }
 

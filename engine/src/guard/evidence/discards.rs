@@ -7,6 +7,7 @@ use super::repository::Repository;
 use crate::guard::disk;
 use crate::guard::git_arguments::{checkout_operands, replaced_branch};
 use crate::guard::line::Line;
+use crate::hazard::Hazard;
 use crate::host::Host;
 use crate::paths;
 use crate::rules::format::Loss;
@@ -135,7 +136,8 @@ pub fn destroyed(line: &Line<'_>, index: usize) -> Vec<Stake> {
         ["reset", ..] if arguments.has("--hard --merge") => lost(Loss::ChangesAndCommits),
         ["reset", ..] => {
             let moves_head = matches!(checkout_operands(git, host), ([revision], []) if revision.text != "HEAD");
-            let commits = moves_head.then(|| repository.commits_reset_away()).flatten();
+            let commits =
+                moves_head.then(|| repository.at_risk_of(Hazard::UnsharedHead)?.commits_reset_away()).flatten();
             let staged = (!arguments.has("--soft")).then(|| repository.staged_versions()).flatten();
             let obstacles = arguments.has("--keep").then(|| repository.ignored_data_in_the_way()).flatten();
             [copied(commits), copied(staged), copied(obstacles)].concat()

@@ -7,6 +7,7 @@ use super::status::{Change, WorkingTree};
 use super::survey::Survey;
 use crate::guard::disk;
 use crate::guard::git_arguments::{checkout_operands, cleaned};
+use crate::hazard::Hazard;
 use crate::host::FileKind;
 use crate::paths;
 use crate::shell::{Value, is_known};
@@ -56,7 +57,7 @@ impl Repository<'_> {
 
     /// For a command that resets the index alone: the staged versions that are not on disk.
     pub(super) fn staged_versions(&self) -> Option<Vec<Stake>> {
-        let root = self.root()?;
+        let root = self.at_risk_of(Hazard::StagedVersion)?.root()?;
         let tree = WorkingTree { host: self.host, root: &root };
         let changes = tree.status(&root, &[], false)?.changes;
         Some(changes.iter().filter_map(|change| tree.staged(change, Need::Copy)).collect())
@@ -147,6 +148,7 @@ impl Repository<'_> {
 
     /// `git stash` puts deleted files back, over whatever untracked thing has taken their place.
     pub(super) fn in_place_of_deleted(&self) -> Option<Vec<Stake>> {
+        self.at_risk_of(Hazard::DisplacedFile)?;
         let query = ["diff-index", "-z", "--name-only", "--no-renames", "--diff-filter=D", "--ignore-submodules"];
         let deleted = self.ask(&[&query[..], &["HEAD", "--"]].concat()).filter(|names| !names.is_empty())?;
         let root = self.root()?;
@@ -161,10 +163,15 @@ impl Repository<'_> {
         let root = disk::working_tree(self.host, self.folder_for(&[revision])?)?;
         let files = self.host.list_folder(root)?.into_iter().filter(|(_, kind)| *kind == FileKind::File);
         let data: Vec<String> = files.map(|(name, _)| name).filter(|name| is_data(&format!("/{name}"))).collect();
+        if data.is_empty()
+            || self.host.rules_out(root, Hazard::Arrival { revision: revision.clone(), names: data.clone() })
+        {
+            return None;
+        }
         let revision = if revision == "-" { "@{-1}" } else { revision };
         let mut query = vec!["diff-tree", "-z", "--name-only", "--no-renames", "--diff-filter=A", "--end-of-options"];
         query.extend(["HEAD", revision, "--"].into_iter().chain(data.iter().map(String::as_str)));
-        let arriving = (!data.is_empty()).then(|| self.host.git(root, &query))??;
+        let arriving = self.host.git(root, &query)?;
         let root = disk::real(self.host, root);
         Some(self.in_the_way(
             &root,

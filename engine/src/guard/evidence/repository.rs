@@ -1,6 +1,7 @@
 //! The repository that a git command would work on.
 
-use crate::guard::git_arguments::{ask_git, can_ask_git};
+use crate::guard::git_arguments::{ask_git, can_ask_git, may_have};
+use crate::hazard::Hazard;
 use crate::host::Host;
 use crate::shell::Invocation;
 
@@ -33,6 +34,11 @@ impl<'a> Repository<'a> {
 
     pub fn ask(&self, arguments: &[&str]) -> Option<String> {
         ask_git(self.git, self.host, arguments)
+    }
+
+    /// `self`, unless `hazard` is ruled out.
+    pub fn at_risk_of(&self, hazard: Hazard) -> Option<&Self> {
+        may_have(self.git, self.host, hazard).then_some(self)
     }
 
     /// The folder in which git can be asked with `arguments`, if all of them are known.

@@ -1,5 +1,6 @@
 //! The same machine with another project's root, from which that project's relative patterns start.
 
+use checkrein_engine::binary::saves::Hazard;
 use checkrein_engine::{FileKind, Host};
 
 pub struct Rooted<'a> {
@@ -60,5 +61,9 @@ impl Host for Rooted<'_> {
 
     fn git(&self, folder: &str, arguments: &[&str]) -> Option<String> {
         self.host.git(folder, arguments)
+    }
+
+    fn rules_out(&self, root: &str, hazard: Hazard) -> bool {
+        self.host.rules_out(root, hazard)
     }
 }

@@ -14,9 +14,9 @@ use super::gap::Gap;
 use super::record::{Content, Kept, LeftOut, Role, SavedFile, SavedRef};
 use super::store::Store;
 use crate::sys::git::Queries;
-use crate::sys::nodes::{self, GitIndex};
+use crate::sys::git_files::GitIndex;
 use crate::sys::process::Streams;
-use crate::sys::{files, os_text};
+use crate::sys::{files, nodes, os_text};
 
 /// The most that is spent on what is also elsewhere.
 const LARGEST_SPARE: u64 = 16 << 20;

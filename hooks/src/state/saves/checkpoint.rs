@@ -9,10 +9,10 @@ use checkrein_engine::binary::saves::{Doubt, FileState, Item, LARGEST_FILE, Need
 use jiff::{SignedDuration, Timestamp};
 
 use super::capture::{Capture, worth_saving};
-use super::commits;
 use super::gap::Gap;
-use super::record::{History, Kept, Kind, Record, SavedFile, SavedRef};
+use super::record::{History, Kept, Kind, Record, SavedFile};
 use super::store::{Store, Stored, checksum};
+use super::{commits, tips};
 use crate::sys::git::Queries;
 use crate::sys::machine::Machine;
 use crate::sys::{dirs, files, os_text};
@@ -124,7 +124,7 @@ fn history(
 ) -> (Option<History>, Option<Gap>) {
     let git = Queries::until(deadline);
     let is_repository = os_text::to_path(project).join(".git").exists();
-    let Some(refs) = is_repository.then(|| local_refs(&git, project)).flatten().filter(|refs| !refs.is_empty()) else {
+    let Some(refs) = is_repository.then(|| tips::local(&git, project)).flatten().filter(|refs| !refs.is_empty()) else {
         return (None, git.is_out_of_time().then_some(Gap::OutOfTime));
     };
     let earlier = earlier.filter(|earlier| earlier.packs.iter().all(|pack| store.renew(pack)));
@@ -137,8 +137,7 @@ fn history(
         Ok(history) => history,
         Err(gap) => return (None, Some(gap)),
     };
-    let remotes = git.ask(project, &["for-each-ref", "--format=%(objectname)", "refs/remotes"]).unwrap_or_default();
-    let pushed: Vec<String> = remotes.lines().map(str::to_owned).collect();
+    let pushed = tips::pushed(&git, project);
     let on_top_of = |earlier: &History| {
         let bases: Vec<_> = earlier.refs.iter().map(|saved| saved.id.clone()).chain(pushed.clone()).collect();
         let pack = commits::pack(store, &git, &history, &bases).ok()?;
@@ -160,30 +159,4 @@ fn history(
         }
         Err(gap) => (Some(history), Some(gap)),
     }
-}
-
-fn local_refs(git: &Queries, project: &str) -> Option<Vec<SavedRef>> {
-    let saved = |line: &str| {
-        let [id, name, subject] = line.splitn(3, ' ').collect::<Vec<_>>()[..] else { return None };
-        Some(SavedRef { name: name.to_owned(), id: id.to_owned(), subject: subject.to_owned(), is_current: false })
-    };
-    let format = "--format=%(HEAD)%(objectname) %(refname) %(subject)";
-    let listing = git.ask(project, &["for-each-ref", format, "refs/heads", "refs/stash"])?;
-    let mut refs: Vec<_> = listing
-        .lines()
-        .filter_map(|line| Some(SavedRef { is_current: line.starts_with('*'), ..saved(line.get(1..)?)? }))
-        .collect();
-    if refs.pop_if(|last| last.name == "refs/stash").is_some() {
-        refs.extend(
-            git.ask(project, &["log", "--walk-reflogs", "--format=%H %gd %gs", "stash", "--"])?
-                .lines()
-                .filter_map(saved),
-        );
-    }
-    if !listing.lines().any(|line| line.starts_with('*')) {
-        refs.extend(
-            git.ask(project, &["log", "-1", "--format=%H HEAD %s"]).and_then(|line| saved(line.trim_end_matches('\n'))),
-        );
-    }
-    Some(refs)
 }

@@ -10,3 +10,4 @@ pub mod prune;
 pub mod record;
 pub mod restore;
 pub mod store;
+mod tips;

@@ -1,0 +1,82 @@
+//! Reading a repository's own files, where starting git would take longer than all the rest of a call.
+//!
+//! Only the usual layout is understood. `None` always means "not known here", and git is then asked.
+
+mod hazards;
+mod index;
+mod objects;
+mod refs;
+#[cfg(test)]
+mod tests;
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use crate::hash::hex;
+use crate::sys::{files, nodes};
+pub use index::GitIndex;
+use objects::{Id, Objects};
+use refs::Refs;
+
+/// With any of these, git would look at other files than we do.
+const REDIRECTING: [&str; 6] =
+    ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_NAMESPACE"];
+const LARGEST_SMALL_FILE: u64 = 1 << 20;
+
+pub struct GitFiles {
+    root: PathBuf,
+    refs: Refs,
+    objects: Objects,
+}
+
+impl GitFiles {
+    /// For the working tree whose top is `root`.
+    pub fn of(root: &Path) -> Option<GitFiles> {
+        let own = own_folder(root);
+        let shared = own.join(small_file(&own.join("commondir"))?.unwrap_or_default());
+        let config = small_file(&shared.join("config"))??.to_ascii_lowercase();
+        let has_key = |key| config.lines().any(|line| line.trim_start().starts_with(key));
+        // A submodule's names the tree that it is in anyway.
+        let has_other_tree = has_key("worktree =") && own == root.join(".git");
+        let is_unusual = has_key("objectformat") || has_key("refstorage") || has_other_tree;
+        if is_unusual || REDIRECTING.iter().any(|name| env::var_os(name).is_some()) {
+            return None;
+        }
+        let objects = Objects::in_folder(shared.join("objects"));
+        Some(GitFiles { root: root.to_owned(), refs: Refs::new(own, shared), objects })
+    }
+
+    /// The full name of the branch that is checked out, or `HEAD` if none is.
+    pub fn head_name(&self) -> Option<String> {
+        self.refs.head_name()
+    }
+
+    /// The name and id of each ref below `folder`, such as `refs/heads`, in git's order.
+    pub fn refs_in(&self, folder: &str) -> Option<Vec<(String, String)>> {
+        let whole = |(name, id): (String, Id)| self.objects.contains(&id).then(|| (name, hex(&id)));
+        self.refs.below(folder)?.into_iter().map(whole).collect()
+    }
+
+    pub fn has_ref(&self, name: &str) -> Option<bool> {
+        Some(self.refs.find(name)?.is_some())
+    }
+
+    /// The first paragraph of a commit's message, on one line.
+    pub fn subject(&self, id: &str) -> Option<String> {
+        Some(self.objects.commit(&objects::parse_id(id.as_bytes())?)?.subject)
+    }
+}
+
+/// Where a working tree's HEAD and index are.
+fn own_folder(root: &Path) -> PathBuf {
+    let linked = small_file(&root.join(".git")).flatten().unwrap_or_default();
+    root.join(linked.strip_prefix("gitdir: ").unwrap_or(".git"))
+}
+
+/// Its text without the last line's end, or `Some(None)` if there is no such file.
+fn small_file(path: &Path) -> Option<Option<String>> {
+    match files::if_present(nodes::read(path, LARGEST_SMALL_FILE)) {
+        Ok(bytes) => Some(bytes.map(|bytes| super::os_text::from_bytes(bytes.trim_ascii_end()))),
+        Err(_) => path.is_dir().then_some(None),
+    }
+}
