@@ -48,6 +48,13 @@ pub fn working_tree<'p>(host: &dyn Host, folder: &'p str) -> Option<&'p str> {
     paths::ancestors(folder).find(|above| !is_git_data && is_working_tree(host, above))
 }
 
+/// Where the working tree around `folder` has its HEAD and its index.
+pub fn git_folder(host: &dyn Host, folder: &str) -> Option<String> {
+    let root = working_tree(host, folder)?;
+    let linked = host.read_file(&format!("{root}/.git")).unwrap_or_default();
+    Some(paths::absolute(root, linked.strip_prefix("gitdir: ").map_or(".git", str::trim_end)))
+}
+
 pub fn is_working_tree(host: &dyn Host, folder: &str) -> bool {
     match host.file_kind(&format!("{folder}/.git")) {
         None | Some(FileKind::Missing) => false,

@@ -2,7 +2,7 @@
 
 use super::authorship::{Deed, deeds};
 use super::disk;
-use super::evidence::{Precautions, Survey, destroyed};
+use super::evidence::{Precautions, Survey, destroyed, staged_in_linked_trees};
 use super::line::Line;
 use super::subject::Subject;
 use crate::call::{Action, ToolCall};
@@ -60,5 +60,8 @@ impl Foresight {
 
 /// All in the project that no commit has.
 pub fn uncommitted(host: &dyn Host) -> Vec<Stake> {
-    Survey::for_checkpoint(host).of(&[disk::real(host, host.project())])
+    let project = disk::real(host, host.project());
+    let mut stakes = Survey::for_checkpoint(host).of(std::slice::from_ref(&project));
+    stakes.extend(staged_in_linked_trees(host, &project));
+    stakes
 }

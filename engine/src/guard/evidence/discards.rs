@@ -1,9 +1,9 @@
 //! What a git command would destroy, given the commands before it on the line.
 
 use super::earlier::Earlier;
-use super::history;
 use super::remotes::{fetches, integrates};
 use super::repository::Repository;
+use super::{history, staging};
 use crate::guard::disk;
 use crate::guard::git_arguments::{checkout_operands, replaced_branch};
 use crate::guard::line::Line;
@@ -131,21 +131,18 @@ pub fn destroyed(line: &Line<'_>, index: usize) -> Vec<Stake> {
     let copied = |stakes: Option<Vec<Stake>>| stakes.into_iter().flatten().map(|it| it.at_most(Need::Copy)).collect();
     let replaced = || if replaced_branch(git, host).is_some() { lost(Loss::ReplacedBranch) } else { Vec::new() };
     let words: Vec<&str> = arguments.positional().take(2).collect();
-    match words[..] {
-        _ if arguments.has("--dry-run") => Vec::new(),
+    let mut stakes = match words[..] {
+        _ if arguments.has("--dry-run") => return Vec::new(),
         ["reset", ..] if arguments.has("--hard --merge") => lost(Loss::ChangesAndCommits),
         ["reset", ..] => {
             let moves_head = matches!(checkout_operands(git, host), ([revision], []) if revision.text != "HEAD");
             let commits =
                 moves_head.then(|| repository.at_risk_of(Hazard::UnsharedHead)?.commits_reset_away()).flatten();
-            let staged = (!arguments.has("--soft")).then(|| repository.staged_versions()).flatten();
             let obstacles = arguments.has("--keep").then(|| repository.ignored_data_in_the_way()).flatten();
-            [copied(commits), copied(staged), copied(obstacles)].concat()
+            [copied(commits), copied(obstacles)].concat()
         }
-        ["restore", ..] if arguments.has("--staged") && !arguments.has("--worktree") => {
-            copied(repository.staged_versions())
-        }
-        ["rm", ..] if arguments.has("--cached") => copied(repository.staged_versions()),
+        ["restore", ..] if arguments.has("--staged") && !arguments.has("--worktree") => Vec::new(),
+        ["rm", ..] if arguments.has("--cached") => Vec::new(),
         ["restore", ..] => lost(Loss::ChangesToPaths),
         ["rm" | "checkout-index", ..] if arguments.has("--force") => lost(Loss::ChangesToPaths),
         ["apply", ..] if arguments.has("-R --reverse") => lost(Loss::ChangesToPaths),
@@ -165,10 +162,6 @@ pub fn destroyed(line: &Line<'_>, index: usize) -> Vec<Stake> {
         ["stash", "drop" | "clear"] | ["update-ref", "refs/stash"] => lost(Loss::Stashes),
         ["stash"] | ["stash", "push" | "save"] if !arguments.has("--include-untracked --all") => {
             copied(repository.in_place_of_deleted())
-        }
-        // A pop does not put back what was only staged.
-        ["stash", "pop"] if !arguments.has("--index") && Earlier::than(line, index).has_stashed => {
-            copied(repository.staged_versions())
         }
         ["branch" | "update-ref", ..] if arguments.has("--remotes") => Vec::new(),
         ["branch", ..] if arguments.has("-D") || (arguments.has("--delete") && arguments.has("--force")) => {
@@ -200,16 +193,14 @@ pub fn destroyed(line: &Line<'_>, index: usize) -> Vec<Stake> {
         }
         ["filter-branch" | "filter-repo", ..] => vec![Stake::unknown(Doubt::NoAnswer, Need::Copy)],
         _ => Vec::new(),
-    }
+    };
+    stakes.extend(staging::destroyed(line, index));
+    stakes
 }
 
 /// Told from the disk, so that an ordinary switch of branches starts no git.
 fn is_detached(host: &dyn Host, folder: &str) -> bool {
-    let head = disk::working_tree(host, folder).and_then(|root| {
-        let linked = host.read_file(&format!("{root}/.git")).unwrap_or_default();
-        let git = paths::absolute(root, linked.strip_prefix("gitdir: ").map_or(".git", str::trim_end));
-        host.read_file(&format!("{git}/HEAD"))
-    });
+    let head = disk::git_folder(host, folder).and_then(|git| host.read_file(&format!("{git}/HEAD")));
     match head.as_deref().map(str::trim_end) {
         None | Some("") => false,
         // With reftable, the file is only a placeholder.

@@ -55,14 +55,6 @@ impl Repository<'_> {
         self.overwritten(revision.map(|revision| &*revision.text), &paths, resets_index)
     }
 
-    /// For a command that resets the index alone: the staged versions that are not on disk.
-    pub(super) fn staged_versions(&self) -> Option<Vec<Stake>> {
-        let root = self.at_risk_of(Hazard::StagedVersion)?.root()?;
-        let tree = WorkingTree { host: self.host, root: &root };
-        let changes = tree.status(&root, &[], false)?.changes;
-        Some(changes.iter().filter_map(|change| tree.staged(change, Need::Copy)).collect())
-    }
-
     /// The work under `pathspecs` that is lost when they are taken from `revision`, or else from the index.
     fn overwritten(&self, revision: Option<&str>, pathspecs: &[&str], resets_index: bool) -> Option<Vec<Stake>> {
         let (root, folder, arguments) = (self.root()?, &self.git.folder, &self.git.arguments);

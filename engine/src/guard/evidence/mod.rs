@@ -13,10 +13,13 @@ mod filters;
 mod history;
 mod hooks;
 #[cfg(feature = "binary")]
+mod linked_trees;
+#[cfg(feature = "binary")]
 mod precautions;
 mod remotes;
 mod removal;
 mod repository;
+mod staging;
 mod stashes;
 mod status;
 mod survey;
@@ -32,6 +35,8 @@ pub use conclusion::{Evidence, describe_doubt, describe_stakes};
 pub use disposable::is_in_cache;
 pub use disposable::{is_build_output, is_cache};
 use earlier::Earlier;
+#[cfg(feature = "binary")]
+pub use linked_trees::staged_in_linked_trees;
 #[cfg(feature = "binary")]
 pub use precautions::Precautions;
 use removal::Removal;

@@ -29,6 +29,8 @@ pub struct Precautions {
     listed: BTreeSet<String>,
     /// The place on the line of the last command that may destroy something.
     last_destroyer: Option<usize>,
+    /// The same for one whose folder or paths are only known at run time.
+    last_unplaced: Option<usize>,
 }
 
 impl Precautions {
@@ -46,6 +48,9 @@ impl Precautions {
             return;
         }
         self.last_destroyer = Some(index);
+        if (is_discard && !is_known(&invocation.folder)) || targets.iter().any(|it| !is_known(&it.spelling.path)) {
+            self.last_unplaced = Some(index);
+        }
 
         // A listing is read as a `*`, but takes in hidden files and every depth.
         for folder in targets.iter().filter_map(|target| listed_folder(line.host, target)) {
@@ -70,7 +75,8 @@ impl Precautions {
     }
 
     pub fn stakes(self, line: &Line<'_>) -> Vec<Stake> {
-        let trees: BTreeSet<String> = self.unclear.iter().filter_map(|path| tree_around(line, path)).collect();
+        let mut trees: BTreeSet<String> = self.unclear.iter().filter_map(|path| tree_around(line, path)).collect();
+        trees.extend(self.last_unplaced.into_iter().flat_map(|index| trees_named_before(line, index)));
         let mut stakes: Vec<_> = trees.into_iter().map(|it| Stake::unknown(Doubt::Anywhere(it), Need::Copy)).collect();
         stakes.extend(surveyed(line, self.listed, Need::Copy));
 
@@ -175,6 +181,26 @@ fn surveyed(line: &Line<'_>, paths: BTreeSet<String>, need: Need) -> Vec<Stake> 
     // What is only spare is not worth a warning that there may be more.
     let found = found.into_iter().filter(|it| need > Need::Nothing || !matches!(it.item, Item::Unknown(_)));
     found.map(|stake| stake.at_most(need)).collect()
+}
+
+/// The working trees to which a path that is made at run time may lead: those that the commands before `index` work
+/// in or name, in their words or in a short file that they read.
+fn trees_named_before(line: &Line<'_>, index: usize) -> BTreeSet<String> {
+    const MOST_PATHS: usize = 200;
+    const LARGEST_LIST: u64 = 16 << 10;
+    let host = line.host;
+    let named_by = |run: &Invocation| {
+        let words = run.words.iter().skip(1).chain(&run.reads).filter_map(|word| word.known());
+        let named: Vec<_> = words.take(MOST_PATHS).map(|word| paths::absolute(&run.folder, word)).collect();
+        let lists = named.iter().filter(|path| host.file_size(path).is_some_and(|size| size <= LARGEST_LIST));
+        let lists: Vec<_> = lists.filter_map(|path| host.read_file(path)).collect();
+        let listed = lists.iter().flat_map(|list| list.split(['\n', '\0'])).take(MOST_PATHS);
+        let listed: Vec<_> = listed.map(|path| paths::absolute(&run.folder, path)).collect();
+        [vec![run.folder.clone()], named, listed].concat()
+    };
+    let earlier = line.invocations[..index].iter().rev().filter(|run| !run.remote);
+    let named: BTreeSet<_> = earlier.flat_map(|run| named_by(run)).take(MOST_PATHS).collect();
+    named.iter().filter(|path| disk::exists(host, path)).filter_map(|path| tree_around(line, path)).collect()
 }
 
 /// The working tree that `path` is in, as far as that is known, or the project if it has no git.

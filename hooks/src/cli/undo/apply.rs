@@ -100,7 +100,7 @@ fn describe_file(step: &FileStep<'_>, damage: Option<io::Error>, project: &str) 
         return format!("cannot     {} ({damage})", shown(&path, project));
     }
     let note = match step.saved.role {
-        Role::Staged(_) => " (the version that was staged)",
+        Role::Staged(_) | Role::SpareStaged(_) => " (the version that was staged)",
         _ if path.contains(".restored") && !step.saved.path.contains(".restored") => {
             " (something else is in its place)"
         }

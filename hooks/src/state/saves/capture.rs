@@ -26,7 +26,7 @@ const BYTES_PER_SECOND: f64 = 50e6;
 pub struct Capture<'a> {
     store: &'a Store,
     deadline: Instant,
-    /// Files as the last checkpoint had them, by path.
+    /// Files as the last checkpoint had them: by path, or for a staged version by git's id.
     known: BTreeMap<&'a str, &'a SavedFile>,
     pub largest_file: u64,
     pub room: u64,
@@ -58,14 +58,17 @@ pub fn worth_saving(mut stakes: Vec<Stake>) -> Vec<Stake> {
     stakes
 }
 
-/// The working trees of which `stakes` call for a checkpoint.
-pub fn trees_to_checkpoint<'a>(stakes: &'a [Stake], project: &'a str) -> BTreeSet<&'a str> {
+/// The working trees of which `stakes` call for a checkpoint. They share a deadline, so the project comes first.
+pub fn trees_to_checkpoint<'a>(stakes: &'a [Stake], project: &'a str) -> Vec<&'a str> {
     let tree = |stake: &'a Stake| match &stake.item {
         Item::Unknown(Doubt::Anywhere(tree)) => Some(&**tree),
         Item::Unknown(doubt) => doubt.calls_for_checkpoint().then_some(project),
         _ => None,
     };
-    stakes.iter().filter_map(tree).collect()
+    let mut trees: Vec<_> = stakes.iter().filter_map(tree).collect();
+    trees.sort_by_key(|tree| (*tree != project, *tree));
+    trees.dedup();
+    trees
 }
 
 impl<'a> Capture<'a> {
@@ -77,8 +80,8 @@ impl<'a> Capture<'a> {
 
     /// Files that have not changed since `earlier` are then not read again.
     pub fn knowing(self, earlier: &'a Kept) -> Self {
-        let work = earlier.files.iter().filter(|file| !matches!(file.role, Role::Staged(_)));
-        Capture { known: work.map(|file| (&*file.path, file)).collect(), ..self }
+        let known = earlier.files.iter().map(|file| (file.role.blob().unwrap_or(&file.path), file));
+        Capture { known: known.collect(), ..self }
     }
 
     /// `project` is what a doubt with no path of its own is about.
@@ -93,7 +96,7 @@ impl<'a> Capture<'a> {
                 };
                 (&*file.path, self.add_file(&file.path, role, stake.need))
             }
-            Item::Staged(staged) => (&*staged.path, self.add_staged(staged)),
+            Item::Staged(staged) => (&*staged.path, self.add_staged(staged, stake.need)),
             Item::Commits(commits) => (&*commits.folder, self.add_commits(commits, stake.need)),
             Item::Unknown(Doubt::TooMany(folder)) => {
                 (&**folder, Err(Gap::TooLarge("files, so a part of it may be missing".to_owned())))
@@ -174,20 +177,31 @@ impl<'a> Capture<'a> {
         }
     }
 
-    fn add_staged(&mut self, staged: &Staged) -> Result<(), Gap> {
-        const LINK: u32 = 0o120000;
-        let streams = Streams { limit: self.largest_file, ..Streams::default() };
-        let read = Queries::until(self.deadline).run(&staged.tree, &["cat-file", "blob", &staged.blob], streams);
-        let bytes = read?;
-        let size = bytes.len() as u64;
-        self.take_room(size, Need::Copy)?;
-        let content = match staged.mode {
-            LINK => Content::Link(os_text::from_bytes(&bytes)),
-            _ => Content::Bytes(self.store.put_content(&bytes)?),
-        };
-        let (path, role) = (staged.path.clone(), Role::Staged(staged.blob.clone()));
+    fn add_staged(&mut self, staged: &Staged, need: Need) -> Result<(), Gap> {
+        let (size, content) = self.copy_staged(staged)?;
+        let role = if need == Need::Nothing { Role::SpareStaged } else { Role::Staged };
+        let (path, role) = (staged.path.clone(), role(staged.blob.clone()));
         self.kept.files.push(SavedFile { path, mode: staged.mode & 0o777, size, content, role, stamp: None });
         Ok(())
+    }
+
+    fn copy_staged(&mut self, staged: &Staged) -> Result<(u64, Content), Gap> {
+        const LINK: u32 = 0o120000;
+        let known = self.known.get(&*staged.blob).copied().filter(|_| staged.mode != LINK);
+        if let Some(SavedFile { size, content: Content::Bytes(name), .. }) = known
+            && self.store.renew(name)
+        {
+            self.take_room(*size, Need::Copy)?;
+            return Ok((*size, Content::Bytes(name.clone())));
+        }
+        let streams = Streams { limit: self.largest_file, ..Streams::default() };
+        let bytes = Queries::until(self.deadline).run(&staged.tree, &["cat-file", "blob", &staged.blob], streams)?;
+        let size = bytes.len() as u64;
+        self.take_room(size, Need::Copy)?;
+        Ok(match staged.mode {
+            LINK => (size, Content::Link(os_text::from_bytes(&bytes))),
+            _ => (size, Content::Bytes(self.store.put_content(&bytes)?)),
+        })
     }
 
     /// Where the ref stood is kept even if its commits cannot be, since git holds on to them for weeks.

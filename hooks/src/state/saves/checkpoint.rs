@@ -115,7 +115,7 @@ fn add(capture: &mut Capture<'_>, stake: &Stake, project: &str) {
     }
 }
 
-/// Where the branches, the stashes and a detached HEAD stand, with as many of the unpushed commits as fit.
+/// Where the branches, the stashes and the detached HEADs stand, with as many of the unpushed commits as fit.
 fn history(
     store: &Store,
     project: &str,

@@ -79,7 +79,8 @@ impl<'a> Receiver<'a> {
         };
         match saved.branch() {
             Some(name) if is_free(name) => name.to_owned(),
-            name => format!("{}-undo-{mark}", name.unwrap_or("detached").replace('/', "-")),
+            None if saved.name == "HEAD" => format!("detached-undo-{mark}"),
+            name => format!("{}-undo-{mark}", name.unwrap_or(&saved.name).replace('/', "-")),
         }
     }
 

@@ -74,6 +74,8 @@ pub enum Role {
     Spare,
     /// The version in git's index, with git's id for it.
     Staged(String),
+    /// The same, and spare: a newer version took its place, or it is another worktree's.
+    SpareStaged(String),
     /// It only makes a restored folder whole, and so never replaces anything.
     Filler,
 }
@@ -92,7 +94,7 @@ pub struct History {
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct SavedRef {
-    /// `refs/heads/fix`, `refs/remotes/origin/fix`, `stash@{0}` or `HEAD`.
+    /// `refs/heads/fix`, `refs/remotes/origin/fix`, `stash@{0}`, `HEAD` or `worktrees/NAME/HEAD`.
     pub name: String,
     pub id: String,
     pub subject: String,
@@ -144,6 +146,13 @@ impl Kept {
             _ => None,
         });
         of_files.chain(self.histories.iter().flat_map(|history| &history.packs)).map(String::as_str)
+    }
+}
+
+impl Role {
+    /// Git's id for it, if it is a staged version.
+    pub fn blob(&self) -> Option<&str> {
+        if let Role::Staged(blob) | Role::SpareStaged(blob) = self { Some(blob) } else { None }
     }
 }
 

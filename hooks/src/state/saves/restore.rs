@@ -67,12 +67,12 @@ impl<'a> Plan<'a> {
         let beyond_help = kept.left_out.iter().filter(is_gone).collect();
         let mut plan = Plan { stored, files: Vec::new(), refs: Vec::new(), in_place: 0, beyond_help };
         let on_disk: BTreeSet<_> =
-            kept.files.iter().filter(|file| !matches!(file.role, Role::Staged(_))).map(|file| &file.path).collect();
+            kept.files.iter().filter(|file| file.role.blob().is_none()).map(|file| &file.path).collect();
         let git = Queries::until(Instant::now() + NO_HURRY);
         for saved in kept.files.iter().filter(|file| selection.includes(&file.path)) {
             let mut path = around_obstacles(&selection.destination(&saved.path, folder), saved);
             let mut is_in_place = holds(&path, saved) || (saved.role == Role::Filler && is_taken(&path));
-            if let Role::Staged(blob) = &saved.role {
+            if let Some(blob) = saved.role.blob() {
                 is_in_place |= selection.to.is_none() && is_staged(&git, &saved.path, blob);
                 if on_disk.contains(&saved.path) || is_taken(&path) {
                     path = around_obstacles(&with_suffix(&path, ".staged"), saved);
@@ -102,7 +102,7 @@ impl<'a> Plan<'a> {
 
     /// The files that are a reason for an undo.
     pub fn work(&self) -> impl Iterator<Item = &FileStep<'a>> {
-        self.files.iter().filter(|step| !matches!(step.saved.role, Role::Filler | Role::Spare))
+        self.files.iter().filter(|step| matches!(step.saved.role, Role::Work | Role::Staged(_)))
     }
 
     /// The branch on which a checkpoint was taken, if its files would now be put on another.
@@ -196,7 +196,7 @@ fn holds(path: &Path, saved: &SavedFile) -> bool {
         Content::Folder => there.is_dir(),
         Content::Link(target) => fs::read_link(path).is_ok_and(|found| found == os_text::to_path(target)),
         Content::Bytes(name) => {
-            let has_mode = nodes::mode(&there) == saved.mode || matches!(saved.role, Role::Staged(_));
+            let has_mode = nodes::mode(&there) == saved.mode || saved.role.blob().is_some();
             let has_bytes = || nodes::read(path, saved.size).is_ok_and(|bytes| checksum(bytes) == *name);
             there.is_file() && has_mode && has_bytes()
         }

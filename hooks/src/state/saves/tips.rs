@@ -1,27 +1,49 @@
 //! Where a project's refs stand. They are read from git's files if they can be, since each git that a checkpoint
 //! starts takes about a third of the time of `git status`.
 
+use std::fs;
+
 use super::record::SavedRef;
 use crate::sys::git::Queries;
 use crate::sys::git_files::GitFiles;
-use crate::sys::os_text;
+use crate::sys::{files, os_text};
 
 const STASH: &str = "refs/stash";
 
-/// The branches, the stashes and a detached HEAD.
+/// The branches, the stashes and each detached HEAD, also of a linked worktree.
 pub fn local(git: &Queries, project: &str) -> Option<Vec<SavedRef>> {
-    let read = GitFiles::of(&os_text::to_path(project)).and_then(|files| read_branches(&files));
-    let (mut refs, has_stash) = read.or_else(|| ask_for_branches(git, project))?;
+    let files = GitFiles::of(&os_text::to_path(project));
+    let (mut refs, has_stash) = files.as_ref().and_then(read_branches).or_else(|| ask_for_branches(git, project))?;
     let is_on_branch = refs.iter().any(|saved| saved.is_current);
     if has_stash {
         let stashes = git.ask(project, &["log", "--walk-reflogs", "--format=%H %gd %gs", "stash", "--"])?;
         refs.extend(stashes.lines().filter_map(parse));
     }
-    if !is_on_branch {
-        let head = git.ask(project, &["log", "-1", "--format=%H HEAD %s"]);
-        refs.extend(head.and_then(|line| parse(line.trim_end_matches('\n'))));
-    }
+    let head = |name: String| {
+        let read = files.as_ref().and_then(|files| files.tip(&name));
+        let ask = || {
+            let line = git.ask(project, &["log", "-1", "--format=%H %s", &name, "--"])?;
+            line.trim_end_matches('\n').split_once(' ').map(|(id, subject)| (id.to_owned(), subject.to_owned()))
+        };
+        let (id, subject) = read.or_else(ask)?;
+        Some(SavedRef { name, id, subject, is_current: false })
+    };
+    let own = (!is_on_branch).then(|| "HEAD".to_owned());
+    refs.extend(own.into_iter().chain(detached_worktrees(project)).filter_map(head));
     Some(refs)
+}
+
+/// The names of their HEADs. With reftable, a HEAD's file does not tell, so those on a branch are among them.
+fn detached_worktrees(project: &str) -> Vec<String> {
+    let is_detached = |record: &fs::DirEntry| {
+        let head = files::read_text(&record.path().join("HEAD"), 64 << 10);
+        head.is_ok_and(|head| !head.starts_with("ref:") || head.trim_end().ends_with("/.invalid"))
+    };
+    let records = fs::read_dir(os_text::to_path(project).join(".git/worktrees")).into_iter().flatten().flatten();
+    let name = |record: fs::DirEntry| format!("worktrees/{}/HEAD", os_text::from_os(record.file_name()));
+    let mut names: Vec<_> = records.filter(is_detached).map(name).collect();
+    names.sort();
+    names
 }
 
 /// The ids at which the remotes' branches stand.

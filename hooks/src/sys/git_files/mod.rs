@@ -61,6 +61,12 @@ impl GitFiles {
         Some(self.refs.find(name)?.is_some())
     }
 
+    /// The id and subject of the commit at the ref of this full name.
+    pub fn tip(&self, name: &str) -> Option<(String, String)> {
+        let id = self.refs.find(name)??;
+        Some((hex(&id), self.objects.commit(&id)?.subject))
+    }
+
     /// The first paragraph of a commit's message, on one line.
     pub fn subject(&self, id: &str) -> Option<String> {
         Some(self.objects.commit(&objects::parse_id(id.as_bytes())?)?.subject)

@@ -36,6 +36,31 @@ fn commits_of_many_turns_come_back_into_a_project_that_was_wiped() {
 }
 
 #[test]
+fn what_the_projects_git_folder_holds_for_worktrees_outside_it_comes_back() {
+    let sandbox = Sandbox::new();
+    sandbox.shell(
+        "for name in a b; do (git worktree add -q --detach ~/$name; cd ~/$name; save README.md $name); done
+         cd ~/a; echo staged > new; git add new; echo later > new",
+    );
+    let heads = sandbox.shell("git rev-parse worktrees/{a,b}/HEAD");
+    sandbox.prompt("Tidy up.");
+    sandbox.shell("for name in a b; do git worktree remove --force ~/$name; done; git gc -q --prune=now");
+    sandbox.undo(&[]);
+    assert_eq!(sandbox.read("a/new"), "staged\n");
+    assert_eq!(sandbox.shell("git rev-parse --branches='worktrees-*'"), heads);
+}
+
+#[test]
+fn an_undo_leaves_the_work_in_a_worktree_outside_the_project_as_it_is() {
+    let sandbox = Sandbox::new();
+    sandbox.shell("echo mine > notes.txt; git worktree add -q ~/a; cd ~/a; echo one | tee new draft; git add new");
+    sandbox.prompt("Go on.");
+    sandbox.shell("rm notes.txt; cd ~/a; echo two | tee new draft");
+    sandbox.undo(&[]);
+    assert_eq!(sandbox.shell("cat notes.txt ~/a/{new,draft}"), "mine\ntwo\ntwo\n");
+}
+
+#[test]
 fn each_client_has_its_event() {
     let sandbox = Sandbox::dirty();
     let events = [

@@ -52,10 +52,11 @@ fn a_call_that_destroys_nothing_starts_no_git() {
 #[test]
 fn a_checkpoint_starts_git_only_for_the_status_and_for_new_commits() {
     let sandbox = Sandbox::new();
-    sandbox.shell("git branch fix/x; git pack-refs --all; echo mine > notes.txt");
+    sandbox.shell("git branch fix/x; git pack-refs --all; echo mine > notes.txt; git worktree add -q --detach ~/a");
+    sandbox.shell("echo one > a; git add a; echo two > a");
     sandbox.prompt("One.");
     assert_eq!(sandbox.gits_started_by(|| drop(sandbox.prompt("Two."))), ["config", "status"]);
-    sandbox.shell("save README.md");
+    sandbox.shell("echo more >> README.md; git commit -qm more README.md");
     assert_eq!(sandbox.gits_started_by(|| drop(sandbox.prompt("Three."))), ["config", "pack-objects", "status"]);
 }
 

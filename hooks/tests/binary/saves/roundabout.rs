@@ -34,11 +34,65 @@ fn what_a_program_lists_is_saved_at_every_depth() {
 fn a_staged_version_is_saved_wherever_the_index_loses_it() {
     let setup = "echo mine > README.md; git add README.md; echo later > README.md";
     let probe = "git grep -q --cached mine || grep -q mine README.md.staged";
-    for command in
-        ["git reset --keep HEAD", "git stash && git stash pop", "git mv -f src/app.py README.md", "rm -rf .git"]
-    {
+    for command in [
+        "git reset --keep HEAD",
+        "git stash && git stash pop",
+        "git mv -f src/app.py README.md",
+        "rm -rf .git",
+        "git add README.md",
+        "cd src && git add ../READ*",
+        "git stage -u",
+        "git commit -am x",
+        "git commit -m x README.md",
+        "git update-index README.md",
+        "git read-tree HEAD",
+        "git diff | git apply --cached",
+        "git -c rebase.autoStash=true rebase --force-rebase --root",
+    ] {
         assert_comes_back(setup, command, probe);
     }
+    let probe = "git grep -q mine stash^2 || grep -q mine README.md.staged";
+    for command in ["git stash pop", "git stash pop 0", "git stash pop 'stash@{0}'"] {
+        assert_comes_back(&format!("{setup}; git stash -q"), command, probe);
+    }
+}
+
+#[test]
+fn a_staged_file_is_saved_if_the_line_destroys_it_and_then_stages_that() {
+    let setup = "echo mine > a; touch -d yesterday a; git add a";
+    for command in ["echo x > a && git add a", "rm a; git add -A", "sed -i d ./[a] && git commit -am x"] {
+        assert_comes_back(setup, command, "grep -q mine a");
+    }
+    assert_comes_back(&format!("{setup}; rm a"), "git add .", "git grep -q --cached mine || grep -q mine a");
+}
+
+#[test]
+fn a_version_that_was_staged_over_is_not_what_a_bare_undo_is_about() {
+    let sandbox = Sandbox::new();
+    sandbox.shell("echo mine > notes.txt; echo one > README.md; git add README.md; echo two > README.md");
+    sandbox.act("git add src", "pass");
+    assert_eq!(sandbox.saves().len(), 0);
+    sandbox.act("rm notes.txt", "pass");
+    assert_eq!(sandbox.act("git add README.md", "pass").for_model(), "");
+    assert_eq!(sandbox.saves().len(), 2);
+    sandbox.undo(&[]);
+    assert_eq!(sandbox.shell("git status --short"), "M  README.md\n?? notes.txt\n");
+}
+
+#[test]
+fn a_commit_that_only_a_conflict_shows_is_saved_when_that_is_cleared() {
+    let detached = "git switch -qc f; save README.md theirs; git switch -q --detach main; save README.md mine";
+    let probe = "git ls-files -u | grep -q . || git log --branches -p | grep -q mine";
+    let rebasing = format!("{detached}; ! git rebase f");
+    for command in ["git reset --hard", "git reset", "git checkout HEAD .", "git rm README.md", "git add ."] {
+        assert_comes_back(&rebasing, command, probe);
+    }
+    for verb in ["merge", "cherry-pick"] {
+        let applying = format!("{detached}; git switch -q f; ! git {verb} HEAD@{{1}}");
+        assert_comes_back(&applying, "git reset --hard", probe);
+        assert_comes_back(&applying, &format!("git {verb} --abort"), probe);
+    }
+    assert_comes_back(&format!("{detached}; ! git rebase --apply f"), "git reset --hard", probe);
 }
 
 #[test]
@@ -63,6 +117,21 @@ fn what_an_earlier_command_puts_in_the_way_is_saved() {
 fn the_checkpoint_is_of_the_repository_that_the_command_works_in() {
     let setup = "git init -q ../other; cd ../other; save a; echo mine > n";
     for command in ["cd ../other && rm \"$(echo N | tr N n)\"", "cd ../other && git add n && git reset --hard"] {
+        assert_comes_back(setup, command, "grep -q mine ../other/n");
+    }
+}
+
+#[test]
+fn a_path_that_is_made_at_run_time_may_lead_to_any_repository_that_the_line_names() {
+    let setup =
+        "echo ../other > where; echo ~/other/n > list; git init -q ../other; cd ../other; save a; echo mine > n";
+    for command in [
+        "cd \"$(git -C ../other rev-parse --show-toplevel)\" && rm n",
+        "cd \"$(ls -d ~/other | head -1)\" && git clean -f",
+        "cd \"$(head -1 where)\" && rm n",
+        "cd \"$(cat where)\" && rm n",
+        "xargs rm < list",
+    ] {
         assert_comes_back(setup, command, "grep -q mine ../other/n");
     }
 }
