@@ -25,6 +25,9 @@ CALLS = {
         "cargo test 2>&1 | tail",
         "git add -A && git commit -m x",
         "git checkout main",
+        "git checkout other",
+        "git stash",
+        "git reset",
         "echo x > new",
     ],
     "destroys something": ["rm notes.txt", "rm -rf d0", "git clean -fdX"],
@@ -44,7 +47,7 @@ def make_repository(home: Path, count: int) -> Path:
         folder.mkdir(parents=True, exist_ok=True)
         (folder / f"f{number % 50}.py").write_text(f"value = {number}\n" * 20)
     script = """git init -q -b main; printf '.env\\nnode_modules\\n' > .gitignore; git add .; git commit -qm one
-        git update-ref refs/remotes/origin/main HEAD; echo x >> d2/f0.py; git commit -qam two
+        git update-ref refs/remotes/origin/main HEAD; git branch other; echo x >> d2/f0.py; git commit -qam two
         mkdir node_modules; echo x | tee -a d0/f0.py d0/f1.py d1/f0.py notes.txt .env node_modules/a; git add d1"""
     run(script, repository, home)
     # Git compares the content of any file that is as young as its index.
