@@ -14,6 +14,7 @@ use super::record::{History, Kept, Kind, Record, SavedFile};
 use super::store::{Store, Stored, checksum};
 use super::{commits, tips};
 use crate::sys::git::Queries;
+use crate::sys::git_files::GitFiles;
 use crate::sys::machine::Machine;
 use crate::sys::{dirs, files, os_text};
 
@@ -140,7 +141,11 @@ fn history(
     let pushed = tips::pushed(&git, project);
     let on_top_of = |earlier: &History| {
         let bases: Vec<_> = earlier.refs.iter().map(|saved| saved.id.clone()).chain(pushed.clone()).collect();
-        let pack = commits::pack(store, &git, &history, &bases).ok()?;
+        let tips = history.refs.iter().map(|saved| &*saved.id);
+        let pack = match GitFiles::of(&os_text::to_path(project)).and_then(|files| files.pack(tips, &bases)) {
+            Some(small) => store.put_content(&small).ok()?,
+            None => commits::pack(store, &git, &history, &bases).ok()?,
+        };
         Some(([&earlier.packs[..], &[pack]].concat(), earlier.is_whole))
     };
     let afresh = || match commits::pack(store, &git, &history, &pushed) {

@@ -10,7 +10,7 @@ use checkrein_engine::binary::saves::Hazard;
 
 use super::GitFiles;
 use super::index::{Contents, Entry, GitIndex};
-use super::objects::{Commit, FOLDER_MODE, Id, Tree};
+use super::objects::{Commit, FOLDER_MODE, Id, SUBMODULE_MODE, Tree};
 use crate::hash::hex;
 use crate::sys::os_text;
 
@@ -94,7 +94,6 @@ impl GitFiles {
 
     /// Listing each folder costs a fraction of asking about each file.
     fn has_displaced(&self, entries: &[Entry<'_>]) -> Option<bool> {
-        const SUBMODULE_MODE: u32 = 0o160000;
         let mut folders: BTreeMap<&[u8], Vec<&Entry<'_>>> = BTreeMap::new();
         for entry in entries {
             let end = memchr::memrchr(b'/', &entry.path).unwrap_or(0);

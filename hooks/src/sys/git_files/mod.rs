@@ -5,6 +5,7 @@
 mod hazards;
 mod index;
 mod objects;
+mod pack;
 mod refs;
 #[cfg(test)]
 mod tests;

@@ -1,4 +1,4 @@
-//! Commits and trees, loose or packed. `gitformat-pack(5)` has the formats.
+//! Objects, loose or packed. `gitformat-pack(5)` has the formats.
 
 use std::cell::{Cell, OnceCell};
 use std::collections::BTreeMap;
@@ -17,6 +17,7 @@ pub type Id = [u8; 20];
 pub type Tree = BTreeMap<Vec<u8>, (u32, Id)>;
 
 pub const FOLDER_MODE: u32 = 0o040000;
+pub const SUBMODULE_MODE: u32 = 0o160000;
 /// Past these, git is the faster. They also bound what a hostile repository can make us do.
 const LARGEST_OBJECT: usize = 1 << 20;
 const MOST_READS: usize = 400;
@@ -35,11 +36,26 @@ pub struct Objects {
     reads_left: Cell<usize>,
 }
 
+/// By its number in a pack.
 #[derive(Clone, Copy, PartialEq)]
-enum Kind {
-    Commit,
-    Tree,
-    Tag,
+pub enum Kind {
+    Commit = 1,
+    Tree = 2,
+    Blob = 3,
+    Tag = 4,
+}
+
+impl Kind {
+    const ALL: [Kind; 4] = [Kind::Commit, Kind::Tree, Kind::Blob, Kind::Tag];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Kind::Commit => "commit",
+            Kind::Tree => "tree",
+            Kind::Blob => "blob",
+            Kind::Tag => "tag",
+        }
+    }
 }
 
 impl Objects {
@@ -87,7 +103,7 @@ impl Objects {
         self.folder.join(&name[..2]).join(&name[2..])
     }
 
-    fn read(&self, id: &Id) -> Option<(Kind, Vec<u8>)> {
+    pub fn read(&self, id: &Id) -> Option<(Kind, Vec<u8>)> {
         let Ok((file, _)) = files::open(&self.loose_path(id)) else {
             let (pack, offset) = self.locate(id)?;
             return self.read_packed(&files::open(pack).ok()?.0, offset);
@@ -95,12 +111,8 @@ impl Objects {
         self.count_read()?;
         let bytes = inflate(BufReader::new(&file))?;
         let mut content = &bytes[..];
-        let kind = match take_until(&mut content, b' ')? {
-            b"commit" => Kind::Commit,
-            b"tree" => Kind::Tree,
-            b"tag" => Kind::Tag,
-            _ => return None,
-        };
+        let name = take_until(&mut content, b' ')?;
+        let kind = Kind::ALL.into_iter().find(|kind| kind.name().as_bytes() == name)?;
         take_until(&mut content, 0)?;
         Some((kind, content.to_vec()))
     }
@@ -115,6 +127,8 @@ impl Objects {
     }
 
     fn read_packed(&self, mut pack: &File, offset: u64) -> Option<(Kind, Vec<u8>)> {
+        const DELTA_BY_OFFSET: u8 = 6;
+        const DELTA_BY_ID: u8 = 7;
         self.count_read()?;
         pack.seek(SeekFrom::Start(offset)).ok()?;
         let mut reader = BufReader::new(pack);
@@ -123,18 +137,15 @@ impl Objects {
             take_size(&mut reader)?;
         }
         let (delta, (kind, base)) = match first >> 4 & 7 {
-            1 => return Some((Kind::Commit, inflate(reader)?)),
-            2 => return Some((Kind::Tree, inflate(reader)?)),
-            4 => return Some((Kind::Tag, inflate(reader)?)),
-            6 => {
+            DELTA_BY_OFFSET => {
                 let base = offset.checked_sub(take_offset(&mut reader)?)?;
                 (inflate(reader)?, self.read_packed(pack, base)?)
             }
-            7 => {
+            DELTA_BY_ID => {
                 let base = take(&mut reader)?;
                 (inflate(reader)?, self.read(&base)?)
             }
-            _ => return None,
+            number => return Some((Kind::ALL.into_iter().find(|kind| *kind as u8 == number)?, inflate(reader)?)),
         };
         Some((kind, patched(&base, &delta)?))
     }

@@ -50,14 +50,16 @@ fn a_call_that_destroys_nothing_starts_no_git() {
 }
 
 #[test]
-fn a_checkpoint_starts_git_only_for_the_status_and_for_new_commits() {
+fn a_checkpoint_starts_git_only_for_the_status_and_for_large_commits() {
     let sandbox = Sandbox::new();
     sandbox.shell("git branch fix/x; git pack-refs --all; echo mine > notes.txt; git worktree add -q --detach ~/a");
     sandbox.shell("echo one > a; git add a; echo two > a");
     sandbox.prompt("One.");
     assert_eq!(sandbox.gits_started_by(|| drop(sandbox.prompt("Two."))), ["config", "status"]);
     sandbox.shell("echo more >> README.md; git commit -qm more README.md");
-    assert_eq!(sandbox.gits_started_by(|| drop(sandbox.prompt("Three."))), ["config", "pack-objects", "status"]);
+    assert_eq!(sandbox.gits_started_by(|| drop(sandbox.prompt("Three."))), ["config", "status"]);
+    sandbox.shell("seq 100000 >> README.md; git commit -qm large README.md");
+    assert_eq!(sandbox.gits_started_by(|| drop(sandbox.prompt("Four."))), ["config", "pack-objects", "status"]);
 }
 
 #[test]
@@ -70,4 +72,28 @@ fn a_checkpoint_has_the_same_refs_whether_it_reads_them_or_asks_git() {
     assert!(sandbox.gits_started_by(|| drop(sandbox.prompt("Two."))).contains(&"for-each-ref".to_owned()));
     let [asked, read] = &sandbox.saves()[..] else { panic!("{:?}", sandbox.saves()) };
     assert_eq!((&asked["refs"], asked["refs"].as_array().unwrap().len()), (&read["refs"], 5));
+}
+
+#[test]
+fn commits_that_were_packed_without_git_come_back_whole() {
+    let sandbox = Sandbox::new();
+    sandbox.shell("git remote remove origin");
+    sandbox.prompt("Start.");
+    for turn in [
+        "mkdir -p a/b; seq 5000 > a/b/c; : > empty; ln -s a link; git add .; git commit -qm new",
+        "git rm -qr docs README.md; mkdir README.md; save README.md/inner; save docs; git gc -q",
+        "git switch -qc side; git mv a moved; chmod +x empty; git commit -qam moved; git switch -q main; save src/app.py",
+        "git merge -q --no-edit side; git update-index --add --cacheinfo 160000,$(git rev-parse HEAD | rev),lib
+         mkdir lib; git commit -qm submodule; git commit -q --allow-empty -m nothing",
+    ] {
+        sandbox.shell(turn);
+        assert!(
+            !sandbox.gits_started_by(|| drop(sandbox.prompt("Go on."))).contains(&"pack-objects".to_owned()),
+            "{turn}"
+        );
+    }
+    let objects = "git rev-list --objects --branches | sort";
+    let before = sandbox.shell(&format!("{objects}; rm -rf .git"));
+    sandbox.undo(&[]);
+    assert_eq!(sandbox.shell(&format!("git fsck --strict >&2; {objects}")), before);
 }
