@@ -128,7 +128,9 @@ pub fn destroyed(line: &Line<'_>, index: usize) -> Vec<Stake> {
     let (git, host) = (&*line.invocations[index], line.host);
     let (arguments, repository) = (&git.arguments, Repository::new(git, host));
     let lost = |loss| stakes(loss, git, line, Some(index));
-    let copied = |stakes: Option<Vec<Stake>>| stakes.into_iter().flatten().map(|it| it.at_most(Need::Copy)).collect();
+    let copied = |stakes: Option<Vec<Stake>>| -> Vec<Stake> {
+        stakes.into_iter().flatten().map(|it| it.at_most(Need::Copy)).collect()
+    };
     let replaced = || if replaced_branch(git, host).is_some() { lost(Loss::ReplacedBranch) } else { Vec::new() };
     let words: Vec<&str> = arguments.positional().take(2).collect();
     let mut stakes = match words[..] {
@@ -194,6 +196,9 @@ pub fn destroyed(line: &Line<'_>, index: usize) -> Vec<Stake> {
         ["filter-branch" | "filter-repo", ..] => vec![Stake::unknown(Doubt::NoAnswer, Need::Copy)],
         _ => Vec::new(),
     };
+    if staging::may_autostash(git) {
+        stakes.extend(copied(repository.in_place_of_deleted()));
+    }
     stakes.extend(staging::destroyed(line, index));
     stakes
 }

@@ -10,7 +10,7 @@ use crate::guard::effects::Target;
 use crate::guard::line::Line;
 use crate::hazard::Hazard;
 use crate::paths::{self, is_within};
-use crate::shell::{Value, is_known};
+use crate::shell::{Invocation, Value, is_known};
 use crate::stakes::{Item, Need, Staged, Stake};
 use crate::wildcard::has_wildcard;
 
@@ -38,8 +38,7 @@ pub fn destroyed(line: &Line<'_>, index: usize) -> Vec<Stake> {
             staged_over(operands)
         }
         "apply" if arguments.has("--cached") => staged_over(&[]),
-        // These may be set to stash and pop by themselves.
-        "pull" | "merge" | "rebase" if !arguments.has("--abort --skip --continue --quit") => staged_over(&[]),
+        _ if may_autostash(git) => staged_over(&[]),
         _ => None,
     };
     let clears_conflicts = arguments.has("--abort --skip")
@@ -48,6 +47,12 @@ pub fn destroyed(line: &Line<'_>, index: usize) -> Vec<Stake> {
         || matches!(subcommand, "reset" | "restore" | "checkout" | "switch");
     let sides = clears_conflicts.then(|| repository.commits_being_applied()).flatten();
     [versions, sides].into_iter().flatten().flatten().map(|stake| stake.at_most(Need::Copy)).collect()
+}
+
+/// Whether `git` stashes and pops by itself, if a flag or a setting says so.
+pub fn may_autostash(git: &Invocation) -> bool {
+    matches!(git.arguments.subcommand(), "pull" | "merge" | "rebase")
+        && !git.arguments.has("--abort --skip --continue --quit --edit-todo")
 }
 
 impl Repository<'_> {

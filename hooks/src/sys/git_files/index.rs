@@ -7,8 +7,8 @@ use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::time::SystemTime;
 
+use super::layout::own_folder;
 use super::objects::{Id, take, take_offset, take_until};
-use super::own_folder;
 use crate::sys::nodes;
 
 const LARGEST: u64 = 256 << 20;

@@ -4,6 +4,7 @@
 
 mod hazards;
 mod index;
+mod layout;
 mod objects;
 mod pack;
 mod refs;
@@ -14,15 +15,14 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use crate::hash::hex;
-use crate::sys::{files, nodes};
 pub use index::GitIndex;
+use layout::{own_folder, small_file};
 use objects::{Id, Objects};
 use refs::Refs;
 
 /// With any of these, git would look at other files than we do.
 const REDIRECTING: [&str; 6] =
     ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_NAMESPACE"];
-const LARGEST_SMALL_FILE: u64 = 1 << 20;
 
 pub struct GitFiles {
     root: PathBuf,
@@ -71,19 +71,5 @@ impl GitFiles {
     /// The first paragraph of a commit's message, on one line.
     pub fn subject(&self, id: &str) -> Option<String> {
         Some(self.objects.commit(&objects::parse_id(id.as_bytes())?)?.subject)
-    }
-}
-
-/// Where a working tree's HEAD and index are.
-fn own_folder(root: &Path) -> PathBuf {
-    let linked = small_file(&root.join(".git")).flatten().unwrap_or_default();
-    root.join(linked.strip_prefix("gitdir: ").unwrap_or(".git"))
-}
-
-/// Its text without the last line's end, or `Some(None)` if there is no such file.
-fn small_file(path: &Path) -> Option<Option<String>> {
-    match files::if_present(nodes::read(path, LARGEST_SMALL_FILE)) {
-        Ok(bytes) => Some(bytes.map(|bytes| super::os_text::from_bytes(bytes.trim_ascii_end()))),
-        Err(_) => path.is_dir().then_some(None),
     }
 }

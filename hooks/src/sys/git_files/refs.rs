@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::PathBuf;
 
+use super::layout::small_file;
 use super::objects::{Id, parse_id};
-use super::small_file;
 use crate::sys::{files, nodes, os_text};
 
 /// As in git.

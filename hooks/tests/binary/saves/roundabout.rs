@@ -147,6 +147,7 @@ fn a_copy_is_followed_to_where_it_lands() {
 fn a_folder_in_the_place_of_a_tracked_file_is_saved() {
     let (folder, probe) = ("rm README.md; mkdir README.md; echo mine > README.md/a", "grep -q mine README.md*/a");
     assert_comes_back(folder, "git stash", probe);
+    assert_comes_back(folder, "git rebase --autostash", probe);
     let conflict = "git switch -qc f; save README.md a; git switch -q main; save README.md b; ! git merge f";
     assert_comes_back(&format!("{conflict}; {folder}"), "git reset --hard", probe);
     let submodule = format!("git submodule add -q ../remote.git lib; git commit -qm lib; cd lib; {folder}");
