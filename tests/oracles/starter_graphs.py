@@ -29,7 +29,14 @@ PIP_OPTIONS = "-U --upgrade --force-reinstall --no-deps --pre --dry-run --no-bui
 PIP_OPTIONS += "-q -qq --quiet -v --verbose --no-cache-dir --disable-pip-version-check"
 NPM_INSTALLS = ["npm install", "npm i beta gamma", "npm i ./local", "cd src && npm i beta"]
 NPM_REMOVALS = ["npm uninstall alpha", "npm remove show", "npm rm --silent show"]
-NPM_SCRIPTS = ["npm run build a b", "npm run-script build", "npm run again", "npm run fail", "npm test", "cd src; npm start"]
+NPM_SCRIPTS = [
+    "npm run build a b",
+    "npm run-script build",
+    "npm run again",
+    "npm run fail",
+    "npm test",
+    "cd src; npm start",
+]
 LOCKED = "npm install --package-lock-only"
 
 
@@ -57,7 +64,14 @@ CASES = {
         ],
         [
             *each("npm install {} beta", "-d -y -S -P -g"),
-            *["npm run quietly", "npm run reset", "npm run build --silent", "npm ci", "NODE_ENV=production npm i", "pnpm install -D"],
+            *[
+                "npm run quietly",
+                "npm run reset",
+                "npm run build --silent",
+                "npm ci",
+                "NODE_ENV=production npm i",
+                "pnpm install -D",
+            ],
         ],
     ),
     ("bun", LOCKED): (each("npm ci {}", BUN_OPTIONS), []),
@@ -150,7 +164,9 @@ def untried(graph):
         text = file.read_text()
         if "action:: suggest" in text:
             continue
-        synonyms, options = (", ".join(re.findall(f"{key}:: (.*)", text)).split(", ") for key in ("synonyms", "options"))
+        synonyms, options = (
+            ", ".join(re.findall(f"{key}:: (.*)", text)).split(", ") for key in ("synonyms", "options")
+        )
         own = [command for command in commands if any(f" {synonym} " in command for synonym in synonyms)]
         for word in [*synonyms, *(option.split()[0] for option in options if option != "none")]:
             if not any(re.search(f" {re.escape(word)}[ =]", command) for command in own):

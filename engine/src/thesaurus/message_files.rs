@@ -1,7 +1,7 @@
 //! A message that a command takes from a file on disk. The file stays as it is, and the command gets the new text.
 
 use super::edit::{Advice, edited};
-use super::passages::in_message;
+use super::message::{in_message, message_files};
 use super::scan::Scanner;
 use super::splice::{Rewrite, Splices, quoted};
 use crate::command::Command;
@@ -11,11 +11,6 @@ use crate::shell::{Invocation, Quoting, SourceId, Span, Value, is_known};
 
 /// Linux takes no argument of twice this length.
 const LONGEST: usize = 64 << 10;
-
-pub fn message_files(run: &Invocation) -> impl Iterator<Item = &Value> {
-    let files = run.arguments.values(run.arguments.grammar.message_file);
-    files.filter(|file| !run.remote && !matches!(&*file.text, "-" | "/dev/stdin"))
-}
 
 pub fn rewrite<'h>(scanner: &Scanner<'_>, command: &Command<'h>, advice: &mut Advice) -> Option<Rewrite<'h>> {
     let line = Line::new(&command.resolution, command.host);

@@ -18,6 +18,7 @@ mod index;
 mod layout;
 mod markup;
 mod mentions;
+mod message;
 mod message_files;
 mod passages;
 mod programs;

@@ -1,4 +1,4 @@
-//! A tool call that has run: the moment for checks.
+//! A tool call that has run: the moment for checks, and for advice that could not be given before.
 
 use checkrein_engine::ToolCall;
 
@@ -6,6 +6,7 @@ use super::context::Context;
 use crate::checks::{self, Report};
 use crate::clients::event::ToolRequest;
 use crate::policy::Policy;
+use crate::state::{advice, log};
 
 /// What the agent is told.
 pub fn handle(context: &mut Context, call: &ToolCall, request: &ToolRequest) -> Vec<String> {
@@ -15,5 +16,12 @@ pub fn handle(context: &mut Context, call: &ToolCall, request: &ToolRequest) -> 
     // Broken files were named just before the call.
     policy.problems.clear();
     context.notices.tell_about(&policy, &context.origin.session, false);
-    checks::run(&due, &context.origin.session).iter().map(Report::message).collect()
+    let mut lines: Vec<_> = checks::run(&due, &context.origin.session).iter().map(Report::message).collect();
+    if !context.client.can.add_context {
+        match advice::take(&context.origin.session, call) {
+            Ok(advice) => lines.extend(advice),
+            Err(error) => log::fault("replace", &error.to_string()),
+        }
+    }
+    lines
 }

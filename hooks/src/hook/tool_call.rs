@@ -16,8 +16,8 @@ use crate::policy::Policy;
 use crate::policy::graphs::GraphName;
 use crate::policy::leniency::Leniency;
 use crate::policy::review::{self, Review};
-use crate::state::grants;
 use crate::state::log::{self, Decision};
+use crate::state::{advice, grants};
 use crate::sys::machine::Machine;
 
 const HOW_TO_ALLOW: &str =
@@ -88,8 +88,14 @@ pub fn handle(context: &mut Context, call: &ToolCall, kind: ToolKind, request: &
         let notice = "checkrein applied the user's preferred terms, so the command runs as";
         response.context.push(format!("{notice}: {}", excerpt(rewrite)));
     }
-    if takes_terms {
-        response.context.extend(review::advice_lines(&judgement.advice));
+    let advice = if takes_terms { review::advice_lines(&judgement.advice) } else { Vec::new() };
+    if client.can.add_context {
+        response.context.extend(advice);
+    } else if !advice.is_empty() {
+        let new_command = response.rewritten.as_ref().and_then(|rewritten| rewritten.command.as_deref());
+        if let Err(error) = advice::keep(&context.origin.session, call, new_command, advice) {
+            log::fault("replace", &error.to_string());
+        }
     }
     if !client.can.add_context || request.is_from_skill {
         context.notices.relay(std::mem::take(&mut response.context));

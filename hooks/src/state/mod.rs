@@ -1,5 +1,6 @@
 //! What checkrein keeps in its state folder.
 
+pub mod advice;
 pub mod grants;
 pub mod log;
 pub mod saves;

@@ -184,3 +184,17 @@ fn a_message_file_counts_as_a_message_and_stays_as_it_is() {
     assert_eq!(unsettled.rewritten(), None);
     assert_has(unsettled.for_model(), "`Acme` for `Claude`");
 }
+
+#[test]
+fn gemini_hears_after_the_call_and_only_after_that_one() {
+    let sandbox = with_graph();
+    let told = |event: &str, path: &str| {
+        let input = json!({ "file_path": path, "content": "whitelist" });
+        let event =
+            json!({ "hook_event_name": event, "session_id": "s", "tool_name": "write_file", "tool_input": input });
+        sandbox.hook_bytes(&["--client", "gemini"], event.to_string().as_bytes()).for_model().to_owned()
+    };
+    assert_eq!(told("BeforeTool", "a.md") + &told("AfterTool", "b.md"), "");
+    assert_has(&told("AfterTool", "a.md"), "`allowlist` for `whitelist`");
+    assert_eq!(told("AfterTool", "a.md"), "");
+}

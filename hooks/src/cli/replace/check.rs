@@ -13,7 +13,9 @@ use ignore::{DirEntry, WalkBuilder, WalkState};
 use serde_json::json;
 use similar::TextDiff;
 
-use super::{Arguments, BINARY_PEEK, is_binary, utf16, warn_of_binary};
+use super::arguments::Arguments;
+use super::binaries::{BINARY_PEEK, is_binary, warn_of_binary};
+use super::utf16;
 use crate::cli::common::{USAGE_ERROR, exit_code};
 use crate::policy::graphs::{self, GraphName, Trouble};
 use crate::sys::files;

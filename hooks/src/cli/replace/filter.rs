@@ -10,7 +10,9 @@ use checkrein_engine::{Command, Thesaurus};
 use encoding_rs::UTF_8;
 use serde_json::json;
 
-use super::{Arguments, Mode, commit_file, is_binary, utf16, warn_of_binary};
+use super::arguments::{Arguments, Mode};
+use super::binaries::{is_binary, warn_of_binary};
+use super::{commit_file, utf16};
 use crate::cli::common::{exit_code, report};
 use crate::policy::graphs;
 use crate::state::log;
