@@ -8,6 +8,8 @@ use super::layout::line_break;
 
 pub struct Folded {
     pub bytes: Vec<u8>,
+    /// A carriage return ends a line by itself.
+    pub has_lone_return: bool,
     /// Offsets in the folded and the original text, just after each character or line break whose length changed.
     shifts: Vec<(usize, usize)>,
 }
@@ -25,11 +27,12 @@ fn fold_character(character: char, folded: &mut Vec<u8>) {
 
 impl Folded {
     pub fn new(text: &[u8]) -> Self {
-        let mut folded = Folded { bytes: Vec::with_capacity(text.len()), shifts: Vec::new() };
+        let mut folded = Folded { bytes: Vec::with_capacity(text.len()), has_lone_return: false, shifts: Vec::new() };
         let mut copied = 0;
-        for newline in memchr::memchr_iter(b'\n', text) {
-            let gap = line_break(text, copied, newline);
-            if gap.len() > 1 {
+        for end in memchr::memchr2_iter(b'\n', b'\r', text).filter(|end| !text[*end..].starts_with(b"\r\n")) {
+            let (gap, is_return) = (line_break(text, copied, end), text[end] == b'\r');
+            folded.has_lone_return |= is_return;
+            if gap.len() > 1 || is_return {
                 folded.push(text, copied..gap.start);
                 folded.bytes.push(b' ');
                 folded.shifts.push((folded.bytes.len(), gap.end));

@@ -86,9 +86,11 @@ impl<'a> Scanner<'a> {
 
     /// Reports, in order, the edits that start in `window`, and returns how far the text is settled.
     fn scan(&self, typed: &[u8], window: Range<usize>, mut report: impl FnMut(Edit<'a>)) -> usize {
-        let lines = &*layout::with_line_feeds(typed);
-        let reach = lines.len().min(window.end + OVERHANG);
-        let text = Text { typed, lines, folded: Folded::new(&lines[..reach]) };
+        let reach = typed.len().min(window.end + OVERHANG);
+        let folded = Folded::new(&typed[..reach]);
+        let has_returns = folded.has_lone_return || memchr::memchr(b'\r', &typed[reach..]).is_some();
+        let lines = &*if has_returns { layout::with_line_feeds(typed) } else { Cow::Borrowed(typed) };
+        let text = Text { typed, lines, folded };
         let mut at = window.start;
         let mut next_code = code::next_span(lines, at);
         while at < window.end {

@@ -6,8 +6,8 @@ use super::code::LOOKAHEAD;
 use super::{Style, Thesaurus};
 
 /// Small enough that a window and its folded form stay in the processor's cache.
-const WINDOW: usize = 384 << 10;
-const OUTPUT_BUFFER: usize = 32 << 10;
+const WINDOW: usize = 768 << 10;
+const OUTPUT_BUFFER: usize = 128 << 10;
 /// Enough text before a window to see the URL, the line or the paragraph that it starts in.
 const LOOKBEHIND: usize = 8 << 10;
 
@@ -15,19 +15,18 @@ impl Thesaurus {
     /// Copies `input` to `output` with the same result as [`replace`](Self::replace), and returns the count.
     #[cfg(feature = "binary")]
     pub fn replace_stream(&self, mut input: impl Read, output: impl Write, style: Style) -> io::Result<usize> {
-        let (mut buffer, mut output) = (Vec::new(), BufWriter::with_capacity(OUTPUT_BUFFER, output));
-        let (mut start, mut total, mut count) = (0, 0, 0);
+        let (mut buffer, mut output) =
+            (vec![0; LOOKBEHIND + WINDOW + LOOKAHEAD + LOOKBEHIND], BufWriter::with_capacity(OUTPUT_BUFFER, output));
+        let (mut start, mut kept, mut total, mut count) = (0, 0, 0, 0);
         loop {
-            let wanted = (start + WINDOW + LOOKAHEAD + LOOKBEHIND).saturating_sub(buffer.len());
-            buffer.reserve(wanted);
-            let read = input.by_ref().take(wanted as u64).read_to_end(&mut buffer)?;
-            let is_last = read < wanted;
-            let mut end = if is_last { buffer.len() } else { start + WINDOW };
+            let read = fill(&mut input, &mut buffer[kept..])?;
+            let (text, is_last) = (&buffer[..kept + read], kept + read < buffer.len());
+            let mut end = if is_last { text.len() } else { start + WINDOW };
             // A window ends between characters.
-            end += buffer[end..].iter().take(3).take_while(|byte| **byte & 0xc0 == 0x80).count();
+            end += text[end..].iter().take(3).take_while(|byte| **byte & 0xc0 == 0x80).count();
             total += read;
             let mut written = Ok(());
-            let (settled, edits) = self.replace_window(&buffer, start..end, total, style, |piece| {
+            let (settled, edits) = self.replace_window(text, start..end, total, style, |piece| {
                 if written.is_ok() {
                     written = output.write_all(piece);
                 }
@@ -37,8 +36,22 @@ impl Thesaurus {
             if is_last {
                 return output.flush().map(|()| count);
             }
-            buffer.drain(..settled - LOOKBEHIND);
-            start = LOOKBEHIND;
+            buffer.copy_within(settled - LOOKBEHIND.., 0);
+            (start, kept) = (LOOKBEHIND, buffer.len() - (settled - LOOKBEHIND));
         }
     }
+}
+
+/// Reads until `buffer` is full or the input ends. `read_to_end` would take several small reads for each window.
+fn fill(mut input: impl Read, buffer: &mut [u8]) -> io::Result<usize> {
+    let mut filled = 0;
+    while filled < buffer.len() {
+        match input.read(&mut buffer[filled..]) {
+            Ok(0) => break,
+            Ok(read) => filled += read,
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(filled)
 }
