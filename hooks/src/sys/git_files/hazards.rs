@@ -10,6 +10,7 @@ use checkrein_engine::binary::saves::Hazard;
 
 use super::GitFiles;
 use super::index::{Contents, Entry, GitIndex};
+use super::layout::own_folder;
 use super::objects::{Commit, FOLDER_MODE, Id, SUBMODULE_MODE, Tree};
 use crate::hash::hex;
 use crate::sys::os_text;
@@ -23,7 +24,9 @@ struct Staging<'a> {
 
 impl GitFiles {
     pub fn rules_out(&self, hazard: &Hazard) -> bool {
+        let has_no_index = || matches!(own_folder(&self.root).join("index").try_exists(), Ok(false));
         let may_hold = match hazard {
+            Hazard::StagedWork | Hazard::StagedVersion if has_no_index() => Some(false),
             Hazard::StagedWork => self.with_staging(|_, _, staging| Some(!staging.new_or_changed.is_empty())),
             Hazard::StagedVersion => self.with_staging(|index, _, staging| {
                 let is_on_disk =

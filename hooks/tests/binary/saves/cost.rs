@@ -50,6 +50,13 @@ fn a_call_that_destroys_nothing_starts_no_git() {
 }
 
 #[test]
+fn the_first_commit_of_a_repository_starts_no_git() {
+    let sandbox = Sandbox::new();
+    sandbox.shell("rm -rf .git; git init -q");
+    assert_eq!(sandbox.gits_started_by(|| drop(sandbox.bash("git add -A && git commit -m x"))), [""; 0]);
+}
+
+#[test]
 fn a_checkpoint_starts_git_only_for_the_status_and_for_large_commits() {
     let sandbox = Sandbox::new();
     sandbox.shell("git branch fix/x; git pack-refs --all; echo mine > notes.txt; git worktree add -q --detach ~/a");
