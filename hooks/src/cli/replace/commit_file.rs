@@ -41,19 +41,17 @@ impl Settings {
         self.config.iter().rfind(|(key, _)| is_wanted(key)).map(|(_, value)| &**value)
     }
 
+    /// The last value that `git commit` was given for it.
     fn option(&self, long: &str, short: Option<char>) -> Option<&str> {
-        let value = |(index, word): (usize, &'_ String)| {
-            let flags = word.strip_prefix('-').filter(|flags| !flags.starts_with('-'));
-            let after_short = flags.zip(short).and_then(|(flags, short)| {
-                flags.trim_start_matches(['a', 'e', 'n', 'q', 's', 'v']).strip_prefix(short)
-            });
-            let attached = word.strip_prefix(long).or(after_short)?.len();
-            match &self.arguments[index][word.len() - attached..] {
+        /// Those that take no value, and so may stand before `short` in one word.
+        const FLAGS: [char; 6] = ['a', 'e', 'n', 'q', 's', 'v'];
+        self.arguments.iter().enumerate().rev().find_map(|(index, word)| {
+            let after_short = || word.strip_prefix('-')?.trim_start_matches(FLAGS).strip_prefix(short?);
+            match word.strip_prefix(long).or_else(after_short)? {
                 "" => self.arguments.get(index + 1).map(String::as_str),
-                value => Some(value.trim_start_matches('=')),
+                attached => Some(attached.trim_start_matches('=')),
             }
-        };
-        self.arguments.iter().enumerate().rev().find_map(value)
+        })
     }
 
     fn comment_prefix(&self, message: &[u8]) -> String {
