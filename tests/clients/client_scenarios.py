@@ -58,7 +58,7 @@ class Project(unittest.TestCase):
     """A scratch home and repository, with checkrein and some programs that only record their calls on PATH."""
 
     def setUp(self):
-        recorders = [f"bin/{name}" for name in ("npm", "bun", "pytest")]
+        recorders = [f"bin/{name}" for name in ("npm", "bun", "bunx", "pytest")]
         files = {
             "home/.gitconfig": "[user]\nname = Dev\nemail = dev@example.com\n",
             "home/.config/checkrein/config.toml": 'kg = ["bun"]\n',
