@@ -5,8 +5,9 @@ use std::io::{self, BufWriter, Read, Write};
 use super::code::LOOKAHEAD;
 use super::{Style, Thesaurus};
 
-/// Small enough that a window and its folded form stay in the processor's cache.
-const WINDOW: usize = 768 << 10;
+/// Small enough that a window and its folded form stay in the processor's cache. It is no multiple of a page: the
+/// kernel's copy is several times slower on some processors when its two ends lie a few bytes apart within theirs.
+const WINDOW: usize = (768 << 10) + 64;
 const OUTPUT_BUFFER: usize = 128 << 10;
 /// Enough text before a window to see the URL, the line or the paragraph that it starts in.
 const LOOKBEHIND: usize = 8 << 10;
