@@ -33,7 +33,9 @@ pub mod reach {
 /// What a graph holds, and what it changes in files.
 pub mod graphs {
     pub use crate::call::patch_with;
-    pub use crate::thesaurus::{Advice, Concept, Edit, Leeway, NewText, Preference, Scope, Style, edited, is_document};
+    pub use crate::thesaurus::{
+        Advice, Concept, Edit, Leeway, NewText, Preference, Scope, Style, edited, is_document, significant_lines,
+    };
 }
 
 /// A conversation, and the judge of how its turns end.

@@ -79,14 +79,15 @@ fn is_issue_number(subject: &[u8]) -> bool {
     matches!(subject, [b'#', b'0'..=b'9', ..])
 }
 
-/// To git, sign-offs alone are an empty message too.
 fn says_something(message: &[u8], comment: &str) -> bool {
-    let lines = layout::with_line_feeds(message);
-    let is_text = |line: &[u8]| !line.trim_ascii().is_empty() && !line.starts_with(b"Signed-off-by: ");
-    let is_kept = |(index, line): (usize, &[u8])| !is_comment(line, comment) || (index == 0 && is_issue_number(line));
-    lines
-        .lines()
-        .take_while(|line| !is_scissors(line))
-        .enumerate()
-        .any(|numbered| is_text(numbered.1) && is_kept(numbered))
+    is_issue_number(message) || !significant_lines(message, comment).is_empty()
+}
+
+/// The lines by which git tells whether a message is empty, or is still its template. Sign-offs do not count.
+pub fn significant_lines(message: &[u8], comment: &str) -> Vec<Vec<u8>> {
+    let counts = |line: &&[u8]| {
+        !line.trim_ascii().is_empty() && !is_comment(line, comment) && !line.starts_with(b"Signed-off-by: ")
+    };
+    let fed = layout::with_line_feeds(message);
+    fed.lines().take_while(|line| !is_scissors(line)).filter(counts).map(|line| line.trim_ascii_end().into()).collect()
 }

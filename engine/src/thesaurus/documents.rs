@@ -64,6 +64,9 @@ impl<'a> Document<'a> {
         let moved = old_lines(before, &after);
         edits.retain(|edit| !is_in_one(&moved, edit.range.start..edit.range.start + 1));
         edits.retain(|edit| !is_in_one(&moved, edit.range.end - 1..edit.range.end));
+        if edits.is_empty() {
+            return edits;
+        }
         let from_insertion = |range: &Range<usize>| range.start - insertion.start..range.end - insertion.start;
         for edit in &mut edits {
             // An article that is already in the file cannot change with this call.

@@ -40,6 +40,7 @@ pub use splice::Rewrite;
 pub use style::Style;
 #[cfg(feature = "binary")]
 pub use {
+    commit::significant_lines,
     edit::{Advice, Edit, Preference, edited},
     files::{Leeway, NewText},
     markup::is_document,

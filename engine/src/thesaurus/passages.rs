@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use super::edit::{Advice, Edit};
+use super::edit::{Advice, Edit, edited};
 use super::message::{in_message, message_files};
 use super::scan::Scanner;
 use super::splice::{Rewrite, Splices, gap};
@@ -44,25 +44,14 @@ pub fn rewrite<'h>(scanner: &Scanner<'_>, command: &Command<'h>, advice: &mut Ad
                 Role::Printed => Scanner { drops_lines: false, ..scanner.clone() }.edits(text.as_bytes()),
                 Role::Written { path, appends } => in_file(scanner, &line, passage, path, *appends),
             };
-            let (mut new, mut copied) = (String::new(), 0);
-            for edit in edits {
-                if edit.only_suggests {
-                    advice.left.insert(edit.preference(text.as_bytes()));
-                    continue;
-                }
-                let is_echoed = invocation.arguments.grammar.prints_message;
-                if !splices.in_value(&passage.value, &edit, is_echoed) {
-                    continue;
-                }
-                for (range, piece) in edit.pieces() {
-                    new.extend([&text[copied..range.start], std::str::from_utf8(piece).ok()?]);
-                    copied = range.end;
-                }
-                if matches!(passage.role, Role::Written { .. }) {
-                    applied.insert(edit.preference(text.as_bytes()));
-                }
+            let is_echoed = invocation.arguments.grammar.prints_message;
+            let (suggested, mut made): (Vec<_>, Vec<_>) = edits.into_iter().partition(|edit| edit.only_suggests);
+            made.retain(|edit| splices.in_value(&passage.value, edit, is_echoed));
+            advice.left.extend(suggested.iter().map(|edit| edit.preference(text.as_bytes())));
+            if matches!(passage.role, Role::Written { .. }) {
+                applied.extend(made.iter().map(|edit| edit.preference(text.as_bytes())));
             }
-            expected.push(new + &text[copied..]);
+            expected.push(String::from_utf8(edited(text.as_bytes(), &made).text).ok()?);
         }
     }
     // Reading the result back catches what quoting cannot: a `%` that lands in a printf format, a line

@@ -27,7 +27,8 @@ pub fn rewrite(
 ) -> (Option<NewCall>, Advice) {
     let Action::Files(operations) = &call.action else { return Default::default() };
     let is_change = |operation: &&FileOperation| !matches!(operation, FileOperation::Read { .. });
-    if !operations.iter().filter(is_change).flat_map(FileOperation::paths).any(is_document) {
+    let changes_document = operations.iter().filter(is_change).flat_map(FileOperation::paths).any(is_document);
+    if !changes_document || policy.graphs().is_empty() {
         return Default::default();
     }
     let patch_key = request.input.keys().find(|key| FileOperation::from_patch(&request.input.text(key)) == *operations);

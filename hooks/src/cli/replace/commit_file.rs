@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::{env, fs};
 
 use checkrein_engine::Thesaurus;
+use checkrein_engine::binary::graphs::significant_lines;
 
 use crate::sys::git;
 
@@ -16,8 +17,11 @@ pub fn filtered(thesaurus: &Thesaurus, message: &[u8]) -> (Vec<u8>, usize) {
     let comment = settings.comment_prefix(message);
     let replaced = thesaurus.replace_commit_message(message, if settings.strips_comments() { &comment } else { "" });
     // Git aborts on a template that was not edited, and would take a filtered one for an edit.
-    let is_template =
-        || settings.template().is_some_and(|template| words(&template, &comment) == words(message, &comment));
+    let is_template = || {
+        settings
+            .template()
+            .is_some_and(|template| significant_lines(&template, &comment) == significant_lines(message, &comment))
+    };
     if replaced.count > 0 && is_template() { (message.to_vec(), 0) } else { (replaced.text, replaced.count) }
 }
 
@@ -90,14 +94,6 @@ impl Settings {
         };
         fs::read(named.or_else(configured)?).ok()
     }
-}
-
-/// The lines that git compares with the template.
-fn words<'t>(message: &'t [u8], comment: &str) -> Vec<&'t [u8]> {
-    let lines = message.split(|byte| *byte == b'\n').map(<[u8]>::trim_ascii_end);
-    let is_comment = |line: &[u8]| !comment.is_empty() && line.starts_with(comment.as_bytes());
-    let above_diff = lines.take_while(|line| !line.ends_with(b" >8 ------------------------"));
-    above_diff.filter(|line| !line.is_empty() && !is_comment(line) && !line.starts_with(b"Signed-off-by: ")).collect()
 }
 
 /// Git does not pass its options on to a hook. Linux shows them among this process's ancestors.
