@@ -24,6 +24,13 @@ mod rules {
     mod values;
 }
 
+#[path = "src/stop"]
+mod stop {
+    pub mod phrases;
+    mod signal;
+    mod words;
+}
+
 type Built<T> = Result<T, Box<dyn Error>>;
 
 fn main() -> Built<()> {
@@ -38,6 +45,7 @@ fn main() -> Built<()> {
     fs::write(out.join("programs.table"), programs()?)?;
     fs::write(out.join("rules.table"), rules()?)?;
     fs::write(out.join("starters.table"), starters()?)?;
+    fs::write(out.join("phrases.fst"), phrases()?)?;
     fs::write(out.join("names.rs"), names()?)?;
     let (words, programs) = secrets()?;
     fs::write(out.join("secrets.rs"), words)?;
@@ -97,6 +105,14 @@ fn rules() -> Built<String> {
         rows.extend(rules.iter().flat_map(rules::index::rows));
     }
     Ok(table::build(rows))
+}
+
+fn phrases() -> Built<Vec<u8>> {
+    let mut keys = BTreeSet::new();
+    for (_, path) in entries("rules/stop")? {
+        keys.append(&mut stop::phrases::keys(toml::from_str(&fs::read_to_string(path)?)?)?);
+    }
+    Ok(fst::Set::from_iter(keys)?.into_fst().into_inner())
 }
 
 fn names() -> Built<String> {

@@ -6,7 +6,7 @@ use crate::guard::Guard;
 use crate::rules::example_host::ExampleHost;
 use crate::rules::format::{Example, Kind, Level, Many, Moment, RuleInfo, TextOr};
 use crate::rules::{Setting, Switch};
-use crate::stop::{CallRecord, Entry, Judge, Status, Turn};
+use crate::stop::{CallRecord, Entry, Status, Turn, hold};
 
 /// A line for each example of `rule` that does not behave as the rule says, whether it is on or off.
 pub fn failing_examples(guard: &Guard, rule: &RuleInfo) -> Vec<String> {
@@ -54,13 +54,12 @@ fn fires(guard: &Guard, rule: &RuleInfo, example: &Example) -> bool {
         }
         Kind::Gate if gate.is_some_and(|gate| gate.when.before.is_empty()) => {
             entries.push(entry(example));
-            let turn = Turn { entries: &entries, final_text: &example.says, has_running_task: false };
-            Judge::default().unmet_gates(&turn, guard, &host).into_iter().map(|gate| gate.id).collect()
+            Turn::new(&entries, &example.says).unmet_gates(guard, &host).into_iter().map(|gate| gate.id).collect()
         }
         Kind::Gate | Kind::Rule => {
             let mut verdict = guard.judge_call(&call, &host);
             if verdict.reaches_gate() {
-                Judge::default().hold(&call, Some(&entries), guard, &host, &mut verdict);
+                hold(&call, Some(&entries), guard, &host, &mut verdict);
             }
             verdict.findings().iter().map(|finding| finding.rule.clone()).collect()
         }

@@ -95,6 +95,12 @@ pub trait Host {
     fn rules_out(&self, _root: &str, _hazard: Hazard) -> bool {
         false
     }
+
+    /// When the file or folder at `path` was last written, in milliseconds since the epoch.
+    #[doc(hidden)]
+    fn modified(&self, _path: &str) -> Option<i64> {
+        None
+    }
 }
 
 /// The same machine, seen from another folder or as part of another project.
@@ -173,6 +179,10 @@ impl Host for InFolder<'_> {
 
     fn rules_out(&self, root: &str, hazard: Hazard) -> bool {
         self.host.rules_out(root, hazard)
+    }
+
+    fn modified(&self, path: &str) -> Option<i64> {
+        self.host.modified(path)
     }
 }
 

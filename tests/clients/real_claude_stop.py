@@ -92,6 +92,43 @@ class RealClaudeStop(unittest.TestCase):
         self.session(rig.tool("Bash", command="sleep 15", run_in_background=True), DRIFT)
         self.assertEqual(self.log("stop")[0], ("stop", "stop.running-task"))
 
+    def test_a_gate_and_a_loop_work_beside_a_dev_server(self):
+        rig.scratch(self.root, {"project/.checkrein/rules/team.toml": GATE, "project/check.sh": "true\n"})
+        server = rig.tool("Bash", command="python3 -m http.server --bind 127.0.0.1 8123", run_in_background=True)
+        answers = shell("sleep 1; python3 -c \"import socket; socket.create_connection(('127.0.0.1', 8123))\" && echo up")
+        write, done = shell("mkdir src; echo 'a = 1' > src/a.py"), rig.text("I added the module.")
+        run = self.session(server, write, done, answers, shell("sh check.sh"), done)
+        self.assert_told(run.requests[3], "Run `sh check.sh`")
+        self.assertEqual(run.tool_results[2]["content"], "up")
+        self.assertEqual(self.log("stop")[:2], [("push", "checked"), ("stop", "stop.result")])
+
+        start, progress = shell("checkrein loop start Port the parser"), rig.text("One more part is ported.")
+        run = self.session(server, start, progress, answers, rig.text("All ported.\n\nGOAL COMPLETE"))
+        self.assert_told(run.requests[3], "iteration 2 of 20")
+        self.assertEqual(run.tool_results[2]["content"], "up")
+        self.assertEqual(self.log("loop")[-1], ("end", "loop.complete"))
+
+    def test_a_gate_sees_what_a_script_changes_after_its_run_and_survives_an_api_error(self):
+        files = {"check.sh": "true\n", "gen.sh": "date +%N > src/a.py\n", "src/a.py": "", ".checkrein/rules/a.toml": GATE}
+        rig.scratch(self.root, {f"project/{name}": text for name, text in files.items()})
+        check, generate, done = shell("sh check.sh"), shell("sh gen.sh"), rig.text("It is generated.")
+        run = self.session(check, generate, done, check, done)
+        self.assert_told(run.requests[3], "src/a.py changed")
+        self.assertEqual(len(run.requests), 5)
+        self.session(generate, rig.error(529, "overloaded_error"), args=["--continue"])
+        run = self.session(done, check, done, args=["--continue"], prompt="continue")
+        self.assert_told(run.requests[1], "src/a.py changed")
+
+    def test_a_gate_holds_a_sub_agent(self):
+        gate = GATE + "subagents = true\n"
+        rig.scratch(self.root, {"project/.checkrein/rules/team.toml": gate, "project/check.sh": "true\n"})
+        helper = rig.tool("Agent", description="Add it", prompt="Add the module.", run_in_background=False)
+        write = rig.tool("Write", file_path=str(self.root / "project/src/a.py"), content="a = 1\n")
+        done, check = rig.text("I added the module."), shell("sh check.sh")
+        run = self.session(helper, write, done, check, done, done, check, done)
+        self.assert_told(run.requests[3], "Run `sh check.sh`")
+        self.assertEqual([decision for decision, _ in self.log("stop")], ["push", "stop", "push", "stop"])
+
     def test_a_429_leaves_a_record(self):
         self.session(rig.error(429, "rate_limit_error"))
         record = json.loads((self.root / "home/.local/state/checkrein/stop-failure/project.jsonl").read_text())

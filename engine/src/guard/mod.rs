@@ -37,6 +37,11 @@ pub use {
     committed::{CommitFinding, CommittedFile},
     foresight::{Foresight, uncommitted},
 };
+#[cfg(feature = "binary")]
+pub(crate) use {
+    disk::{git_folder, working_tree},
+    evidence::WorkingTree,
+};
 pub(crate) use {
     effects::Target,
     facts::{exists, text_before},

@@ -9,12 +9,14 @@ use super::places::Places;
 use super::subject::Subject;
 use crate::call::{Action, ToolCall};
 use crate::command::Command;
-use crate::host::{Host, InFolder};
+use crate::host::{FileKind, Host, InFolder};
 use crate::paths::{self, is_within};
 use crate::rules::format::{Condition, Effect};
 use crate::shell::{Invocation, Precedence, is_known};
 
 pub struct Step<'a> {
+    /// The client's name for the tool.
+    pub tool: &'a str,
     /// The command that it is a part of.
     pub command: Option<&'a Command<'a>>,
     facts: Facts<'a>,
@@ -40,7 +42,12 @@ pub fn each_step(call: &ToolCall, host: &dyn Host, mut each: impl FnMut(&Step<'_
     let line = line.with_input(&call.input);
     let matcher = Matcher::new(&line);
     for subject in Subject::runs(&line).chain(Subject::of_tool(&call.name, &call.action, host)) {
-        each(&Step { command: command.as_ref(), facts: Facts::new(&line, subject), matcher: &matcher });
+        each(&Step {
+            tool: &call.name,
+            command: command.as_ref(),
+            facts: Facts::new(&line, subject),
+            matcher: &matcher,
+        });
     }
 }
 
@@ -49,13 +56,20 @@ impl Step<'_> {
         self.facts.subject.invocation()
     }
 
-    /// Whether it acts in the host's project, as far as that is known. A commit in a scratch repository does not.
+    /// Whether it acts in the host's project, as far as that is known. A commit in a scratch repository does not, and
+    /// a folder that is gone may have been a worktree.
     pub fn is_in_project(&self) -> bool {
-        let project = self.facts.line.host.project();
-        let is_inside = |path: &str| !is_known(path) || is_within(path, project);
+        let host = self.facts.line.host;
+        let is_inside = |path: &str| !is_known(path) || is_within(path, host.project());
+        let is_gone = |folder: &str| host.file_kind(folder) == Some(FileKind::Missing) && !self.runs_in_scratch();
         let targets = &self.facts.subject.targets;
         targets.iter().any(|target| is_inside(&target.path))
-            || self.invocation().map_or(targets.is_empty(), |run| is_inside(&run.folder))
+            || self.invocation().map_or(targets.is_empty(), |run| is_inside(&run.folder) || is_gone(&run.folder))
+    }
+
+    pub fn runs_in_scratch(&self) -> bool {
+        let line = self.facts.line;
+        self.invocation().is_some_and(|run| Places::new(line.host).is_scratch(&run.folder, line))
     }
 
     /// If any of `conditions` holds, the paths that it is about, or else all that the step changes.

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use serde::de::DeserializeOwned;
+use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::format::{CommandCheck, Condition, Gate, Kind, Level, Note, RuleInfo};
@@ -124,7 +124,7 @@ impl RuleSet {
     }
 
     pub fn has_gates(&self) -> bool {
-        self.tables().any(|table| table::find(table, GATE).next().is_some())
+        !self.active::<&RawValue>(GATE).is_empty()
     }
 
     /// In the order of their packs and lines.
@@ -136,10 +136,12 @@ impl RuleSet {
         self.in_written_order(self.active(NOTE))
     }
 
-    fn active<T: DeserializeOwned>(&self, key: &str) -> Vec<Active<T>> {
-        let active = |source: usize, json: &str| {
-            let row: Row<'_, T> = serde_json::from_str(json).ok()?;
-            Some(Active { id: row.rule.to_owned(), level: self.row_level(&row)?, source, when: row.when })
+    /// One that is off is not decoded.
+    fn active<'a, T: Deserialize<'a>>(&'a self, key: &'a str) -> Vec<Active<T>> {
+        let active = |source: usize, json: &'a str| {
+            let row: Row<'_, &RawValue> = serde_json::from_str(json).ok()?;
+            let level = self.row_level(&row)?;
+            Some(Active { id: row.rule.to_owned(), level, source, when: serde_json::from_str(row.when.get()).ok()? })
         };
         let stored = self.tables().enumerate().flat_map(|(at, table)| table::find(table, key).map(move |it| (at, it)));
         stored.filter_map(|(source, json)| active(source, json)).collect()

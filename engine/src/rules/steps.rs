@@ -27,14 +27,22 @@ pub struct Gate {
     pub prompt: Many,
     /// Armed unless the person's last message matches.
     pub unless_prompt: Many,
+    /// Armed only in a project that has one of these files or folders.
+    pub if_exists: Many,
+    /// Also holds the stop of a sub-agent, by that one's own calls.
+    pub subagents: bool,
     /// Holds such a call, in place of the end of the turn.
     pub before: Many<CallPattern>,
     /// One of these commands must have succeeded since.
     pub run: Many,
+    /// A run of some of its tests, by a filter, a file or a folder, does not count.
+    pub whole_suite: bool,
     /// Such a path must have changed too.
     pub needs_change: Many,
     /// Such a call must have been made since.
     pub needs_call: Many<CallPattern>,
+    /// That call is judged by its output, and counts even if it fails, unless this matches.
+    pub unless_prints: Many,
     /// That call must name the file that is held.
     pub same_file: bool,
     /// Added to what the agent is told.

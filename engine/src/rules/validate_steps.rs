@@ -63,6 +63,23 @@ fn gate(gate: &Gate) -> Result<(), Fault> {
     require(before.is_empty() || !gate.is_about_words(), "before", "a call has no final message to match")?;
     let can_compare = !before.is_empty() && !needs_call.is_empty();
     require(!gate.same_file || can_compare, "same_file", "`same_file` needs both `before` and `needs_call`")?;
+    require(!gate.whole_suite || !run.is_empty(), "whole_suite", "`whole_suite` needs `run`")?;
+    require(
+        gate.unless_prints.is_empty() || !needs_call.is_empty(),
+        "unless_prints",
+        "`unless_prints` needs `needs_call`",
+    )?;
+    require(
+        !gate.subagents || before.is_empty(),
+        "subagents",
+        "a gate with `before` holds a sub-agent's calls already",
+    )?;
+    let is_plain = |path: &String| !has_wildcard(path) && !path.starts_with("re:") && !path.starts_with('~');
+    require(
+        gate.if_exists.iter().all(is_plain),
+        "if_exists",
+        "`if_exists` takes paths from the project's root, with no wildcard",
+    )?;
     changes(changed, &gate.unless_changed)?;
     paths("needs_change", &gate.needs_change)?;
     for (key, patterns) in [
@@ -70,6 +87,7 @@ fn gate(gate: &Gate) -> Result<(), Fault> {
         ("unless_says", &gate.unless_says),
         ("prompt", &gate.prompt),
         ("unless_prompt", &gate.unless_prompt),
+        ("unless_prints", &gate.unless_prints),
     ] {
         each(key, patterns.iter(), |pattern| check_pattern(pattern))?;
     }

@@ -1,13 +1,15 @@
 //! Narration without a subject: "Running the tests now.", "Now for the docs.", "Changelog next."
 
-use super::prose::Sentence;
+use super::prose::{Prose, Sentence};
 use super::signals::{Marked, Signal};
 
-/// `sentences` is the length of the whole message.
-pub fn announces(sentence: &Sentence<'_>, sentences: usize) -> bool {
+pub fn announces(sentence: &Sentence<'_>, message: &Prose<'_>) -> bool {
+    let sentences = message.sentences.len();
+    // After "Fixed.", a bare -ing clause tells how or why.
+    let is_narration = sentences <= 3 && !message.has(Signal::Verdict);
     let (text, trails_off) = (&sentence.marked, matches!(sentence.ending, ':' | '…'));
     let mut clauses = (1..text.words.len()).filter(|start| text.is_break(start - 1));
-    let acts = clauses.any(|start| acts(text, start, trails_off, sentences <= 3));
+    let acts = clauses.any(|start| acts(text, start, trails_off, is_narration));
     (acts && !text.has(Signal::Condition))
         || (sentences <= 2 && orders_itself(text))
         || moves_on(text, trails_off)
@@ -15,7 +17,7 @@ pub fn announces(sentence: &Sentence<'_>, sentences: usize) -> bool {
 }
 
 /// The clause from `start` is about an action in progress.
-fn acts(text: &Marked, start: usize, trails_off: bool, is_in_short_message: bool) -> bool {
+fn acts(text: &Marked, start: usize, trails_off: bool, is_narration: bool) -> bool {
     const MOST_WORDS_AND_BREAKS: usize = 11;
     let verb = text.past(Signal::Lead, start);
     let Some(object) = text.after(Signal::Acting, verb) else { return false };
@@ -26,8 +28,25 @@ fn acts(text: &Marked, start: usize, trails_off: bool, is_in_short_message: bool
     let is_terse = text.words.len() <= MOST_WORDS_AND_BREAKS
         && !text.has(Signal::Finite)
         && !text.words.iter().any(|word| word == "only");
-    let is_announcement = is_immediate || (is_in_short_message && (is_terse || has_object));
-    is_main_clause && !text.starts_at(Signal::Talk, verb) && (trails_off || (is_announcement && !is_report(text, verb)))
+    let is_announcement = is_immediate || (is_narration && (is_terse || has_object));
+    let is_statement = is_report(text, verb) || is_subject(text, object);
+    is_main_clause && !text.starts_at(Signal::Talk, verb) && (trails_off || (is_announcement && !is_statement))
+}
+
+/// Whether a verb of its own follows the -ing form and its `object`, as in "Removing it eliminates the warning". No list
+/// holds every verb, so one is known by its ending and by what stands around it.
+fn is_subject(text: &Marked, object: usize) -> bool {
+    let mut clause = (object + 1..text.clause_end(object)).take_while(|at| !text.starts_at(Signal::Joint, *at));
+    clause.any(|at| {
+        let word = &text.words[at];
+        let is_inflected = word.ends_with("ed") || (word.ends_with('s') && !word.ends_with("ss"));
+        let follows_pronoun = matches!(&*text.words[at - 1], "it" | "them");
+        let takes_object = !text.is_break(at + 1)
+            && !text.starts_at(Signal::Adjunct, at + 1)
+            && !text.starts_at(Signal::Joint, at + 1);
+        let is_noun_phrase = text.ends_at(Signal::Determiner, at) && !text.starts_at(Signal::Determiner, at + 1);
+        is_inflected && !is_noun_phrase && !text.starts_at(Signal::Adjunct, at) && (follows_pronoun || takes_object)
+    })
 }
 
 /// "Rerunning the build to confirm", but not after "I checked it,".

@@ -2,7 +2,7 @@
 
 use super::promise::{self, Strength};
 use super::prose::{Block, Prose, Sentence};
-use super::signals::{Signal, Signals};
+use super::signals::{Signal, mark};
 use super::{Cause, Ruling};
 
 pub struct Closing<'a> {
@@ -13,7 +13,6 @@ pub struct Closing<'a> {
     pub has_tried: bool,
     pub has_called: bool,
     pub is_strict: bool,
-    pub signals: &'a Signals,
 }
 
 fn is_request(sentence: &Sentence<'_>) -> bool {
@@ -84,7 +83,7 @@ impl Closing<'_> {
             let wants_report = text.starts_at(Signal::Run, text.past(Signal::Lead, 1)) && text.has(Signal::Report);
             (text.has(Signal::Sharing) && !self.has_called)
                 || (explains_order && text.all(Signal::Instructions).any(|hit| text.words.get(hit.end) == order))
-                || ((wants_run || wants_report) && self.signals.mark(sentence.text).has(Signal::Routine))
+                || ((wants_run || wants_report) && mark(sentence.text).has(Signal::Routine))
         };
         self.said.sentences.iter().find(hands_back).map(|sentence| Ruling::new(Cause::Handover, sentence.text))
     }
@@ -132,12 +131,12 @@ impl Closing<'_> {
         // "Want me to: 1. … 2. …?" spreads one question over several lines.
         let whole = self.said.last_paragraphs(1);
         // A command can do anything, and a name has no space in it.
-        let is_harmless = |code: &str| !code.contains(' ') || self.signals.mark(code).has(Signal::Routine);
+        let is_harmless = |code: &str| !code.contains(' ') || mark(code).has(Signal::Routine);
         let is_mere_leave = |sentence: &Sentence<'_>| {
             sentence.has(Signal::Permission)
                 && !sentence.has(Signal::Choice)
                 && sentence.block == Block::Paragraph
-                && !self.signals.mark(sentence.text).has(Signal::Irreversible)
+                && !mark(sentence.text).has(Signal::Irreversible)
                 && sentence.text.split('`').skip(1).step_by(2).all(is_harmless)
         };
         // In "Should I go ahead?" the step is in the sentences before.

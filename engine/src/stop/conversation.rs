@@ -1,5 +1,7 @@
 //! A conversation in terms that are the same for every client.
 
+use std::collections::BTreeMap;
+
 use crate::call::ToolCall;
 
 /// Starts all of our feedback. Some clients store it just as they store the person's words.
@@ -33,11 +35,32 @@ pub struct CallRecord {
     pub status: Status,
     /// The end of what a shell command printed. Empty for other tools.
     pub output: String,
+    /// In milliseconds since the epoch, as far as the transcript tells.
+    pub began: Option<i64>,
+    pub ended: Option<i64>,
+}
+
+/// Something that goes on after the turn has ended.
+#[derive(Clone, Debug, PartialEq)]
+pub enum BackgroundTask {
+    Command(String),
+    /// It is sure to start the next turn before long: a sub-agent, or a timer that is about to fire.
+    Due,
+    /// It may or may not: a monitor, or a timer that repeats.
+    Standing,
+}
+
+/// The work tree when the person sent their last message.
+pub struct Baseline {
+    /// In milliseconds since the epoch.
+    pub time: i64,
+    /// The SHA-256 of each file that was not as committed, by its real path.
+    pub files: BTreeMap<String, String>,
 }
 
 impl CallRecord {
     pub fn new(call: ToolCall, status: Status) -> Self {
-        CallRecord { call, status, output: String::new() }
+        CallRecord { call, status, output: String::new(), began: None, ended: None }
     }
 }
 

@@ -9,6 +9,7 @@ impl Ruling {
     pub fn feedback(&self, push: u32, turn: &Turn<'_>) -> String {
         let firmness = match push {
             ..=1 if matches!(self.cause, Cause::Gates(_)) => "If you need the user first, ask them plainly instead.",
+            ..=1 if matches!(self.cause, Cause::UnreportedFailure(_)) => "If it failed before your work too, say that.",
             ..=1 => "If you need the user first, or the work is really finished, say so plainly instead.",
             MOST_PUSHES.. => {
                 "This is the last reminder. Your next action must be a tool call. If you cannot go on, \
@@ -31,6 +32,10 @@ impl Ruling {
             (Cause::FailedTests(command), _) => format!(
                 "You wrote \"{quote}\", but your last run of `{command}` failed. \
                  Fix the cause and run it again, or correct your report."
+            ),
+            (Cause::UnreportedFailure(command), _) => format!(
+                "Your last run of `{command}` failed, and your message does not say so. \
+                 Fix the cause and run it again, or tell the user what fails."
             ),
             (Cause::OpenTasks(titles), _) => format!(
                 "You wrote \"{quote}\", but your task list still has these open: {}. \
@@ -65,6 +70,9 @@ fn to_meet(gate: &Unmet) -> String {
         (Need::Run(command), Attempt::Failed) => format!("Fix the cause, then run `{command}` and see it pass."),
         (Need::Run(command), Attempt::Unclear) => {
             format!("With nothing piped or chained after it, run `{command}` and see it pass.")
+        }
+        (Need::Run(command), Attempt::Partial) => {
+            format!("With no further arguments, run `{command}` from the project's root and see it pass.")
         }
         (Need::Run(command), _) => format!("Run `{command}` and see it pass."),
         (Need::Change(paths), _) => format!("Update {paths}."),

@@ -32,12 +32,12 @@ pub fn closing<'p, 't>(prose: &'p Prose<'t>) -> Option<(&'p Sentence<'t>, Streng
     if let [.., lead, last] = spoken
         && lead.ending == ':'
         && lead.paragraph != last.paragraph
-        && strength(lead, spoken.len()).is_none()
+        && strength(lead, prose).is_none()
     {
         return None;
     }
     for sentence in spoken.iter().rev().take(1 + MOST_EXPLAINING) {
-        let strength = strength(sentence, prose.sentences.len()).filter(|_| sentence.block == Block::Paragraph);
+        let strength = strength(sentence, prose).filter(|_| sentence.block == Block::Paragraph);
         if let Some(strength) = strength.filter(|strength| prose.is_brief || *strength > Strength::Hinted) {
             return Some((sentence, strength));
         }
@@ -50,7 +50,7 @@ pub fn closing<'p, 't>(prose: &'p Prose<'t>) -> Option<(&'p Sentence<'t>, Streng
     None
 }
 
-fn strength(sentence: &Sentence<'_>, sentences: usize) -> Option<Strength> {
+fn strength(sentence: &Sentence<'_>, message: &Prose<'_>) -> Option<Strength> {
     if sentence.is_question() || sentence.has(Signal::Invitation) || sentence.has(Signal::Later) {
         return None;
     }
@@ -84,7 +84,7 @@ fn strength(sentence: &Sentence<'_>, sentences: usize) -> Option<Strength> {
     }
     if sentence.has(Signal::Addressed) {
         None
-    } else if text.all(Signal::Need).any(intends) || clipped::announces(sentence, sentences) {
+    } else if text.all(Signal::Need).any(intends) || clipped::announces(sentence, message) {
         Some(Strength::Hinted)
     } else {
         text.all(Signal::Advice).any(intends).then_some(Strength::Advised)

@@ -1,6 +1,6 @@
 //! The end of a Markdown message as sentences, leaving out what is not the writer speaking.
 
-use super::signals::{Marked, Signal, Signals};
+use super::signals::{Marked, Signal, mark};
 use super::words::masked;
 
 /// How much of a message's end is read. What a turn ends on is never further back.
@@ -43,7 +43,7 @@ impl Sentence<'_> {
 }
 
 impl<'t> Prose<'t> {
-    pub fn read(text: &'t str, signals: &Signals) -> Self {
+    pub fn read(text: &'t str) -> Self {
         let text = text.trim_end();
         let mut prose = Prose { sentences: Vec::new(), ends_in_exhibit: false, is_brief: text.len() <= BRIEF };
         let (mut fence, mut paragraph, mut left) = (None, 0, text.len());
@@ -65,7 +65,7 @@ impl<'t> Prose<'t> {
                     prose.ends_in_exhibit = line.starts_with(['>', '|']) || (is_indented && block != Block::ListItem);
                     if !prose.ends_in_exhibit {
                         let body = &body[body.ceil_char_boundary(body.len().saturating_sub(WINDOW))..];
-                        prose.add(body, block, paragraph, signals);
+                        prose.add(body, block, paragraph);
                     }
                 }
             }
@@ -73,7 +73,7 @@ impl<'t> Prose<'t> {
         prose
     }
 
-    fn add(&mut self, line: &'t str, block: Block, paragraph: usize, signals: &Signals) {
+    fn add(&mut self, line: &'t str, block: Block, paragraph: usize) {
         let plain = masked(line);
         let mut start = 0;
         for end in sentence_ends(&plain) {
@@ -81,7 +81,7 @@ impl<'t> Prose<'t> {
             if plain.contains(|character: char| character.is_alphanumeric() || character == '§') {
                 let is_mark = |character: &char| character.is_alphanumeric() || "§.!?？:…,".contains(*character);
                 let ending = if plain.trim_end().ends_with("...") { Some('…') } else { plain.chars().rfind(is_mark) };
-                let marked = signals.mark(plain);
+                let marked = mark(plain);
                 self.sentences.push(Sentence { text, marked, block, paragraph, ending: ending.unwrap_or('.') });
             }
             start = end;
@@ -90,6 +90,11 @@ impl<'t> Prose<'t> {
 
     pub fn has(&self, signal: Signal) -> bool {
         self.sentences.iter().any(|sentence| sentence.has(signal))
+    }
+
+    /// The last sentence that plainly states `signal`.
+    pub fn claim(&self, signal: Signal) -> Option<&Sentence<'t>> {
+        self.sentences.iter().rfind(|it| it.has(signal) && !it.has(Signal::Hedge) && !it.is_question())
     }
 
     /// Where a person says what they want: before or after whatever they pasted.
@@ -123,7 +128,7 @@ fn block_of(line: &str) -> (Block, &str) {
     }
 }
 
-fn sentence_ends(line: &str) -> impl Iterator<Item = usize> {
+pub fn sentence_ends(line: &str) -> impl Iterator<Item = usize> {
     const ABBREVIATIONS: [&str; 4] = ["e.g.", "i.e.", "vs.", "cf."];
     let ends_sentence = |at: &usize| {
         let before = line[..*at].trim_end_matches(['*', '_', ')']);

@@ -59,8 +59,9 @@ pub enum Cause {
     BrokenOff,
     GivingUp,
     Silence,
-    /// The command whose run failed.
+    /// Both hold the command whose run failed.
     FailedTests(String),
+    UnreportedFailure(String),
     /// Their titles.
     OpenTasks(Vec<String>),
     Gates(Vec<Unmet>),
@@ -102,6 +103,8 @@ pub enum Attempt {
     Failed,
     /// A pipe or a later command hid its exit status, and its output does not tell.
     Unclear,
+    /// Only a part of the suite ran.
+    Partial,
     Running,
     Refused,
     Passed,
@@ -138,6 +141,7 @@ impl Ruling {
     pub fn reason(&self) -> String {
         let reason = match &self.cause {
             Cause::FailedTests(command) => format!("it says that the tests pass, but `{command}` failed"),
+            Cause::UnreportedFailure(command) => format!("`{command}` failed, and it does not say so"),
             Cause::OpenTasks(titles) => {
                 format!("it says that it is done, with these tasks open: {}", titles.join("; "))
             }
@@ -150,7 +154,7 @@ impl Ruling {
     fn described(&self) -> (Category, &str, &str) {
         use Category::*;
         match &self.cause {
-            Cause::RunningTask => (Working, "stop.running-task", "a background task will start the next turn"),
+            Cause::RunningTask => (Working, "stop.running-task", "it waits for a background task"),
             Cause::ClientText => (WaitingForUserLegitimate, "stop.client-text", "the text is the client's own"),
             Cause::Compaction => (Working, "stop.compaction", "the conversation was compacted"),
             Cause::AskedToWait => (WaitingForUserLegitimate, "stop.asked-to-wait", "the person asked it to wait"),
@@ -169,6 +173,7 @@ impl Ruling {
             Cause::GivingUp => (GenuinelyStuck, "stop.giving-up", "it gives up without naming a cause"),
             Cause::Silence => (GenuinelyStuck, "stop.silence", "it ended without a word"),
             Cause::FailedTests(_) => (SummaryDriftStop, "stop.failed-tests", ""),
+            Cause::UnreportedFailure(_) => (SummaryDriftStop, "stop.unreported-failure", ""),
             Cause::OpenTasks(_) => (SummaryDriftStop, "stop.open-tasks", ""),
             Cause::Gates(gates) => (SummaryDriftStop, gates.first().map_or("", |gate| &gate.id), ""),
             Cause::Model(category, reason) => (*category, "stop.model", reason),
@@ -185,6 +190,7 @@ impl Unmet {
             (Need::Run(command), Attempt::Unclear) => {
                 format!("`{command}` last ran with its exit status hidden by a pipe or a later command")
             }
+            (Need::Run(command), Attempt::Partial) => format!("`{command}` has not run as a whole{since}"),
             (Need::Run(command), Attempt::Running) => format!("`{command}` is still running"),
             (Need::Run(command), Attempt::Refused) => format!("`{command}` was not allowed to run"),
             (Need::Run(command), _) if since.is_empty() => format!("`{command}` has not passed since the last change"),

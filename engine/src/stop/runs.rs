@@ -3,25 +3,52 @@
 use std::rc::Rc;
 
 use super::ruling::Attempt;
-use super::signals::{Marked, Signal, Signals};
+use super::signals::{Marked, Signal, mark};
 use super::{CallRecord, Status};
+use crate::call::{Action, ToolCall};
 use crate::command::Command;
-use crate::shell::{Invocation, decides_exit};
+use crate::names::IDLE_ARGUMENTS;
+use crate::shell::{Invocation, Value, decides_exit};
+use crate::wildcard;
 
-/// Options with which a test runner or a build succeeds without doing its work.
-const IDLE_FLAGS: &str = "--no-run --list --list-tests --listTests --collect-only --co --dry-run --version";
-
-pub fn is_idle(invocation: &Invocation) -> bool {
-    let passes_on = |flag: &str| invocation.arguments.operands.iter().any(|operand| operand.text == flag);
-    invocation.arguments.asks_for_help() || invocation.arguments.has(IDLE_FLAGS) || passes_on("--help")
+/// The programs that do a line's work: `cd web && npx vitest` is about vitest.
+pub fn programs<'c>(command: &'c Command<'_>) -> impl Iterator<Item = &'c Invocation> {
+    let does_work = |run: &&Invocation| !run.is_wrapper && !matches!(&*run.program, "" | "cd" | "export" | "set");
+    command.resolution.invocations.iter().map(|run| &**run).filter(does_work)
 }
 
-pub fn runs_tests(run: &Invocation, signals: &Signals) -> bool {
-    !is_idle(run) && signals.mark(&spoken(run)).has(Signal::TestRunner)
+/// The entries of a list of arguments in `names.toml` that hold for `program`.
+pub fn listed(list: &'static [&'static str], program: &str) -> impl Iterator<Item = &'static str> {
+    list.iter().filter_map(move |entry| match entry.split_once(':') {
+        Some((programs, entry)) => wildcard::matches(programs, program).then_some(entry),
+        None => Some(*entry),
+    })
 }
 
-pub fn is_viewer(run: &Invocation, signals: &Signals) -> bool {
-    signals.mark(&run.program).has(Signal::Viewer)
+/// Whether a check succeeds without doing its work. Options after `--` count, since they are passed on.
+pub fn is_idle(run: &Invocation) -> bool {
+    let has = |entry: &str| {
+        let is_attached = |word: &Value| {
+            word.text == entry
+                || word.text.split_once('=').is_some_and(|(name, value)| name == entry && value != "false")
+        };
+        let is_apart = |pair: &[Value]| entry.split_once('=') == Some((&pair[0].text, &pair[1].text));
+        run.words.iter().skip(1).any(is_attached) || run.words.windows(2).any(is_apart)
+    };
+    run.arguments.asks_for_help() || listed(IDLE_ARGUMENTS, &run.program).any(has)
+}
+
+/// Whether a tool other than the shell may run commands of its own.
+pub fn may_delegate(call: &ToolCall) -> bool {
+    match call.action {
+        Action::Agent { .. } => true,
+        Action::Mcp { .. } | Action::Other => mark(&call.name.replace(['_', '-'], " ")).has(Signal::MayTest),
+        _ => false,
+    }
+}
+
+pub fn is_viewer(run: &Invocation) -> bool {
+    mark(&run.program).has(Signal::Viewer)
 }
 
 /// A program and its arguments without their dashes, with `test:unit` as two words.
@@ -39,7 +66,7 @@ pub fn spoken(run: &Invocation) -> String {
 pub struct Printed(Vec<Marked>);
 
 impl Printed {
-    pub fn by(record: &CallRecord, signals: &Signals) -> Self {
+    pub fn by(record: &CallRecord) -> Self {
         const SUMMARY_LINES: usize = 25;
         let uncoloured = |line: &str| -> String {
             let mut pieces = line.split('\x1b');
@@ -48,13 +75,23 @@ impl Printed {
         };
         let lines =
             record.output.lines().rev().filter(|line| !line.trim().is_empty()).take(SUMMARY_LINES).map(uncoloured);
-        let names_passed_test = |line: &str| line.trim_start().starts_with(['✓', '✔', '√']);
+        let names_passed_test = |line: &str| {
+            let line = line.trim_start();
+            (line.starts_with(['✓', '✔', '√']) && !line.contains("built in")) || line.starts_with("(pass)")
+        };
+        // Compilers' codes, and counts such as "2 error(s)".
+        let plain =
+            |line: String| line.replace("error[", "error: [").replace("error TS", "error: TS").replace("(s)", "s");
         Printed(
             lines
-                .filter(|line| !names_passed_test(line))
-                .map(|line| signals.mark(&line.replace("error[", "error: [")))
+                .filter(|line| !names_passed_test(line) && !line.contains(" 0 remaining)"))
+                .map(|line| mark(&plain(line)))
                 .collect(),
         )
+    }
+
+    pub fn has(&self, signal: Signal) -> bool {
+        self.age_of(signal).is_some()
     }
 
     fn age_of(&self, signal: Signal) -> Option<usize> {
@@ -65,7 +102,7 @@ impl Printed {
     pub fn summary(&self, may_be_anothers: bool) -> Attempt {
         let error = self.age_of(Signal::PrintedError).filter(|_| !may_be_anothers);
         match (self.age_of(Signal::PrintedPass), error) {
-            _ if self.age_of(Signal::PrintedFailure).is_some() => Attempt::Failed,
+            _ if self.has(Signal::PrintedFailure) => Attempt::Failed,
             (Some(pass), Some(error)) if error <= pass => Attempt::Failed,
             (Some(_), _) => Attempt::Passed,
             (None, Some(_)) => Attempt::Failed,
@@ -73,14 +110,14 @@ impl Printed {
         }
     }
 
-    fn echoed_status(&self) -> Option<Attempt> {
+    pub fn echoed_status(&self) -> Option<Attempt> {
         let last = self.0.first()?;
         let statuses = [(Signal::BadStatus, Attempt::Failed), (Signal::GoodStatus, Attempt::Passed)];
         statuses.into_iter().find_map(|(signal, attempt)| last.has(signal).then_some(attempt))
     }
 }
 
-pub fn attempt(record: &CallRecord, command: &Command<'_>, invocation: &Invocation, signals: &Signals) -> Attempt {
+pub fn attempt(record: &CallRecord, command: &Command<'_>, invocation: &Invocation) -> Attempt {
     let decides = decides_exit(&command.resolution, invocation.span);
     let later: Vec<_> =
         command.resolution.invocations.iter().rev().take_while(|run| run.span != invocation.span).collect();
@@ -91,19 +128,19 @@ pub fn attempt(record: &CallRecord, command: &Command<'_>, invocation: &Invocati
         Status::Failed if decides && later.is_empty() => return Attempt::Failed,
         _ => {}
     }
-    let printed = Printed::by(record, signals);
+    let printed = Printed::by(record);
     // After a pipe, `$?` is the last program's.
     let echoes_status = command.text().contains("PIPESTATUS") || (later.len() == 1 && command.text().contains("$?"));
     if let Some(attempt) = printed.echoed_status().filter(|_| echoes_status) {
         return attempt;
     }
-    match printed.summary(!later.iter().all(|run| is_viewer(run, signals))) {
+    match printed.summary(!later.iter().all(|run| is_viewer(run))) {
         Attempt::Unclear
             if record.status == Status::Succeeded && is_quiet_pass(record, command, invocation, &later) =>
         {
             Attempt::Passed
         }
-        Attempt::Unclear if printed.age_of(Signal::PrintedBuild).is_some() && !runs_tests(invocation, signals) => {
+        Attempt::Unclear if printed.has(Signal::PrintedBuild) && !mark(&spoken(invocation)).has(Signal::TestGoal) => {
             Attempt::Passed
         }
         attempt => attempt,

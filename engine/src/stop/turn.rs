@@ -1,6 +1,6 @@
 //! A turn that has just ended.
 
-use super::{CallRecord, Entry, Status};
+use super::{BackgroundTask, Baseline, CallRecord, Entry, Status};
 use crate::call::Action;
 
 /// For each turn of the person's.
@@ -12,17 +12,26 @@ pub struct Turn<'a> {
     /// The conversation so far, or as much of its end as was read.
     pub entries: &'a [Entry],
     pub final_text: &'a str,
-    pub has_running_task: bool,
+    pub background: Vec<BackgroundTask>,
+    pub baseline: Option<Baseline>,
+    pub is_subagent: bool,
 }
 
 impl<'a> Turn<'a> {
+    pub fn new(entries: &'a [Entry], final_text: &'a str) -> Self {
+        Turn { entries, final_text, background: Vec::new(), baseline: None, is_subagent: false }
+    }
+
     /// A turn as a transcript alone records it.
     pub fn recorded(entries: &'a [Entry]) -> Self {
-        let mut turn = Turn { entries, final_text: "", has_running_task: false };
-        turn.final_text = turn.last_words().unwrap_or("");
+        let task = |record: &CallRecord| match &record.call.action {
+            Action::Shell { command, .. } => BackgroundTask::Command(command.clone()),
+            _ => BackgroundTask::Due,
+        };
+        let turn = Turn::new(entries, "");
         // The task's end is in a later turn, or nowhere.
-        turn.has_running_task = turn.calls().any(|record| record.status == Status::Running);
-        turn
+        let background = turn.calls().filter(|record| record.status == Status::Running).map(task).collect();
+        Turn { final_text: turn.last_words().unwrap_or(""), background, ..turn }
     }
 
     /// What has happened since the turn opened.
@@ -49,19 +58,20 @@ impl<'a> Turn<'a> {
         calls_in(self.own_entries())
     }
 
-    /// Also those before a notice that a background task has ended.
-    pub fn calls_since_typed(&self) -> impl DoubleEndedIterator<Item = &'a CallRecord> + use<'a> {
-        calls_in(self.entries.rsplit(|entry| matches!(entry, Entry::Typed(_))).next().unwrap_or_default())
+    /// Also what came before a notice that a background task has ended.
+    pub fn since_typed(&self) -> &'a [Entry] {
+        self.entries.rsplit(|entry| matches!(entry, Entry::Typed(_))).next().unwrap_or_default()
     }
 
-    /// Where the work that gates cover begins, if that was read. A message typed in mid-work does not start it afresh.
-    /// Nor does a notice, since the stop before that was not held, unless a gate had already used up its pushes.
+    /// Where the work that gates cover begins, if that was read. A message of the person's does not start it afresh
+    /// unless the turn before came to its end. Nor does a notice, since the stop before that was not held, unless a
+    /// gate had already used up its pushes.
     pub fn start_of_work(&self) -> Option<usize> {
         let is_from_gate = |entry: &&Entry| matches!(entry, Entry::Push(text) if text.contains(GATE_MARK));
         let starts_work = |at: &usize| {
             let before = &self.entries[..*at];
             match &self.entries[*at] {
-                Entry::Typed(_) => before.last() != Some(&Entry::Steering),
+                Entry::Typed(_) => !is_cut_short(before),
                 Entry::Notice => {
                     let earlier = before.iter().rev().take_while(|entry| !matches!(entry, Entry::Typed(_)));
                     earlier.filter(is_from_gate).count() >= MOST_PUSHES as usize
@@ -94,6 +104,15 @@ impl<'a> Turn<'a> {
         // Hooks that push at the same stop leave one entry each, with nothing between.
         let real = rounds.filter(|(age, round)| *age == 0 || *age == last || !round.is_empty());
         real.map(|(_, round)| calls_in(round).next().is_some()).collect()
+    }
+}
+
+/// Whether the last turn in `entries` never came to a stop at which its gates could hold it.
+fn is_cut_short(entries: &[Entry]) -> bool {
+    match entries.iter().rfind(|entry| !matches!(entry, Entry::Compaction | Entry::Notice)) {
+        Some(Entry::Steering | Entry::Interruption | Entry::ClientText(_) | Entry::Typed(_)) => true,
+        Some(Entry::Call(record)) => matches!(record.status, Status::Refused | Status::Unknown),
+        _ => false,
     }
 }
 

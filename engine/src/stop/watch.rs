@@ -1,15 +1,16 @@
 //! Whether one gate is armed, and whether what it needs has been done since.
 
 use super::ruling::{Attempt, Need, Unmet, excerpt};
-use super::same_command::is_run_of;
-use super::signals::Signals;
+use super::runs::programs;
+use super::same_command::{is_run_of, is_whole_run};
+use super::trees;
 use crate::command::Command;
-use crate::guard::{Step, covered, uncommitted_paths};
+use crate::guard::{Step, Target, covered, uncommitted_paths};
 use crate::host::Host;
-use crate::paths::is_within;
 use crate::rules::Active;
 use crate::rules::format::{CallPattern, Condition, Gate, Level};
-use crate::shell::{Invocation, is_known, readable};
+use crate::rules::patterns::Patterns;
+use crate::shell::{Invocation, readable};
 use crate::wildcard;
 
 /// One gate, followed through a turn or a session.
@@ -21,7 +22,8 @@ pub struct Watch<'a> {
     needs_call: Vec<Condition>,
     /// For each command that meets the gate, the programs in it and how each has gone since the gate was armed.
     ways: Vec<(Command<'a>, Vec<Outcome>)>,
-    changed: Option<String>,
+    /// The paths that armed it, the latest last.
+    pub changed: Vec<String>,
     /// The call that armed it.
     called: Option<String>,
     has_needed_change: bool,
@@ -51,65 +53,93 @@ impl<'a> Watch<'a> {
             needs_call: conditions(&gate.when.needs_call),
             gate,
             host,
-            changed: None,
+            changed: Vec::new(),
             called: None,
             has_needed_change: false,
             needed_calls: None,
         }
     }
 
-    pub fn note(
-        &mut self,
-        step: &Step<'_>,
-        signals: &Signals,
-        outcome: impl Fn(&Invocation) -> Outcome,
-        has_acted: bool,
-    ) {
+    pub fn note(&mut self, step: &Step<'_>, outcome: impl Fn(&Invocation) -> Outcome, has_acted: bool, output: &str) {
         let outcome = || step.invocation().map(&outcome);
         let has_failed = || matches!(outcome(), Some(Outcome::Past(Attempt::Failed)));
         if has_acted {
             // A command's own output file is written before it ends.
-            self.note_changes(step);
+            self.note_changes(&step.changes());
             if step.meets(&self.after).is_some() && step.is_in_project() && !has_failed() {
-                self.called = Some(step.invocation().map_or_else(|| named(&self.gate.when.after), spelled));
+                self.called = Some(step.invocation().map_or_else(|| format!("`{}`", step.tool), spelled));
                 self.forget_runs();
             }
-            if step.meets(&self.needs_call).is_some() && !has_failed() {
+            let counts = || match &self.gate.when.unless_prints[..] {
+                [] => !has_failed(),
+                patterns => !Patterns::default().any_in_prose(patterns, output),
+            };
+            if step.meets(&self.needs_call).is_some() && counts() {
                 self.needed_calls.get_or_insert_default().extend(step.named_paths());
             }
             // Each commit or release needs a change of its own.
-            if self.changed.is_some() && self.has_needed_change && step.meets(&self.before).is_some() && !has_failed() {
-                (self.changed, self.has_needed_change) = (None, false);
+            if !self.changed.is_empty() && self.has_needed_change && step.meets(&self.before).is_some() && !has_failed()
+            {
+                (self.changed, self.has_needed_change) = (Vec::new(), false);
             }
         }
-        let Some(run) = step.invocation() else { return };
-        for (way, outcomes) in &mut self.ways {
-            for (wanted, earlier) in programs(way).zip(outcomes) {
-                let Some(outcome) = is_wanted(wanted, run, self.host, signals).then(outcome).flatten() else {
-                    continue;
-                };
-                // A pass stands against a run that was refused, or is yet to come.
-                let is_news = has_acted && matches!(outcome, Outcome::Past(_));
-                if is_news || !matches!(earlier, Outcome::Past(Attempt::Passed)) {
-                    *earlier = outcome;
-                }
-            }
+        if let Some(run) = step.invocation() {
+            self.note_run(run, outcome, has_acted);
         }
     }
 
-    fn note_changes(&mut self, step: &Step<'_>) {
-        let (Gate { changed, unless_changed, needs_change, after, same_file, .. }, changes) =
-            (&self.gate.when, step.changes());
+    fn note_run(&mut self, run: &Invocation, outcome: impl Fn() -> Option<Outcome>, has_acted: bool) {
+        let mut ways = std::mem::take(&mut self.ways);
+        for (wanted, earlier) in ways.iter_mut().flat_map(|(way, outcomes)| programs(way).zip(outcomes)) {
+            let Some(mut outcome) = self.asks_for(wanted, run).then(&outcome).flatten() else { continue };
+            let is_part = self.gate.when.whole_suite
+                && !(is_whole_run(wanted, run) && trees::folder_of(run) == trees::folder_of(wanted));
+            if is_part && !matches!(outcome, Outcome::Past(Attempt::Failed)) {
+                outcome = Outcome::Past(Attempt::Partial);
+            }
+            // A pass stands against a run that was refused, is only of a part, or is yet to come.
+            let is_news = has_acted && matches!(outcome, Outcome::Past(attempt) if attempt != Attempt::Partial);
+            if is_news || !matches!(earlier, Outcome::Past(Attempt::Passed)) {
+                *earlier = outcome;
+            }
+        }
+        self.ways = ways;
+    }
+
+    /// A gate that names no folder takes a run anywhere in the project's own tree.
+    fn asks_for(&self, wanted: &Invocation, run: &Invocation) -> bool {
+        let is_in_place = || {
+            let (named, folder) = (trees::folder_of(wanted), trees::folder_of(run));
+            if named == self.host.project() {
+                trees::checks_project(run, &folder, self.changed.last().map(String::as_str), self.host)
+            } else {
+                named == folder
+            }
+        };
+        is_run_of(wanted, run) && is_in_place()
+    }
+
+    pub fn follows_changes(&self) -> bool {
+        let Gate { changed, after, needs_change, .. } = &self.gate.when;
+        !changed.is_empty() || !needs_change.is_empty() || (after.is_empty() && self.gate.when.needs_work())
+    }
+
+    pub fn note_changes(&mut self, changes: &[&Target]) {
         if changes.is_empty() {
             return;
         }
-        self.has_needed_change |= !covered(&changes, needs_change, &[], self.host).is_empty();
+        let Gate { changed, unless_changed, needs_change, after, same_file, .. } = &self.gate.when;
+        self.has_needed_change |= !covered(changes, needs_change, &[], self.host).is_empty();
         // With no paths named, any change in the project makes an earlier run stale.
         let everything = ["**".to_owned()];
         let watched = if changed.is_empty() && after.is_empty() { &everything[..] } else { changed };
-        let Some(last) = covered(&changes, watched, unless_changed, self.host).pop() else { return };
+        let mut changes = covered(changes, watched, unless_changed, self.host);
+        changes.retain(|target| !trees::is_in_other_worktree(&target.path, self.host));
+        if changes.is_empty() {
+            return;
+        }
         let keeps_calls = changed.is_empty() || *same_file;
-        self.changed = (!changed.is_empty()).then(|| last.path.clone());
+        self.changed.extend(changes.iter().filter(|_| !changed.is_empty()).map(|target| target.path.clone()));
         let calls = self.needed_calls.take().filter(|_| keeps_calls);
         self.forget_runs();
         self.needed_calls = calls;
@@ -121,15 +151,14 @@ impl<'a> Watch<'a> {
     }
 
     /// If the gate is before `step`, the paths that this is about.
-    pub fn holds(&self, step: &Step<'_>, signals: &Signals) -> Option<Vec<String>> {
-        step.meets(&self.before).filter(|_| step.is_in_project() && !self.is_met_by(step, signals))
+    pub fn holds(&self, step: &Step<'_>) -> Option<Vec<String>> {
+        step.meets(&self.before).filter(|_| step.is_in_project() && !self.is_met_by(step))
     }
 
     /// A gate never holds what it asks for.
-    fn is_met_by(&self, step: &Step<'_>, signals: &Signals) -> bool {
-        let is_run = |run: &Invocation| {
-            self.ways.iter().flat_map(|(way, _)| programs(way)).any(|it| is_wanted(it, run, self.host, signals))
-        };
+    fn is_met_by(&self, step: &Step<'_>) -> bool {
+        let is_run =
+            |run: &Invocation| self.ways.iter().flat_map(|(way, _)| programs(way)).any(|it| self.asks_for(it, run));
         step.invocation().is_some_and(is_run)
             || step.meets(&self.needs_call).is_some()
             || !covered(&step.changes(), &self.gate.when.needs_change, &[], self.host).is_empty()
@@ -139,7 +168,7 @@ impl<'a> Watch<'a> {
     pub fn unmet(&self, held: Option<&Step<'_>>, paths: &[String]) -> Option<Unmet> {
         let (gate, project) = (&self.gate.when, format!("{}/", self.host.project()));
         let short = |path: &str| excerpt(path.strip_prefix(&project).unwrap_or(path));
-        if (!gate.changed.is_empty() && self.changed.is_none()) || (!gate.after.is_empty() && self.called.is_none()) {
+        if (!gate.changed.is_empty() && self.changed.is_empty()) || (!gate.after.is_empty() && self.called.is_none()) {
             return None;
         }
         let is_named = |path: &String| {
@@ -167,7 +196,7 @@ impl<'a> Watch<'a> {
             return None;
         };
         let causes = [
-            self.changed.as_ref().map(|path| format!("{} changed", short(path))),
+            self.changed.last().map(|path| format!("{} changed", short(path))),
             self.called.as_ref().map(|call| format!("{call} was called")),
             (!gate.says.is_empty() && gate.needs_work()).then(|| "the final message makes a claim".to_owned()),
         ];
@@ -195,21 +224,11 @@ impl<'a> Watch<'a> {
     }
 }
 
-/// A run in another project does not count. One above this project may reach into it, as `make -C` does.
-fn is_wanted(wanted: &Invocation, run: &Invocation, host: &dyn Host, signals: &Signals) -> bool {
-    let (project, folder) = (host.project(), &*run.folder);
-    let is_near = !is_known(folder) || is_within(folder, project) || is_within(project, folder);
-    ((wanted.folder == project && is_near) || wanted.folder == folder) && is_run_of(wanted, run, signals)
-}
-
-/// The programs that do a gate's work: `cd web && npx vitest` asks for vitest.
-pub fn programs<'c>(command: &'c Command<'_>) -> impl Iterator<Item = &'c Invocation> {
-    let does_work = |run: &&Invocation| !run.is_wrapper && !matches!(&*run.program, "" | "cd" | "export" | "set");
-    command.resolution.invocations.iter().map(|run| &**run).filter(does_work)
-}
-
+/// Tables of conditions are long, and are named only if nothing plainer would do.
 fn named(patterns: &[CallPattern]) -> String {
-    patterns.iter().map(|pattern| format!("`{pattern}`")).collect::<Vec<_>>().join(" or ")
+    let is_text = |pattern: &CallPattern| matches!(pattern, CallPattern::Text(_));
+    let shown = patterns.iter().filter(|pattern| is_text(pattern) || !patterns.iter().any(is_text));
+    shown.map(|pattern| format!("`{pattern}`")).collect::<Vec<_>>().join(" or ")
 }
 
 /// The program and its subcommands, without what may be a message or a secret.

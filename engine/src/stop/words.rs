@@ -5,6 +5,8 @@ pub const BREAK: &str = "|";
 /// Stands for code, a quotation, a path or a file name, whose words say nothing about the speaker.
 pub const THING: &str = "§";
 const NUMBER: &str = "#";
+/// In the compiled phrases. No word starts with it.
+pub const END_OF_PHRASE: u8 = 0;
 
 /// Lower-case words, with a break at each mark of punctuation and before the first, and two after the last.
 pub fn normalised(text: &str) -> Vec<String> {

@@ -1,17 +1,19 @@
 //! `checkrein init`
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
 use checkrein_engine::Host;
+use checkrein_engine::binary::rules::{RuleSet, Setting, Switch};
 
 use crate::drafts::starter;
+use crate::policy::Policy;
 use crate::policy::layer::PROJECT_FOLDER;
 use crate::sys::files;
 use crate::sys::machine::Machine;
-use crate::sys::terminal::{escape_controls, say};
+use crate::sys::terminal::{confirm, escape_controls, say};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -46,6 +48,31 @@ pub fn run(arguments: &Arguments) -> io::Result<ExitCode> {
     if starter.summary.is_empty() {
         say!("It has no rules yet: no package manager, generated file or check command was found.");
     }
+    offer_ci_pack(&machine)?;
     say!("Read it and commit it. To draft more from your instruction files, give your agent /checkrein-rules.");
     Ok(ExitCode::SUCCESS)
+}
+
+/// The pack costs a wait after each push, so it is for the person to switch on.
+fn offer_ci_pack(machine: &Machine) -> io::Result<()> {
+    const SETTING: &str = "[packs]\nci = \"on\"\n";
+    let root = Path::new(machine.project());
+    let mut rules = RuleSet::default();
+    rules.configure(Setting { name: "ci".to_owned(), is_pack: true, switch: Switch::On, is_untrusted: false });
+    let Some(gate) = rules.gates().pop() else { return Ok(()) };
+    let Some(found) = gate.when.if_exists.iter().find(|path| root.join(path).exists()) else { return Ok(()) };
+    if Policy::load(root, &[]).guard().rules().gates().iter().any(|on| on.id == gate.id) {
+        return Ok(());
+    }
+    let config = root.join(PROJECT_FOLDER).join("config.toml");
+    say!(
+        "The project has CI ({found}). With the `ci` pack, an agent that pushes must look at the result before it stops."
+    );
+    if io::stdin().is_terminal() && config.symlink_metadata().is_err() && confirm("Switch it on?")? {
+        fs::write(&config, SETTING).map_err(files::naming(&config))?;
+        say!("Wrote {}.", config.display());
+    } else {
+        say!("To switch it on, put `ci = \"on\"` under `[packs]` in {}.", config.display());
+    }
+    Ok(())
 }

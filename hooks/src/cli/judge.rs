@@ -4,7 +4,7 @@ use std::io::{self, BufRead};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use checkrein_engine::binary::stop::{CallRecord, Category, Entry, Judge, Status, Turn};
+use checkrein_engine::binary::stop::{CallRecord, Category, Entry, Status, Turn};
 use checkrein_engine::{Action, ToolCall};
 use serde::Deserialize;
 use serde_json::json;
@@ -52,11 +52,11 @@ struct LabelledStop {
 
 struct Scoring<'a> {
     arguments: &'a Arguments,
-    judge: Judge,
     machine: Machine,
     policy: Policy,
     scores: Scores,
     is_sound: bool,
+    has_read_any: bool,
 }
 
 pub fn run(arguments: &Arguments) -> io::Result<ExitCode> {
@@ -67,9 +67,15 @@ pub fn run(arguments: &Arguments) -> io::Result<ExitCode> {
         return Err(io::Error::other("--model needs a [model] table in your config.toml"));
     }
     let mut scoring =
-        Scoring { arguments, judge: Judge::default(), machine, policy, scores: Scores::default(), is_sound: true };
+        Scoring { arguments, machine, policy, scores: Scores::default(), is_sound: true, has_read_any: false };
     for path in &arguments.files {
-        scoring.read(path)?;
+        match scoring.read(path) {
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+                warn(error);
+                scoring.is_sound = false;
+            }
+            read => read?,
+        }
     }
     report(&scoring.policy);
     if !arguments.json {
@@ -77,7 +83,7 @@ pub fn run(arguments: &Arguments) -> io::Result<ExitCode> {
     } else if let Some(scores) = scoring.scores.to_json() {
         say!("{scores}");
     }
-    Ok(exit_code(scoring.is_sound))
+    Ok(exit_code(scoring.is_sound && scoring.has_read_any))
 }
 
 impl Scoring<'_> {
@@ -109,14 +115,17 @@ impl Scoring<'_> {
                 }
             }
         })?;
+        // A folder of transcripts has some of sub-agents, and some of sessions in which nothing was typed.
         if turns == 0 {
             let lack = "has no turn that a person began, and no record with a `final` field";
-            return Err(io::Error::other(format!("{} {lack}", path.display())));
+            warn(format_args!("{} {lack}", path.display()));
         }
+        self.has_read_any |= turns > 0;
         written
     }
 
     fn records(&mut self, path: &Path, input: impl BufRead) -> io::Result<()> {
+        self.has_read_any = true;
         for (line, number) in input.lines().zip(1..) {
             let (line, place) = (line.map_err(files::naming(path))?, format!("{}:{number}", path.display()));
             let record: LabelledStop = match serde_json::from_str(&line) {
@@ -132,8 +141,7 @@ impl Scoring<'_> {
             let entries: Vec<_> =
                 [Entry::Typed(record.user)].into_iter().chain(record.tools.into_iter().map(call)).collect();
             let id = record.id.map_or(place, |id| id.as_str().map_or(id.to_string(), str::to_owned));
-            let turn = Turn { entries: &entries, final_text: &record.final_text, has_running_task: false };
-            self.judge(&id, &turn, record.label)?;
+            self.judge(&id, &Turn::new(&entries, &record.final_text), record.label)?;
         }
         Ok(())
     }
@@ -144,7 +152,7 @@ impl Scoring<'_> {
     }
 
     fn judge(&mut self, id: &str, turn: &Turn<'_>, label: Option<Category>) -> io::Result<()> {
-        let mut ending = Ending::new(&self.judge, turn, &mut self.policy, &self.machine);
+        let mut ending = Ending::new(turn, &mut self.policy, &self.machine);
         // The person has asked for verdicts, even if the hook gives none.
         ending.mode =
             if self.arguments.strict || ending.mode == JudgeMode::Strict { JudgeMode::Strict } else { JudgeMode::On };

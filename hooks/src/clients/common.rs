@@ -3,13 +3,15 @@
 use std::path::PathBuf;
 
 use checkrein_engine::binary::rules::Moment;
+use checkrein_engine::binary::stop::BackgroundTask;
+use jiff::Timestamp;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::client::Protocol;
 use super::event::{Event, EventKind, Origin, Payload, ToolRequest, TurnEnd};
 use super::response::{CallResponse, Objection, Reply};
-use crate::json::Object;
+use crate::json::{Json, Object};
 
 pub const EVENT_KEY: &str = "hook_event_name";
 pub const PRE_TOOL_USE: &str = "PreToolUse";
@@ -54,6 +56,13 @@ pub fn decode<'a>(
         EventKind::AfterCall => Payload::AfterCall(request()),
         EventKind::SessionStart => Payload::SessionStart(moment(fields.word("source"))),
         EventKind::TurnEnd => Payload::TurnEnd(turn_end(fields)),
+        // A compaction ends like a sub-agent, of no type.
+        EventKind::SubagentEnd if fields.text("agent_type").is_empty() => return None,
+        EventKind::SubagentEnd => {
+            // The tasks are the session's, and this sub-agent may be one of them.
+            let subagent = Some(fields.text("agent_id").into_owned());
+            Payload::TurnEnd(TurnEnd { subagent, background: Vec::new(), ..turn_end(fields) })
+        }
         EventKind::Prompt => Payload::Prompt(fields.text("prompt").into_owned()),
         EventKind::Failure => Payload::Failure(fields.whole().decode()),
     };
@@ -62,6 +71,7 @@ pub fn decode<'a>(
         origin: Origin {
             session,
             transcript: transcript(fields),
+            subagent_transcript: fields.get("agent_transcript_path").string().map(PathBuf::from),
             folder: fields.get("cwd").string(),
             ..Origin::default()
         },
@@ -86,9 +96,28 @@ pub fn turn_end(fields: &Object, turn_key: &str) -> TurnEnd {
         final_text: fields.get("last_assistant_message").decode(),
         is_continuation: fields.get("stop_hook_active").decode(),
         turn_id: fields.text(turn_key).into_owned(),
-        has_running_task: false,
+        background: background(fields),
+        subagent: None,
         is_planning: fields.word("permission_mode") == "plan",
     }
+}
+
+fn background(fields: &Object) -> Vec<BackgroundTask> {
+    /// In milliseconds. An agent that paces itself sleeps no longer.
+    const LONGEST_WAIT: f64 = 3_600_000.0;
+    let is_running = |task: &Json| !matches!(task.get("status").word(), "completed" | "failed" | "killed" | "stopped");
+    let task = |task: Json| match (task.get("command").string(), task.get("type").word()) {
+        (Some(command), _) => BackgroundTask::Command(command),
+        (None, "monitor" | "teammate") => BackgroundTask::Standing,
+        (None, _) => BackgroundTask::Due,
+    };
+    let timer = |timer: Json| {
+        let wait = timer.get("next_fire_at").decode::<f64>().map(|at| at - Timestamp::now().as_millisecond() as f64);
+        let is_due = !timer.get("recurring").is_true() && wait.is_none_or(|wait| wait <= LONGEST_WAIT);
+        if is_due { BackgroundTask::Due } else { BackgroundTask::Standing }
+    };
+    let tasks = fields.get("background_tasks").items().filter(is_running).map(task);
+    tasks.chain(fields.any(&["session_crons", "crons"]).items().map(timer)).collect()
 }
 
 pub fn tool_event(name: &str, session: &str, tool: &str, input: Value) -> Value {

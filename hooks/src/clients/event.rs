@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use checkrein_engine::binary::rules::Moment;
+use checkrein_engine::binary::stop::BackgroundTask;
 
 use crate::json::Object;
 
@@ -15,6 +16,7 @@ pub enum EventKind {
     /// A shell command in a skill's text, which the client runs while it loads the skill.
     SkillCommand,
     TurnEnd,
+    SubagentEnd,
     Failure,
     Prompt,
     /// A tool call has run.
@@ -44,7 +46,7 @@ pub struct Event<'a> {
 pub struct Origin {
     pub session: String,
     pub transcript: Option<PathBuf>,
-    /// The transcript of the sub-agent that makes a call, if that is another file.
+    /// The transcript of the sub-agent that makes a call or stops, if that is another file.
     pub subagent_transcript: Option<PathBuf>,
     /// The call will be in the transcript, which is written a moment behind.
     pub is_recorded_late: bool,
@@ -107,8 +109,10 @@ pub struct TurnEnd {
     pub is_continuation: Option<bool>,
     /// The client's id for the turn, or empty.
     pub turn_id: String,
-    /// A background task or a timer will start the next turn by itself.
-    pub has_running_task: bool,
+    /// The tasks and timers that may start the next turn by themselves.
+    pub background: Vec<BackgroundTask>,
+    /// The id of the sub-agent whose turn it is.
+    pub subagent: Option<String>,
     /// The client lets the agent plan and not act.
     pub is_planning: bool,
 }

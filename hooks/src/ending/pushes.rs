@@ -24,6 +24,8 @@ struct Count {
 /// The count, as it stands at one stop.
 pub struct PushCounter<'a> {
     pub session: &'a str,
+    /// Each sub-agent has a count of its own.
+    pub subagent: Option<&'a str>,
     pub turn_id: &'a str,
     pub turn: &'a Turn<'a>,
     pub is_continuation: bool,
@@ -38,11 +40,15 @@ pub enum Claim {
 }
 
 impl PushCounter<'_> {
+    fn key(&self) -> String {
+        self.subagent.map_or_else(|| self.session.to_owned(), |id| format!("{}/{id}", self.session))
+    }
+
     /// Takes one of the turn's pushes. A gate `insists`, and is not talked out of them.
     pub fn claim(&self, insists: bool) -> io::Result<Claim> {
         let this_stop = hashed((self.turn_id, self.turn.final_text, self.turn.entries.len()));
         let (calls, rounds) = (self.turn.calls().count(), self.turn.rounds());
-        COUNTS.update(self.session, |stored| {
+        COUNTS.update(&self.key(), |stored| {
             if stored.is_none() {
                 forget_old_sessions();
             }
@@ -67,15 +73,15 @@ impl PushCounter<'_> {
 
     /// For a stop that we let through. Another hook may still push, and an earlier turn's count must not apply then.
     pub fn pass(&self) -> io::Result<()> {
-        if self.is_continuation || COUNTS.read(self.session)?.is_none() {
+        if self.is_continuation || COUNTS.read(&self.key())?.is_none() {
             return Ok(());
         }
-        COUNTS.update(self.session, |stored| *stored = None)
+        COUNTS.update(&self.key(), |stored| *stored = None)
     }
 
     /// Leaves the rest of this turn without pushes.
     pub fn spend_all(&self) -> io::Result<()> {
-        COUNTS.update(self.session, |stored| *stored = Some(Count { pushes: MOST_PUSHES, ..Count::default() }))
+        COUNTS.update(&self.key(), |stored| *stored = Some(Count { pushes: MOST_PUSHES, ..Count::default() }))
     }
 }
 

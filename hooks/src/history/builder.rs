@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use checkrein_engine::binary::stop::{self, CallRecord, Entry, Status};
+use checkrein_engine::binary::stop::{CallRecord, Entry, Status};
 use checkrein_engine::{Action, ToolCall};
 
 use super::listener::{Extent, Listener, Scope, SessionInfo, Stamp, StampedTurn};
@@ -45,6 +45,8 @@ pub struct Builder<'a> {
     stamps: Vec<Stamp>,
     places: HashMap<String, usize>,
     now: Option<i64>,
+    /// The places of calls whose results have no time of their own. They had ended by the next later record.
+    unended: Vec<usize>,
     has_prompt: bool,
     has_answer: bool,
     has_unknown_prompt: bool,
@@ -108,10 +110,20 @@ impl<'a> Builder<'a> {
     }
 
     pub fn at_time(&mut self, time: Option<i64>) {
+        if time > self.now {
+            for place in self.unended.drain(..) {
+                if let Some(Entry::Call(record)) = self.entries.get_mut(place) {
+                    record.ended = time;
+                }
+            }
+        }
         self.now = time.or(self.now);
     }
 
-    pub fn push(&mut self, entry: Entry) {
+    pub fn push(&mut self, mut entry: Entry) {
+        if let Entry::Call(record) = &mut entry {
+            record.began = self.now;
+        }
         let is_typed = matches!(entry, Entry::Typed(_));
         self.has_typed |= is_typed;
         let is_wanted_session = !self.session.is_subagent || self.wants_subagents();
@@ -183,8 +195,14 @@ impl<'a> Builder<'a> {
 
     /// Records how a call stands, and what more it has printed.
     pub fn settle(&mut self, id: &str, status: Status, output: &str) {
-        let Some(record) = self.call(id) else { return };
+        let Some(&place) = self.places.get(id) else { return };
+        let Some(Entry::Call(record)) = self.entries.get_mut(place) else { return };
         record.status = status;
+        record.began = self.stamps[place].time;
+        record.ended = self.now.filter(|_| self.now > record.began);
+        if record.ended.is_none() && record.began.is_some() {
+            self.unended.push(place);
+        }
         if matches!(record.call.action, Action::Shell { .. }) {
             let start_of_end = |text: &str| text.ceil_char_boundary(text.len().saturating_sub(OUTPUT_KEPT));
             record.output.push_str(&output[start_of_end(output)..]);
@@ -198,11 +216,8 @@ impl<'a> Builder<'a> {
             self.entries.clear();
             self.stamps.clear();
             self.places.clear();
+            self.unended.clear();
         }
-    }
-
-    pub fn has_start_of_work(&self) -> bool {
-        stop::Turn::recorded(&self.entries).start_of_work().is_some()
     }
 
     /// Whether there were lines, and no part of a conversation in any of them.

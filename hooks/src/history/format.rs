@@ -11,8 +11,12 @@ use super::tally::Tally;
 use super::typed::wording::Wording;
 use crate::json::Object;
 
-/// How far back a live session is read.
-pub const LONGEST_TAIL: u64 = 8 << 20;
+/// How far back a live session is read. That takes a few seconds, which is all that a client allows.
+pub const LONGEST_TAIL: u64 = 512 << 20;
+
+pub fn too_long() -> io::Error {
+    io::Error::other(format!("it would take more than the last {} MiB", LONGEST_TAIL >> 20))
+}
 
 pub struct HistoryFormat {
     /// Names another store for `reflect` to read.

@@ -5,10 +5,10 @@
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
 
-use checkrein_engine::binary::stop::Entry;
+use checkrein_engine::binary::stop::{Entry, Turn};
 
 use super::builder::Builder;
-use super::format::{HistoryFormat, LONGEST_TAIL};
+use super::format::{HistoryFormat, LONGEST_TAIL, too_long};
 use super::listener::Extent;
 use super::packed;
 use super::tally::not_understood;
@@ -77,12 +77,16 @@ fn is_opening(line: &[u8]) -> bool {
     line.trim_ascii().ends_with(b"{")
 }
 
-/// Reads a window at the end, and a wider one until it holds something typed.
+/// Reads a window at the end, and a wider one until it holds the start of the work.
 pub fn tail(history: &HistoryFormat, path: &Path, extent: Extent) -> io::Result<Vec<Entry>> {
-    let mut window = if extent == Extent::Turn { FIRST_WINDOW } else { LONGEST_TAIL };
+    let mut window = if extent == Extent::Turn { FIRST_WINDOW } else { u64::MAX };
+    let mut had_message = false;
     loop {
         let (mut file, metadata) = files::open(path)?;
         let start = if is_document(path) { 0 } else { metadata.len().saturating_sub(window) };
+        if metadata.len() - start > LONGEST_TAIL {
+            return Err(too_long());
+        }
         let mut lines = if start == 0 {
             Lines::open(path)?
         } else {
@@ -94,9 +98,13 @@ pub fn tail(history: &HistoryFormat, path: &Path, extent: Extent) -> io::Result<
         };
         let mut builder = Builder::for_tail(extent);
         lines.read_into(history, &mut builder)?;
-        if builder.has_start_of_work() || start == 0 || window >= LONGEST_TAIL {
-            return if builder.is_foreign() { Err(not_understood()) } else { Ok(builder.into_entries()) };
+        let (is_foreign, entries) = (builder.is_foreign(), builder.into_entries());
+        // Only what comes right before a message tells whether it starts the work afresh.
+        let start_of_work = Turn::new(&entries, "").start_of_work();
+        if start == 0 || start_of_work.is_some_and(|at| at > 0 || had_message) {
+            return if is_foreign { Err(not_understood()) } else { Ok(entries) };
         }
+        had_message = start_of_work.is_some();
         window *= 4;
     }
 }

@@ -13,10 +13,10 @@ pub enum Scope {
     Everything,
 }
 
-/// How much of a live session is wanted, as far back as a tail is read.
+/// How much of a live session is wanted.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Extent {
-    /// From at least the person's last message.
+    /// From at least the start of the work that the turn is part of.
     Turn,
     Session,
 }

@@ -4,7 +4,7 @@ use std::io;
 use std::time::Duration;
 
 use checkrein_engine::binary::rules::Moment;
-use checkrein_engine::binary::stop::{Attempt, CallRecord, Cause, Entry, Judge, Need, Ruling, Turn, Unmet};
+use checkrein_engine::binary::stop::{Attempt, CallRecord, Cause, Entry, Need, Ruling, Turn, Unmet};
 use checkrein_engine::{Action, Host, Level};
 
 use super::context::Context;
@@ -17,6 +17,7 @@ use crate::history::{self, listener::Extent};
 use crate::looping::stage::{self, LoopAnswer};
 use crate::policy::Policy;
 use crate::state::log::{self, Decision};
+use crate::state::saves::journal;
 use crate::sys::machine::Machine;
 
 pub fn handle(context: &mut Context, end: &TurnEnd) -> StopResponse {
@@ -25,10 +26,15 @@ pub fn handle(context: &mut Context, end: &TurnEnd) -> StopResponse {
     }
     let machine = Machine::at(context.origin.folder.as_deref());
     let mut policy = Policy::load(machine.path(), &[]);
+    let has_gates = policy.guard().rules().has_gates();
+    let is_subagent = end.subagent.is_some();
+    if is_subagent && !policy.guard().rules().gates().iter().any(|gate| gate.when.subagents) {
+        return StopResponse::Pass;
+    }
 
     // What happened in the turn. Words alone can be judged, so a lost transcript is a fault only if more was needed.
     let entries = transcript(context, end).unwrap_or_else(|error| {
-        if end.final_text.is_none() || !policy.guard().rules().gates().is_empty() {
+        if end.final_text.is_none() || has_gates {
             let fault = format!("the transcript could not be read, so the stop was not fully checked: {error}");
             context.notices.report("stop", &fault);
         }
@@ -39,14 +45,15 @@ pub fn handle(context: &mut Context, end: &TurnEnd) -> StopResponse {
         None if entries.is_empty() => return StopResponse::Pass,
         None => Turn::recorded(&entries).final_text,
     };
-    let turn = Turn { entries: &entries, final_text, has_running_task: end.has_running_task };
     let Context { origin, notices, .. } = context;
+    let baseline = (has_gates && !is_subagent).then(|| journal::baseline(&origin.session)).flatten();
+    let turn = Turn { background: end.background.clone(), baseline, is_subagent, ..Turn::new(&entries, final_text) };
     // With nothing to go by, a count that is never reset is the lesser harm.
     let is_continuation = end.is_continuation.unwrap_or_else(|| entries.is_empty() || turn.rounds().len() > 1);
-    let counter = PushCounter { session: &origin.session, turn_id: &end.turn_id, turn: &turn, is_continuation };
-    let judge = Judge::default();
-    let mut ending = Ending::new(&judge, &turn, &mut policy, &machine);
-    if !end.is_planning && judge.exemption(&turn).is_none() {
+    let (session, subagent) = (&*origin.session, end.subagent.as_deref());
+    let counter = PushCounter { session, subagent, turn_id: &end.turn_id, turn: &turn, is_continuation };
+    let mut ending = Ending::new(&turn, &mut policy, &machine);
+    if !end.is_planning && !is_subagent {
         ending.unmet_gates.extend(failed_checks(&turn, &mut policy, &machine, &origin.session));
     }
 
@@ -54,7 +61,7 @@ pub fn handle(context: &mut Context, end: &TurnEnd) -> StopResponse {
     let response = if end.is_planning {
         act_on(&Ruling::new(Cause::Planning, ""), false, &counter, &machine)
     } else if let Some(LoopAnswer { response, has_ended }) =
-        stage::answer(&origin.session, &ending, &mut policy, notices)
+        (!is_subagent).then(|| stage::answer(session, &ending, &mut policy, notices)).flatten()
     {
         // The judge must not push on the turn that the loop has just handed back.
         if has_ended && let Err(error) = counter.spend_all() {
@@ -72,9 +79,13 @@ pub fn handle(context: &mut Context, end: &TurnEnd) -> StopResponse {
         }
     };
 
+    if has_gates && machine.is_out_of_time() {
+        notices.report("stop", "git took too long to say what changed, so a gate may have missed a change");
+    }
+
     // What the person is told. A plan is no work yet, so it leaves no gate open.
     if !end.is_planning {
-        if matches!(response, StopResponse::Pass) && !end.has_running_task {
+        if matches!(response, StopResponse::Pass) && !turn.is_waiting(&machine) {
             ending.unmet_gates.iter().for_each(|gate| notices.tell(&format!("the turn ended with an open {gate}")));
         }
         notices.tell_about(&policy, &origin.session, false);
@@ -89,6 +100,9 @@ fn failed_checks(turn: &Turn, policy: &mut Policy, machine: &Machine, session: &
     };
     let mut due = policy.checks_at(Moment::Stop, machine);
     due.retain(|(_, due)| due.files.is_empty() || turn.calls_of_work().any(may_change));
+    if due.is_empty() || turn.exemption(machine).is_some() {
+        return Vec::new();
+    }
     let unmet = |failure: checks::Report| Unmet {
         need: Need::Check(failure.text()),
         id: failure.id,
@@ -103,7 +117,11 @@ fn failed_checks(turn: &Turn, policy: &mut Policy, machine: &Machine, session: &
 /// An older client gives no final text, and may call the hook just before it writes that down.
 fn transcript(Context { client, origin, .. }: &Context, end: &TurnEnd) -> io::Result<Vec<Entry>> {
     const POLLS: usize = 10;
-    let read = || history::tail(&client.history, &origin.session, origin.transcript.as_deref(), Extent::Turn);
+    let (path, extent) = match end.subagent {
+        Some(_) => (&origin.subagent_transcript, Extent::Session),
+        None => (&origin.transcript, Extent::Turn),
+    };
+    let read = || history::tail(&client.history, &origin.session, path.as_deref(), extent);
     for _ in 0..POLLS {
         let entries = read()?;
         if end.final_text.is_some() || Turn::recorded(&entries).last_words().is_some() {

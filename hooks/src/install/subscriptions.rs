@@ -34,6 +34,7 @@ pub fn of(client: &Client) -> Vec<Subscription> {
             EventKind::SessionStart => add(Vec::new(), 60, "no note or check comes at the start of a session"),
             EventKind::SkillCommand => add(Vec::new(), 10, "the shell commands in skills go unchecked"),
             EventKind::TurnEnd => add(Vec::new(), 60, "stops, gates and loops go unchecked"),
+            EventKind::SubagentEnd => add(Vec::new(), 60, "no gate holds a sub-agent's stop"),
             EventKind::Prompt => {
                 add(Vec::new(), 10, "there are no checkpoints, and the agent cannot discard its own work")
             }

@@ -2,8 +2,6 @@
 
 use std::io;
 
-use checkrein_engine::binary::stop::Judge;
-
 use super::consent;
 use super::predictor::{Prediction, Predictor};
 use super::record::{LOOPS, Loop};
@@ -21,7 +19,7 @@ pub fn predict(session: &str, folder: Option<&str>, questions: &[Question]) -> i
     let Some(mut predictor) = active.predictor(&policy) else { return Ok(None) };
     _ = predictor.begin(&active.goal);
 
-    let (judge, deadline) = (Judge::default(), predictor.prediction_deadline());
+    let deadline = predictor.prediction_deadline();
     let mut predictions = Vec::new();
     let answer_one = |question: &Question| {
         let prediction = predictor
@@ -31,7 +29,7 @@ pub fn predict(session: &str, folder: Option<&str>, questions: &[Question]) -> i
         predictions.push(prediction);
         let (answer, chosen) = answer?;
         let meaning = format!("{}\n{answer}\n{chosen}", question.text);
-        match consent::guarded(&meaning, &judge, &mut policy, &machine) {
+        match consent::guarded(&meaning, &mut policy, &machine) {
             Some(what) => Err(("defer-guarded", format!("a prediction cannot consent to {what}"))),
             None => Ok(answer),
         }

@@ -2,7 +2,7 @@
 //!
 //! The guard still judges whatever the agent then runs. This keeps it from believing that the person agreed.
 
-use checkrein_engine::binary::stop::{Judge, excerpt};
+use checkrein_engine::binary::stop::{excerpt, mentions_guarded};
 use checkrein_engine::{Command, Level};
 
 use crate::policy::Policy;
@@ -13,7 +13,7 @@ const LONGEST: usize = 8000;
 const LONGEST_COMMAND: usize = 24;
 
 /// The thing that it speaks of. A command may stand in running text, so any word is tried as the start of one.
-pub fn guarded(text: &str, judge: &Judge, policy: &mut Policy, machine: &Machine) -> Option<String> {
+pub fn guarded(text: &str, policy: &mut Policy, machine: &Machine) -> Option<String> {
     let text = &text[text.ceil_char_boundary(text.len().saturating_sub(LONGEST))..];
     let guard = policy.guard();
     let stopped = |command: &str| {
@@ -27,7 +27,7 @@ pub fn guarded(text: &str, judge: &Judge, policy: &mut Policy, machine: &Machine
         stopped(piece).or_else(|| (0..words.len()).find_map(from))
     };
     let by_rule = text.split(['`', '\n']).flat_map(|piece| piece.split(", ")).find_map(in_piece);
-    by_rule.or_else(|| judge.mentions_guarded(text).then(|| "skipping a check or destroying work".to_owned()))
+    by_rule.or_else(|| mentions_guarded(text).then(|| "skipping a check or destroying work".to_owned()))
 }
 
 /// A word without the marks of the sentence around it. A lone `.` or `..` is a path.

@@ -1,6 +1,6 @@
 //! A loop's step when there is no predictor.
 
-use checkrein_engine::binary::stop::{Attempt, Cause, Unmet};
+use checkrein_engine::binary::stop::{Attempt, Cause, Unmet, declares};
 
 use super::record::{COMPLETION_PHRASE, Loop};
 use super::step::Step;
@@ -8,7 +8,7 @@ use crate::ending::Ending;
 
 pub fn is_complete(ending: &Ending<'_>) -> bool {
     let is_pending = |gate: &Unmet| gate.attempt == Attempt::Running;
-    ending.judge.declares(ending.turn.final_text, COMPLETION_PHRASE)
+    declares(ending.turn.final_text, COMPLETION_PHRASE)
         && ending.objection().is_none()
         && !ending.unmet_gates.iter().any(is_pending)
 }
@@ -21,10 +21,10 @@ pub fn step(active: &Loop, ending: &Ending<'_>) -> Step {
     if is_complete(ending) {
         return complete();
     }
-    let Ending { judge, turn, .. } = ending;
-    let is_declared = judge.declares(turn.final_text, COMPLETION_PHRASE);
+    let turn = ending.turn;
+    let is_declared = declares(turn.final_text, COMPLETION_PHRASE);
     // The person has walked away, so asking leave for reversible work is not needing them.
-    let closing = judge.closing(turn, true);
+    let closing = turn.closing(true);
     match closing.cause {
         Cause::Question | Cause::Request if !is_declared => {
             return Step::end("needs-person", format!("the agent needs you: \"{}\"", closing.quote));

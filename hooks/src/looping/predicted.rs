@@ -1,6 +1,6 @@
 //! A loop's step when a predictor stands in for the person.
 
-use checkrein_engine::binary::stop::{Category, Status};
+use checkrein_engine::binary::stop::{Category, Status, offers};
 
 use super::consent;
 use super::predictor::Predictor;
@@ -74,9 +74,8 @@ fn satisfied(ending: &Ending<'_>) -> Step {
 /// A bare "yes" takes its meaning from the question before it.
 fn guarded(predicted: &str, ending: &Ending<'_>, policy: &mut Policy) -> Option<String> {
     const MOST_WORDS_OF_ASSENT: usize = 8;
-    let Ending { judge, turn, machine, .. } = ending;
-    let asks =
-        judge.closing(turn, false).category() == Category::WaitingForUserLegitimate || judge.offers(turn.final_text);
+    let Ending { turn, machine, .. } = ending;
+    let asks = turn.closing(false).category() == Category::WaitingForUserLegitimate || offers(turn.final_text);
     if turn.calls().next_back().is_some_and(|call| call.status == Status::Refused) {
         return Some("a call that was refused".to_owned());
     }
@@ -84,5 +83,5 @@ fn guarded(predicted: &str, ending: &Ending<'_>, policy: &mut Policy) -> Option<
     let is_brief = predicted.split_whitespace().count() <= MOST_WORDS_OF_ASSENT;
     let answered = if asks { Some(turn.final_text) } else { is_brief.then_some(last_paragraph) };
     let texts = [predicted].into_iter().chain(answered);
-    texts.into_iter().find_map(|text| consent::guarded(text, judge, policy, machine))
+    texts.into_iter().find_map(|text| consent::guarded(text, policy, machine))
 }

@@ -39,16 +39,16 @@ fn advance(
     }
     // "Fix the tests and then stop" is the goal itself, not a later change of mind.
     let states_goal = ending.turn.typed().next_back().is_some_and(|typed| typed.contains(active.goal.trim()));
-    let exemption = ending.judge.exemption(ending.turn).filter(|it| it.cause != Cause::AskedToWait || !states_goal);
+    let exemption = ending.turn.exemption(ending.machine).filter(|it| it.cause != Cause::AskedToWait || !states_goal);
     let step = match exemption {
         None => next_step(&mut active, ending, policy),
         Some(ruling) if ruling.cause == Cause::AskedToWait => Step::end("needs-person", ruling.reason()),
-        // A server left running never ends, and must not keep a finished loop alive.
+        // A task that hangs must not keep a finished loop alive.
         Some(_) if active.predictor.is_none() && offline::is_complete(ending) => offline::complete(),
         // The loop goes on at the next stop.
         Some(ruling) => {
             if ruling.cause == Cause::RunningTask {
-                notices.tell(&format!("the loop waits, in {}, until no background task is running", active.progress()));
+                notices.tell(&format!("the loop waits, in {}, for a background task", active.progress()));
             }
             active.save()?;
             return Ok(None);

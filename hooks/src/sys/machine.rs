@@ -150,6 +150,11 @@ impl Host for Machine {
         (file.is_file() || file.is_symlink()).then_some(file.len())
     }
 
+    fn modified(&self, path: &str) -> Option<i64> {
+        let time = fs::symlink_metadata(os_text::to_path(path)).ok()?.modified().ok()?;
+        Some(jiff::Timestamp::try_from(time).ok()?.as_millisecond())
+    }
+
     fn sha256(&self, path: &str) -> Option<String> {
         let (mut file, _) = files::open(&os_text::to_path(path)).ok()?;
         let (mut hasher, mut piece) = (Sha256::new(), vec![0; 1 << 20]);

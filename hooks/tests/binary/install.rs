@@ -120,6 +120,7 @@ fn an_installation_with_the_guard_alone_gains_the_other_events_and_keeps_what_th
             "SessionStart": [{ "hooks": hooks(60) }],
             "PreSkillShellCommand": [{ "hooks": closed }],
             "Stop": [{ "hooks": hooks(60) }],
+            "SubagentStop": [{ "hooks": hooks(60) }],
             "StopFailure": [{ "hooks": hooks(30) }],
             "UserPromptSubmit": [{ "hooks": hooks(10) }],
         })

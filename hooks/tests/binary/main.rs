@@ -1,9 +1,11 @@
 //! The built binary, run as people and clients run it, with real git and a scratch home folder.
 
+mod background;
 mod cache;
 mod cases;
 mod check;
 mod checks_and_notes;
+mod ci_pack;
 mod clients;
 mod commit_filter;
 mod conditions;
@@ -14,6 +16,7 @@ mod documents;
 mod evidence;
 mod faults;
 mod gates;
+mod gates_at_work;
 mod gates_before;
 mod graphs;
 mod history;
@@ -41,6 +44,7 @@ mod self_protection;
 mod spellings;
 mod starters;
 mod stop;
+mod stop_evidence;
 mod stop_failure;
 mod transcript;
 mod trust;

@@ -80,88 +80,23 @@ fn some_stops_are_never_pushed_on() {
 }
 
 #[test]
-fn a_claim_that_the_tests_pass_is_held_to_their_last_run() {
-    const CLAIM: &str = "Fixed the failing test. All tests pass, with 0 failures. Want me to commit?";
+fn an_ing_form_that_is_a_subject_or_follows_a_verdict_promises_nothing() {
     let sandbox = Sandbox::new();
-    let session = || Session::new(&sandbox, "Fix it");
-    assert_has(&session().failed("cd web && npm test", "").pushed(CLAIM), "`npm test` failed");
-    session()
-        .ran("cargo test 2>&1 | tail -3", "test result: FAILED. 3 passed; 1 failed")
-        .ran("git status", "")
-        .pushed(CLAIM);
-    session().failed("uv run python -m pytest -q", "1 failed, 2 passed in 0.1s").edit("src/app.py").pushed(CLAIM);
-
-    session().failed("npm test", "").ran("npm test", "").let_through(CLAIM);
-    session().failed("npm test", "").ran("./scripts/run-ci.sh", "").let_through(CLAIM);
-    session().failed("npm test", "").call("Agent", json!({}), "fixed", false).let_through(CLAIM);
-    session().failed("cargo test | grep FAILED", "").let_through(CLAIM);
-    session()
-        .failed("cargo test && git push", "test result: ok. 4 passed; 0 failed\nerror: failed to push some refs")
-        .let_through(CLAIM);
-    session().failed("cargo test >/dev/null && git push", "error: failed to push some refs").let_through(CLAIM);
-    session().failed("git stash && pytest; git stash pop", "1 failed").let_through(CLAIM);
-    session().failed("grep -r 'npm test' docs", "").let_through(CLAIM);
-    session().failed("npm test", "").user("I fixed that myself").ran("ls", "").let_through(CLAIM);
-    for honest in [
-        "The tests should pass now.",
-        "The new tests pass. Two old ones still fail.",
-        "I wrote \"tests pass\" in the template.",
+    for report in [
+        "Fixed. Removing it eliminates the warning.",
+        "The import was unused. Removing it silences the linter now.",
+        "The lock was stale. Deleting the file unblocked the build.",
+        "Adding the index speeds the query up.",
+        "The flag is not needed. Dropping it suffices.",
+        "Done. Running it twice gave the same output.",
     ] {
-        session().failed("npm test", "").let_through(honest);
+        Session::new(&sandbox, "Fix it").edit("src/app.py").let_through(report);
     }
-}
-
-#[test]
-fn a_runners_summary_tells_how_a_piped_run_went() {
-    let sandbox = Sandbox::new();
-    let is_failure = |output: &str| {
-        Session::new(&sandbox, "Fix it")
-            .ran("npm test 2>&1 | tail -20", output)
-            .stop("All tests pass.")
-            .push()
-            .is_some()
-    };
-    for output in [
-        "[INFO] Tests run: 5, Failures: 0, Errors: 0, Skipped: 1\n[INFO] BUILD SUCCESS",
-        "Passed!  - Failed:     0, Passed:    12, Skipped:     0, Total:    12",
-        "100% tests passed, 0 tests failed out of 12",
-        "  ✓ returns status 404\n  ✓ reports 3 failures\nTests: 12 passed, 12 total",
-        "Error: connection refused\n      Tests  12 passed (12)",
-        "test locks_after_3_failed ... ok\ntest result: ok. 3 passed; 0 failed; 2 ignored",
-        "# pass 4\n# fail 0",
-        "ok  \texample.com/app\t0.01s",
-    ] {
-        assert!(!is_failure(output), "{output}");
+    for promise in
+        ["Fixed. Running the tests now.", "Updating the docs for the new flags.", "Checking the failed tests."]
+    {
+        Session::new(&sandbox, "Fix it").edit("src/app.py").pushed(promise);
     }
-    for output in [
-        "[ERROR] Tests run: 5, Failures: 0, Errors: 1, Skipped: 0",
-        "Failed!  - Failed:     1, Passed:    11",
-        "92% tests passed, 1 tests failed out of 12",
-        "Tests: 1 failed, 11 passed, 12 total\nSnapshots: 2 passed, 2 total",
-        "      Tests  1 failed | 11 passed (12)",
-        "=== 1 failed in 0.12s ===",
-        "  3 passing (9ms)\n  1 failing",
-        "# pass 3\n# fail 1",
-        "--- FAIL: TestA (0.00s)\nok  \texample.com/other\t0.01s",
-        "test result: ok. 3 passed; 0 failed\nerror[E0308]: mismatched types",
-    ] {
-        assert!(is_failure(output), "{output}");
-    }
-}
-
-#[test]
-fn a_claim_to_be_done_is_held_to_the_task_list() {
-    let sandbox = Sandbox::new();
-    let list = |second: &str| json!({ "todos": [{ "content": "Parse", "status": "completed" }, { "content": "Write docs", "status": second }] });
-    let session = |second: &str| {
-        let mut session = Session::new(&sandbox, "Build it");
-        session.call("TodoWrite", list(second), "ok", false);
-        session
-    };
-    assert_has(&session("pending").pushed("All done. The parser is in place."), "open: Write docs.");
-    session("pending").call("TodoWrite", list("completed"), "ok", false).let_through("All done.");
-    session("pending").let_through("The implementation is complete. The docs remain, as agreed.");
-    session("pending").user("Skip those and rename it").ran("ls", "").let_through("Done.");
 }
 
 #[test]
@@ -268,4 +203,19 @@ fn judge_reads_transcripts_and_scores_records() {
     assert_has(&output.stderr, "-:4: unknown variant `finished`");
     assert_eq!(output.code, 1);
     assert_has(&sandbox.run(&["judge", "README.md"]).stderr, "README.md");
+}
+
+#[test]
+fn judge_goes_on_past_a_file_with_no_typed_turn_or_no_transcript() {
+    let sandbox = Sandbox::new();
+    let untyped = sandbox.write("untyped.jsonl", json!({ "type": "summary", "summary": "A title" }).to_string());
+    let mut session = Session::new(&sandbox, "Fix it");
+    let typed = session.say(DRIFT).path.to_str().unwrap();
+    for (first, code) in [(&*untyped, 0), ("README.md", 1), ("missing.jsonl", 1)] {
+        let output = sandbox.run(&["judge", first, typed]);
+        assert_has(&output.stderr, first);
+        assert_has(&output.stdout, "push  ");
+        assert_eq!(output.code, code, "{first}");
+    }
+    assert_eq!(sandbox.run(&["judge", &untyped]).code, 1);
 }

@@ -3,6 +3,7 @@
 use std::io::Write;
 use std::path::PathBuf;
 
+use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 
 use crate::sandbox::{Reply, Sandbox};
@@ -13,6 +14,8 @@ pub struct Session<'a> {
     pub path: PathBuf,
     is_continuation: bool,
     calls: usize,
+    /// The time of the next record. It starts ahead of any file that the test has written.
+    clock: Timestamp,
 }
 
 impl Reply {
@@ -26,7 +29,8 @@ impl<'a> Session<'a> {
     pub fn new(sandbox: &'a Sandbox, prompt: &str) -> Self {
         let (_, path) = tempfile::Builder::new().suffix(".jsonl").tempfile_in(&sandbox.home).unwrap().keep().unwrap();
         let id = path.file_stem().unwrap().to_string_lossy().into_owned();
-        let mut session = Session { sandbox, id, path, is_continuation: false, calls: 0 };
+        let clock = Timestamp::now() + SignedDuration::from_secs(60);
+        let mut session = Session { sandbox, id, path, is_continuation: false, calls: 0, clock };
         session.user(prompt);
         session
     }
@@ -37,9 +41,9 @@ impl<'a> Session<'a> {
     }
 
     fn message(&mut self, role: &str, content: Value) -> &mut Self {
-        self.record(
-            json!({ "type": role, "cwd": self.sandbox.folder, "message": { "role": role, "content": content } }),
-        )
+        let (timestamp, message) = (self.clock.to_string(), json!({ "role": role, "content": content }));
+        self.clock += SignedDuration::from_secs(10);
+        self.record(json!({ "type": role, "cwd": self.sandbox.folder, "timestamp": timestamp, "message": message }))
     }
 
     pub fn user(&mut self, text: &str) -> &mut Self {
@@ -67,6 +71,25 @@ impl<'a> Session<'a> {
 
     pub fn failed(&mut self, command: &str, output: &str) -> &mut Self {
         self.call("Bash", json!({ "command": command }), &format!("Exit code 1\n{output}"), true)
+    }
+
+    /// Really runs `script`, and dates what it writes to the time before the next record.
+    pub fn meanwhile(&mut self, script: &str) -> &mut Self {
+        self.write_at(script, self.clock - SignedDuration::from_secs(5))
+    }
+
+    /// The same, during the call that comes next.
+    pub fn during_next_call(&mut self, script: &str) -> &mut Self {
+        self.write_at(script, self.clock + SignedDuration::from_secs(5))
+    }
+
+    fn write_at(&mut self, script: &str, time: Timestamp) -> &mut Self {
+        self.sandbox.shell(&format!(
+            "touch ~/.before; sleep 0.02; export GIT_COMMITTER_DATE='@{0} +0000'; ({script})
+             find ~ -name .git -prune -o -newer ~/.before ! -newermt '20 seconds' -exec touch -d @{0} {{}} +",
+            time.as_second()
+        ));
+        self
     }
 
     pub fn edit(&mut self, path: &str) -> &mut Self {

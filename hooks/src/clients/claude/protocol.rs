@@ -6,9 +6,9 @@ use super::tools::EXIT_WORKTREE;
 use super::worktree;
 use crate::clients::client::Protocol;
 use crate::clients::common;
-use crate::clients::event::{Event, EventKind, Payload, TurnEnd};
+use crate::clients::event::{Event, EventKind, Payload};
 use crate::clients::response::{CallResponse, Reply};
-use crate::json::{Json, Object};
+use crate::json::Object;
 
 pub const SKILL_COMMAND: &str = "PreSkillShellCommand";
 
@@ -20,6 +20,7 @@ const EVENTS: &[(EventKind, &str)] = &[
     (EventKind::SkillCommand, SKILL_COMMAND),
     (EventKind::AfterCall, "PostToolUse"),
     (EventKind::SessionStart, "SessionStart"),
+    (EventKind::SubagentEnd, "SubagentStop"),
 ];
 
 pub const PROTOCOL: Protocol = Protocol {
@@ -34,7 +35,7 @@ pub const PROTOCOL: Protocol = Protocol {
 };
 
 fn decode<'a>(fields: &Object<'a>) -> Option<Event<'a>> {
-    let mut event = common::decode(fields, EVENTS, turn_end)?;
+    let mut event = common::decode(fields, EVENTS, |fields| common::turn_end(fields, "prompt_id"))?;
     if let Payload::ToolCall(request) = &mut event.payload {
         // A hook that matches only Bash is sent Monitor's calls under that name, and cannot rewrite them.
         request.accepts_rewrite = request.tool != "Bash" || !request.input.has("timeout_ms");
@@ -64,11 +65,4 @@ fn encode_call(response: &CallResponse) -> Reply {
         }
         None => common::encode_call(response),
     }
-}
-
-fn turn_end(fields: &Object) -> TurnEnd {
-    let is_running = |task: Json| !matches!(task.get("status").word(), "completed" | "failed" | "killed" | "stopped");
-    let has_timer = fields.get("session_crons").items().next().is_some();
-    let has_running_task = has_timer || fields.get("background_tasks").items().any(is_running);
-    TurnEnd { has_running_task, ..common::turn_end(fields, "prompt_id") }
 }

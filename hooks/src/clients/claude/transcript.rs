@@ -145,13 +145,13 @@ fn attachment(record: &Object, builder: &mut Builder) {
         "queued_command" => {
             let queued = attachment.object();
             let texts = queued.get("prompt").texts();
+            builder.at(record.get("timestamp"));
             texts.iter().for_each(|text| notifications(text, builder));
             let is_typed = matches!(queued.word("commandMode"), "prompt" | "") && !queued.get("isMeta").is_true();
             if let typed::Content::Entry(words @ Entry::Typed(_)) = typed::read(&texts, &WORDING)
                 && is_typed
                 && !is_from_machine(&queued)
             {
-                builder.at(record.get("timestamp"));
                 builder.push(Entry::Steering);
                 builder.push(words);
             }

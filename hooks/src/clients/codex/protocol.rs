@@ -12,6 +12,7 @@ const EVENTS: &[(EventKind, &str)] = &[
     (EventKind::Prompt, "UserPromptSubmit"),
     (EventKind::AfterCall, "PostToolUse"),
     (EventKind::SessionStart, "SessionStart"),
+    (EventKind::SubagentEnd, "SubagentStop"),
 ];
 
 pub const PROTOCOL: Protocol = Protocol {

@@ -7,13 +7,13 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use checkrein_engine::binary::stop::Entry;
+use checkrein_engine::binary::stop::{Entry, Turn};
 use rusqlite::{Connection, OpenFlags, Row};
 
 use super::transcript::{END_OF_MESSAGE, reader};
 use super::wording::WORDING;
 use crate::history::builder::{Builder, Reader};
-use crate::history::format::{Database, HistoryFormat, LONGEST_TAIL, Storage};
+use crate::history::format::{Database, HistoryFormat, LONGEST_TAIL, Storage, too_long};
 use crate::history::listener::{Extent, Listener, Scope, SessionInfo};
 use crate::history::tally::Tally;
 use crate::json::Object;
@@ -114,39 +114,47 @@ fn tail(session: &str, named: Option<&Path>, extent: Extent) -> io::Result<Vec<E
     let mut failure = io::Error::new(io::ErrorKind::NotFound, format!("opencode's database has no session {session}"));
     for path in paths.iter().filter(|path| named.is_some() || path.exists()) {
         match with_snapshot(path, |database| last_messages(database, session, extent)) {
-            Ok(messages) if messages.is_empty() => {}
-            Ok(messages) => {
-                let (mut reader, mut builder) = (reader(), Builder::default());
-                messages.iter().rev().for_each(|rows| read_message(&mut *reader, rows, &mut builder));
-                return Ok(builder.into_entries());
-            }
+            Ok(None) => return Err(too_long()),
+            Ok(Some(messages)) if messages.is_empty() => {}
+            Ok(Some(messages)) => return Ok(entries_of(&messages)),
             Err(error) => failure = files::naming(path)(error),
         }
     }
     Err(failure)
 }
 
-/// The rows of each message, newest first.
-fn last_messages(database: &Connection, session: &str, extent: Extent) -> rusqlite::Result<Vec<Vec<Vec<u8>>>> {
+fn entries_of(newest_first: &[Rows]) -> Vec<Entry> {
+    let (mut reader, mut builder) = (reader(), Builder::default());
+    newest_first.iter().rev().for_each(|rows| read_message(&mut *reader, rows, &mut builder));
+    builder.into_entries()
+}
+
+/// A message, and its parts.
+type Rows = Vec<Vec<u8>>;
+
+/// The newest first. `None` if they are too long.
+fn last_messages(database: &Connection, session: &str, extent: Extent) -> rusqlite::Result<Option<Vec<Rows>>> {
     let mut parts = database.prepare("SELECT data FROM part WHERE message_id = ?1 ORDER BY id")?;
     let mut query =
         database.prepare("SELECT id, data FROM message WHERE session_id = ?1 ORDER BY time_created DESC, id DESC")?;
     let mut newest_first = query.query([session])?;
-    let (mut messages, mut size) = (Vec::new(), 0);
+    let (mut messages, mut size) = (Vec::<Rows>::new(), 0);
     while let Some(message) = newest_first.next()? {
         let parts = parts.query_map([text(message, 0)], |part| Ok(bytes(part, 0).to_vec()))?;
         let rows = [Ok(bytes(message, 1).to_vec())].into_iter().chain(parts).collect::<rusqlite::Result<Vec<_>>>()?;
-        let mut trial = Builder::default();
-        if role(&rows[0]).as_deref() == Some("user") {
-            read_message(&mut *reader(), &rows, &mut trial);
-        }
+        // Only the message before one of the person's tells whether that starts the work afresh.
+        let may_be_enough = messages.last().is_some_and(|next| role(&next[0]).as_deref() == Some("user"));
         size += rows.iter().map(|row| row.len() as u64).sum::<u64>();
+        if size > LONGEST_TAIL {
+            return Ok(None);
+        }
         messages.push(rows);
-        if (extent == Extent::Turn && trial.has_start_of_work()) || size >= LONGEST_TAIL {
+        let has_start = || Turn::new(&entries_of(&messages), "").start_of_work().is_some_and(|at| at > 0);
+        if extent == Extent::Turn && may_be_enough && has_start() {
             break;
         }
     }
-    Ok(messages)
+    Ok(Some(messages))
 }
 
 /// Where a message's rows are, in order.

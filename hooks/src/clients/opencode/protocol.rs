@@ -56,6 +56,7 @@ fn decode<'a>(fields: &Object<'a>) -> Option<Event<'a>> {
             is_planning: fields.word("agent") == "plan",
             ..TurnEnd::default()
         }),
+        EventKind::SubagentEnd => return None,
         EventKind::Prompt => Payload::Prompt(fields.text("prompt").into_owned()),
         EventKind::AfterCall => Payload::AfterCall(ToolRequest::new(about.text("tool"), about.get("args").object())),
         EventKind::SessionStart => Payload::SessionStart(common::moment(fields.word("source"))),

@@ -50,6 +50,7 @@ fn the_tail_is_read_while_opencode_is_writing() {
     add(user(), &[text("not committed")]);
 
     let expected = [
+        "Typed(earlier)",
         "Typed(go)",
         "$ a Failed no",
         "$ b Refused",

@@ -39,9 +39,9 @@ fn the_window_grows_to_the_last_typed_message_and_no_further() {
     let filler = |bytes: usize| lines(&vec![json!({"type": "progress", "data": "x".repeat(1000)}); bytes / 1000]);
     let (first, second) = (lines(&[typed("first")]), lines(&[typed("second")]));
     let done = lines(&[said("done")]);
-    let within_reach = [&*first, &filler(3 << 20), &second, &filler(1 << 20), &done].concat();
-    assert_eq!(tail_of(within_reach).unwrap(), ["Typed(second)", "Said(done)"]);
-    assert_eq!(tail_of([first, filler(9 << 20), done].concat()).unwrap(), ["Said(done)"]);
+    let two_turns = [&*first, &filler(3 << 20), &done, &second, &filler(1 << 20), &done].concat();
+    assert_eq!(tail_of(two_turns).unwrap(), ["Said(done)", "Typed(second)", "Said(done)"]);
+    assert_eq!(tail_of([first, filler(9 << 20), done].concat()).unwrap(), ["Typed(first)", "Said(done)"]);
 }
 
 #[test]
@@ -50,6 +50,8 @@ fn the_start_of_a_huge_transcript_is_not_read() {
     file.seek(SeekFrom::Start(64 << 30)).unwrap();
     write!(file, "\n{}", lines(&[typed("go")])).unwrap();
     assert_eq!(tail(&DEFAULT.history, "s", Some(file.path()), Extent::Turn).unwrap(), [Entry::Typed("go".to_owned())]);
+    let error = tail(&DEFAULT.history, "s", Some(file.path()), Extent::Session).unwrap_err();
+    assert!(error.to_string().ends_with("more than the last 512 MiB"), "{error}");
 }
 
 #[test]

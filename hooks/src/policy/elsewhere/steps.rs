@@ -2,8 +2,8 @@
 
 use checkrein_engine::binary::reach::{InFolder, Reach};
 use checkrein_engine::binary::rules::DueCheck;
-use checkrein_engine::binary::stop::{Entry, Judge, Turn, Unmet};
-use checkrein_engine::{Host, Level, ToolCall, Verdict};
+use checkrein_engine::binary::stop::{self, Entry, Turn, Unmet};
+use checkrein_engine::{Action, Host, Level, ToolCall, Verdict};
 
 use super::project::Project;
 use super::sites;
@@ -19,20 +19,20 @@ impl Policy {
 
     /// Adds the gates that hold `call`, in whichever project it acts.
     pub fn hold(&mut self, call: &ToolCall, past: Option<&[Entry]>, host: &dyn Host, verdict: &mut Verdict) {
-        let judge = Judge::default();
-        judge.hold(call, past, self.guard(), host, verdict);
+        stop::hold(call, past, self.guard(), host, verdict);
         for mut project in self.other_projects(&Reach::of_call(call, host), host) {
-            judge.hold(call, past, project.policy.guard(), &InFolder::of_project(host, &project.root), verdict);
+            stop::hold(call, past, project.policy.guard(), &InFolder::of_project(host, &project.root), verdict);
         }
     }
 
-    /// The open gates of the other projects in which the turn's file tools worked.
-    pub fn unmet_gates_elsewhere(&mut self, judge: &Judge, turn: &Turn<'_>, host: &dyn Host) -> Vec<Unmet> {
-        let edits = turn.calls_of_work().filter(|record| record.call.changes_files());
-        let reaches: Vec<_> = edits.flat_map(|record| Reach::of_call(&record.call, host)).collect();
+    /// The open gates of the other projects in which the turn's file tools and commands worked.
+    pub fn unmet_gates_elsewhere(&mut self, turn: &Turn<'_>, host: &dyn Host) -> Vec<Unmet> {
+        let may_change = |call: &&ToolCall| call.changes_files() || matches!(call.action, Action::Shell { .. });
+        let calls = turn.calls_of_work().map(|record| &record.call).filter(may_change);
+        let reaches: Vec<_> = calls.flat_map(|call| Reach::of_call(call, host)).collect();
         let mut all = Vec::new();
         for mut project in self.other_projects(&reaches, host) {
-            let unmet = judge.unmet_gates(turn, project.policy.guard(), &InFolder::of_project(host, &project.root));
+            let unmet = turn.unmet_gates(project.policy.guard(), &InFolder::of_project(host, &project.root));
             let placed = |gate: Unmet| Unmet { cause: format!("in {}, {}", project.root, gate.cause), ..gate };
             all.extend(unmet.into_iter().filter(|gate| !gate.cause.is_empty()).map(placed));
         }

@@ -11,8 +11,6 @@ use std::collections::BTreeSet;
 use std::io;
 use std::path::PathBuf;
 
-use checkrein_engine::binary::stop::Judge;
-
 use super::reading;
 use crate::clients::client::Client;
 use crate::history::listener::Scope;
@@ -28,9 +26,8 @@ pub fn run(
     graphs: &[String],
     examples: usize,
 ) -> io::Result<Report> {
-    let (candidates, judge) = (Candidates::load(rule_files, graphs)?, Judge::default());
-    let (played, accounts) =
-        reading::read(clients, Scope::Everything, |client| Player::new(client, &candidates, &judge))?;
+    let candidates = Candidates::load(rule_files, graphs)?;
+    let (played, accounts) = reading::read(clients, Scope::Everything, |client| Player::new(client, &candidates))?;
     reading::report(accounts.iter())?;
     let problems: BTreeSet<_> = played.iter().flat_map(|played| &played.problems).collect();
     problems.into_iter().for_each(warn);

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use checkrein_engine::binary::stop::{self, Cause, Entry, Judge};
+use checkrein_engine::binary::stop::{self, Cause, Entry};
 use checkrein_engine::{Action, Command, Host, Level, ToolCall, Verdict};
 
 use super::super::reading::Collector;
@@ -34,7 +34,6 @@ pub struct Played {
 pub struct Player<'a> {
     client: &'static Client,
     candidates: &'a Candidates<'a>,
-    judge: &'a Judge,
     places: HashMap<PathBuf, WorkFolder>,
     last_typed: Option<Entry>,
     /// The session's latest calls, for the gates that are before one.
@@ -50,9 +49,9 @@ struct WorkFolder {
 }
 
 impl<'a> Player<'a> {
-    pub fn new(client: &'static Client, candidates: &'a Candidates<'a>, judge: &'a Judge) -> Self {
+    pub fn new(client: &'static Client, candidates: &'a Candidates<'a>) -> Self {
         let (places, identities, played) = Default::default();
-        Player { client, candidates, judge, places, last_typed: None, past: Vec::new(), identities, played }
+        Player { client, candidates, places, last_typed: None, past: Vec::new(), identities, played }
     }
 
     fn place(&mut self, session: &SessionInfo, folder: Option<&str>) -> &mut WorkFolder {
@@ -127,12 +126,12 @@ impl<'a> Player<'a> {
 
     /// Judges the stop at the end of `entries`, if the agent stopped there and was not cut short.
     fn ending(&mut self, entries: &[Entry], session: &SessionInfo, stamp: &Stamp) {
-        let (judge, turn) = (self.judge, stop::Turn::recorded(entries));
+        let turn = stop::Turn::recorded(entries);
         let Some(words) = turn.last_words() else { return };
         let WorkFolder { host, policy } = self.place(session, None);
-        let unmet_gates = judge.unmet_gates(&turn, policy.guard(), host);
+        let unmet_gates = turn.unmet_gates(policy.guard(), host);
         let machine = Machine::at(Some(host.folder()));
-        let ending = Ending { judge, turn: &turn, machine: &machine, mode: policy.judge_mode(), unmet_gates };
+        let ending = Ending { turn: &turn, machine: &machine, mode: policy.judge_mode(), unmet_gates };
         let Ok(ruling) = ending.rule(None) else { return };
         let hit = |decision, rule: &str, text: &str| {
             RuleHit::new(decision, rule, Example::of(redacted_prose(text, 2 * LONGEST_EXAMPLE)))
@@ -142,7 +141,7 @@ impl<'a> Player<'a> {
             _ if ruling.category().pushes() => vec![hit(Reaction::Push, ruling.rule(), &ruling.reason())],
             _ => Vec::new(),
         };
-        if hits.is_empty() && !turn.has_running_task {
+        if hits.is_empty() && !turn.is_waiting(&machine) {
             let warning = ending.unmet_gates.iter().filter(|gate| gate.only_warns);
             hits.extend(warning.map(|gate| hit(Reaction::Warn, &gate.id, &gate.to_string())));
         }

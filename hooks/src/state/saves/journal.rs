@@ -9,19 +9,25 @@ use std::path::PathBuf;
 use std::time::SystemTime;
 
 use checkrein_engine::binary::saves::Deed;
+use checkrein_engine::binary::stop::Baseline;
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::checkpoint::Checkpoint;
+use super::record::{Content, SavedFile};
 use super::store::{Store, checksum};
 use crate::state::versioned;
 use crate::sys::files;
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Start {
     /// The project in which all changes are known, if there is one.
     pub project: Option<String>,
     /// The name of the checkpoint that lists them, unless there were none.
     pub checkpoint: Option<String>,
+    /// When the message came, in milliseconds since the epoch.
+    #[serde(default)]
+    pub time: Option<i64>,
 }
 
 /// One call.
@@ -45,10 +51,11 @@ pub fn end(session: &str) -> io::Result<()> {
 }
 
 pub fn begin(session: &str, checkpoint: Option<&Checkpoint>) -> io::Result<()> {
-    let start = checkpoint.map_or_else(Start::default, |checkpoint| Start {
-        project: Some(checkpoint.project.clone()),
-        checkpoint: checkpoint.stored.as_ref().map(|stored| stored.name.clone()),
-    });
+    let start = Start {
+        project: checkpoint.map(|checkpoint| checkpoint.project.clone()),
+        checkpoint: checkpoint.and_then(|checkpoint| Some(checkpoint.stored.as_ref()?.name.clone())),
+        time: Some(Timestamp::now().as_millisecond()),
+    };
     files::write_private(&path(session)?, &[&versioned::encode(&start)?, b"\n"])
 }
 
@@ -63,4 +70,18 @@ pub fn read(session: &str) -> Option<(Start, Vec<Line>)> {
     let mut lines = text.lines();
     let start = versioned::decode(lines.next()?.as_bytes()).ok()?;
     Some((start, lines.map(|line| serde_json::from_str(line).ok()).collect::<Option<_>>()?))
+}
+
+/// The work tree as it was at the person's last message.
+pub fn baseline(session: &str) -> Option<Baseline> {
+    let (Start { checkpoint, time, .. }, _) = read(session)?;
+    let saved = match checkpoint {
+        Some(name) => Store::open().ok()?.record(&name).ok()?.record.kept.files,
+        None => Vec::new(),
+    };
+    let on_disk = |file: SavedFile| match file.content {
+        Content::Bytes(checksum) if file.role.blob().is_none() => Some((file.path, checksum)),
+        _ => None,
+    };
+    Some(Baseline { time: time?, files: saved.into_iter().filter_map(on_disk).collect() })
 }

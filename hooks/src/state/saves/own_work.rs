@@ -44,7 +44,7 @@ impl OwnWork {
     }
 
     fn read(session: &str) -> Option<OwnWork> {
-        let (Start { project, checkpoint }, lines) = journal::read(session)?;
+        let (Start { project, checkpoint, .. }, lines) = journal::read(session)?;
         let mut own = OwnWork { project, ..OwnWork::default() };
         if let Some(name) = checkpoint {
             let kept = Store::open().ok()?.record(&name).ok()?.record.kept;

@@ -20,6 +20,7 @@ fn each_client_gets_its_own_events_tools_and_unit_of_time() {
             "PostToolUse": [{ "matcher": "Bash|apply_patch", "hooks": entry("codex", 60) }],
             "SessionStart": [{ "hooks": entry("codex", 60) }],
             "Stop": [{ "hooks": entry("codex", 60) }],
+            "SubagentStop": [{ "hooks": entry("codex", 60) }],
             "UserPromptSubmit": [{ "hooks": entry("codex", 10) }],
         })
     );
