@@ -10,7 +10,9 @@ import shutil
 import subprocess
 import tempfile
 import unittest
+from datetime import UTC, datetime
 from pathlib import Path
+from urllib.request import ProxyHandler, Request, build_opener
 
 import claude_rig as rig
 from predictor_server import Predictor, prediction
@@ -20,6 +22,7 @@ SECRET = "ghp_" + "a1B2" * 9
 GOAL = "Port the parser"
 PREDICT, RESPONSE, PROMPT = "predict_next_prompt", "record_agent_response", "record_agent_prompt"
 FEEDBACK, STOP = "submit_feedback", "stop_session"
+OLD, NEW = "2025-06-18", "2026-07-28"
 
 
 def question(text, *labels, several=False):
@@ -31,11 +34,11 @@ QUESTIONS = [question("Which database?", "SQLite", "Postgres"), question("Extras
 
 
 class Case(unittest.TestCase):
-    mode = "sse"
+    mode, revisions = "sse", "old"
 
     @classmethod
     def setUpClass(cls):
-        cls.server = Predictor(cls.enterClassContext(tempfile.TemporaryDirectory()), cls.mode)
+        cls.server = Predictor(cls.enterClassContext(tempfile.TemporaryDirectory()), cls.mode, cls.revisions)
         cls.server.start()
         cls.addClassCleanup(cls.server.kill)
 
@@ -90,7 +93,10 @@ class Case(unittest.TestCase):
 
 
 class Transport:
-    """What must hold for each kind of reply."""
+    """What must hold for each kind of reply and each revision."""
+
+    def is_sessionless(self):
+        return self.mode == "stateless" or self.revisions != "old"
 
     def test_a_confident_prediction_is_recorded_and_becomes_the_next_prompt(self):
         opened, goal = self.start(prediction("Now port the printer."), prediction("Add tests."))
@@ -110,7 +116,8 @@ class Transport:
         self.assertEqual(response["in_response_to"], "after Now port the printer.")
         self.assertRegex(asked["agent_input"], f"(?s){GOAL}.*lexer is ported.*port the printer.*printer is ported")
         self.assertEqual(asked["transport"], opened["transport"])
-        self.assertEqual(asked["transport"] is None, self.mode == "stateless")
+        self.assertEqual(asked["transport"] is None, self.is_sessionless())
+        self.assertEqual(asked["revision"], OLD if self.revisions == "old" else NEW)
 
     def test_a_tool_error_hands_back(self):
         self.start({"error": f"no quota for {KEY}"})
@@ -134,7 +141,7 @@ class Transport:
         self.assertIn("Go on.", self.stop()["reason"])
         sessions = {call["transport"] for call in self.assert_calls(RESPONSE, PREDICT, PROMPT)}
         self.assertEqual(len(sessions), 1)
-        self.assertEqual(opened["transport"] in sessions, self.mode == "stateless")
+        self.assertEqual(opened["transport"] in sessions, self.is_sessionless())
 
 
 class JsonReplies(Transport, Case):
@@ -143,6 +150,75 @@ class JsonReplies(Transport, Case):
 
 class StatelessServer(Transport, Case):
     mode = "stateless"
+
+
+class BothRevisions(Transport, Case):
+    revisions = "both"
+
+    def test_a_loop_stored_by_0_1_0_goes_on_in_its_session(self):
+        offer = {"protocolVersion": OLD, "capabilities": {}, "clientInfo": {"name": "checkrein", "version": "0.1.0"}}
+        headers = {"content-type": "application/json", "accept": "application/json, text/event-stream"}
+        body = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": offer}).encode()
+        with build_opener(ProxyHandler({})).open(Request(self.server.url, body, headers)) as reply:
+            transport = reply.headers["mcp-session-id"]
+            reply.read()
+        self.start(prediction("Go on."))
+        (path,) = (self.root / "home/.local/state/checkrein/loops").glob("*.json")
+        link = {"url": self.server.url, "threshold": 0.6, "session": "s0", "prompt_event": "e0"}
+        link["handshake"] = {"session": transport, "protocol": OLD}
+        now = datetime.now(UTC).isoformat()
+        stored = {"v": 1, "session": "s", "goal": GOAL, "cwd": str(self.root / "project"), "predictor": link}
+        stored |= {"iteration": 3, "max_iterations": 20, "started": now, "last_active": now, "exchanges": []}
+        path.write_text(json.dumps(stored))
+
+        self.assertRegex(self.stop()["reason"], r"(?s)iteration 4 of 20.*Go on\.")
+        for call in self.assert_calls(RESPONSE, PREDICT, PROMPT):
+            self.assertEqual((call["revision"], call["transport"], call["session_id"]), (OLD, transport, "s0"))
+
+
+class NewRevision(Transport, Case):
+    revisions = "new"
+
+    def test_any_text_can_be_repeated_as_a_header(self):
+        for session in ["séance", " padded ", "two\nlines", "=?base64?YQ==?="]:
+            with self.subTest(session):
+                self.start(prediction("Go on."), start_session=[{"session_id": session}])
+                self.assertIn("Go on.", self.stop()["reason"])
+                self.assertEqual(self.assert_calls(RESPONSE, PREDICT, PROMPT)[1]["session_id"], session)
+
+    def test_an_unfinished_call_is_resumed_with_its_state(self):
+        self.start({"input_required": {"requestState": "halfway"}}, prediction("Go on."))
+        self.assertIn("Go on.", self.stop()["reason"])
+        _, first, second, _ = self.assert_calls(RESPONSE, PREDICT, PREDICT, PROMPT)
+        self.assertEqual((first["state"], second["state"]), (None, "halfway"))
+
+    def test_a_tool_that_asks_for_input_hands_back(self):
+        self.start({"input_required": {"inputRequests": {"where": {"method": "roots/list"}}}})
+        reply = self.stop()
+        self.assertIn("asked for input", reply["systemMessage"])
+        self.assert_handed_back(reply, "escalate-mcp-error")
+
+
+class ChangingRevisions(Case):
+    def restart(self, revisions):
+        self.server.kill()
+        self.server.revisions = revisions
+        self.server.start()
+
+    def test_a_loop_follows_its_server_from_one_revision_to_another(self):
+        self.start(prediction("Port the printer."), prediction("Add tests."))
+        for revisions, spoken, prompt in [("new", NEW, "Port the printer."), ("old", OLD, "Add tests.")]:
+            self.restart(revisions)
+            self.assertIn(prompt, self.stop()["reason"])
+            self.assertEqual({call["revision"] for call in self.assert_calls(RESPONSE, PREDICT, PROMPT)}, {spoken})
+
+
+class UnknownRevision(Case):
+    revisions = "future"
+
+    def test_both_sides_revisions_are_named(self):
+        self.assertEqual(self.start(), [])
+        self.assertRegex(self.banner, f"speaks only MCP 2099-01-01.*{NEW}")
 
 
 class Stops(Transport, Case):

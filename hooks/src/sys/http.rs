@@ -3,7 +3,8 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use ureq::http::{Request, Response, Uri};
+use serde_json::Value;
+use ureq::http::{Request, Response, StatusCode, Uri};
 use ureq::tls::{RootCerts, TlsConfig};
 use ureq::{Agent, Body, Proxy};
 
@@ -99,7 +100,7 @@ pub fn cause(error: ureq::Error) -> String {
     if matches!(error, ureq::Error::Timeout(_)) { TIMED_OUT.to_owned() } else { error.to_string() }
 }
 
-pub fn header<'r>(response: &'r Response<Body>, name: &str) -> Option<&'r str> {
+pub fn header<'r, B>(response: &'r Response<B>, name: &str) -> Option<&'r str> {
     response.headers().get(name)?.to_str().ok()
 }
 
@@ -107,10 +108,21 @@ pub fn text(response: &mut Response<Body>) -> Result<String, String> {
     response.body_mut().with_config().limit(LARGEST_REPLY).lossy_utf8(true).read_to_string().map_err(cause)
 }
 
-/// The status and the start of the body. The key is taken out before the cut, which could otherwise leave half of it.
-pub fn refusal(mut response: Response<Body>, key: &Key) -> String {
-    let body = key.scrub(&text(&mut response).unwrap_or_default());
-    format!("HTTP {} {}", response.status().as_u16(), checkrein_engine::binary::stop::excerpt(&body))
-        .trim_end()
-        .to_owned()
+/// What an error body says. OpenAI, Anthropic and JSON-RPC give an object, and some local servers a string.
+pub fn error_in(reply: &Value) -> Option<String> {
+    let error = if reply["object"] == "error" { reply } else { &reply["error"] };
+    match (error, error["type"].as_str(), error["message"].as_str()) {
+        (Value::String(message), ..) if !message.is_empty() => Some(message.clone()),
+        (_, Some(kind), Some(message)) => Some(format!("{kind}: {message}")),
+        (_, None, Some(message)) => Some(message.to_owned()),
+        (Value::Object(fields), ..) if !fields.is_empty() => Some(error.to_string()),
+        _ => None,
+    }
+}
+
+/// The status, and the body's error or else its start. The key is taken out before the cut, which could leave half of it.
+pub fn status_error(status: StatusCode, body: &str, key: &Key) -> String {
+    let error = serde_json::from_str(body).ok().and_then(|reply| error_in(&reply));
+    let error = checkrein_engine::binary::stop::excerpt(&key.scrub(error.as_deref().unwrap_or(body)));
+    format!("HTTP {} {error}", status.as_u16()).trim_end().to_owned()
 }

@@ -12,6 +12,11 @@ use crate::transcript::Session;
 const KEY: &str = "made-up.key";
 const PUNT: &str = r#"{"category": "tool_available_punt", "reason": "It can look itself.", "quote": "Have a look."}"#;
 
+/// In place of a status line: the connection is closed with no reply.
+const HANG_UP: &str = "";
+/// The connection is closed in the middle of the body.
+const CUT_SHORT: &str = "200 OK\r\ncontent-length: 999";
+
 /// Gives each of `replies`, a status line and a body, to one request. After them it accepts and stays silent.
 fn serve(replies: Vec<(&'static str, String)>) -> (String, Receiver<(String, Value)>) {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
@@ -24,7 +29,11 @@ fn serve(replies: Vec<(&'static str, String)>) -> (String, Receiver<(String, Val
             let length = head.iter().find_map(|line| line.strip_prefix("content-length: ")).unwrap();
             let request = serde_json::from_reader((&mut stream).take(length.parse().unwrap())).unwrap();
             _ = sender.send((head.join("\n"), request));
-            write!(stream.get_mut(), "HTTP/1.1 {status}\r\ncontent-length: {}\r\n\r\n{body}", body.len()).unwrap();
+            let length =
+                if status == CUT_SHORT { String::new() } else { format!("content-length: {}\r\n", body.len()) };
+            if status != HANG_UP {
+                write!(stream.get_mut(), "HTTP/1.1 {status}\r\n{length}\r\n{body}").unwrap();
+            }
         }
         _ = listener.accept().map(|(mut stream, _)| stream.read_to_end(&mut Vec::new()));
     });
@@ -43,6 +52,19 @@ fn message(text: &str) -> (&'static str, String) {
         "200 OK",
         json!({ "content": [{ "type": "thinking", "thinking": "" }, { "type": "text", "text": text }] }).to_string(),
     )
+}
+
+fn completion(message: Value, finish_reason: &str) -> Value {
+    json!({ "choices": [{ "message": message, "finish_reason": finish_reason }] })
+}
+
+/// What the person is told when the judge fails on `replies`.
+fn failure(api: &str, replies: Vec<(&'static str, String)>) -> String {
+    let sandbox = configured(api, &serve(replies).0);
+    let told = Session::new(&sandbox, "Go").let_through("Now let me run the tests.").for_user().to_owned();
+    assert_eq!(sandbox.last_record()["decision"], "fault");
+    assert!(!sandbox.read(".local/state/checkrein/log.jsonl").contains(KEY));
+    told
 }
 
 #[test]
@@ -65,7 +87,7 @@ fn the_messages_api_gets_redacted_words_and_no_tool_output() {
     }
     assert!(
         body["model"] == "small"
-            && body["max_tokens"].is_u64()
+            && body["max_tokens"].as_u64() >= Some(4096)
             && body["system"].is_string()
             && body["messages"][0]["role"] == "user"
     );
@@ -99,10 +121,109 @@ fn any_failure_lets_the_stop_through_and_shows_no_key() {
         (vec![message(&format!("{{\"category\": \"{KEY}\"}}"))], "names no category"),
         (vec![], "no reply came in time"),
     ] {
-        let sandbox = configured("anthropic", &serve(replies).0);
-        assert_has(Session::new(&sandbox, "Go").let_through("Now let me run the tests.").for_user(), wanted);
-        assert_eq!(sandbox.last_record()["decision"], "fault");
-        assert!(!sandbox.read(".local/state/checkrein/log.jsonl").contains(KEY));
+        assert_has(&failure("anthropic", replies), wanted);
+    }
+}
+
+#[test]
+fn what_the_official_sdks_retry_is_retried() {
+    for status in [
+        "408 Timeout",
+        "409 Conflict",
+        "500 Error",
+        "503 Loading",
+        "529 Overloaded",
+        "400 Bad\r\nx-should-retry: true",
+        "429 Slow\r\nretry-after-ms: 10\r\nretry-after: 600",
+        "429 Slow\r\nretry-after-ms: -1\r\nretry-after: soon",
+        "429 Slow\r\nretry-after: Sun, 06 Nov 1994 08:49:37 GMT",
+        HANG_UP,
+        CUT_SHORT,
+    ] {
+        let (url, requests) = serve(vec![(status, "{".into()), message(PUNT)]);
+        Session::new(&configured("anthropic", &url), "Go").pushed("Have a look.");
+        assert_eq!(requests.try_iter().count(), 2, "{status}");
+    }
+}
+
+#[test]
+fn a_lasting_error_or_a_wait_past_the_deadline_is_not_retried() {
+    for status in [
+        "400 Bad",
+        "404 Missing",
+        "529 Overloaded\r\nx-should-retry: false",
+        "529 Overloaded\r\nretry-after: 1e99",
+        "503 Away\r\nretry-after-ms: 600000\r\nretry-after: 0",
+        "503 Away\r\nretry-after: Fri, 01 Jan 2100 00:00:00 GMT",
+    ] {
+        let body = json!({ "type": "error", "error": { "type": "api_error", "message": "Not now." } });
+        let told = failure("anthropic", vec![(status, body.to_string()), message(PUNT)]);
+        assert_has(&told, &format!("HTTP {} api_error: Not now.", &status[..3]));
+    }
+}
+
+#[test]
+fn a_failed_connection_is_tried_three_times() {
+    let (url, requests) = serve([vec![(HANG_UP, String::new()); 3], vec![message(PUNT)]].concat());
+    Session::new(&configured("anthropic", &url), "Go").let_through("Have a look.");
+    assert_eq!(requests.try_iter().count(), 3);
+}
+
+#[test]
+fn the_answer_is_found_beside_thinking_and_in_a_list() {
+    let draft = r#"{"category": "complete"}"#;
+    let (start, end) = PUNT.split_at(20);
+    for message in [
+        json!({ "content": [{ "type": "text", "text": start }, { "type": "text", "text": end }] }),
+        json!({ "content": [{ "type": "text", "text": PUNT }, { "type": "reasoning", "text": draft }] }),
+        json!({ "content": PUNT, "reasoning_content": draft, "refusal": null }),
+        json!({ "content": format!("{draft}? No.</think>{PUNT}"), "refusal": "" }),
+        json!({ "content": PUNT.replace("It can look itself.", "It can look for </think> itself.") }),
+    ] {
+        let mut reply = completion(message, "stop");
+        reply["error"] = Value::Null;
+        let sandbox = configured("openai", &serve(vec![("200 OK", reply.to_string())]).0);
+        Session::new(&sandbox, "Go").pushed("Have a look.");
+    }
+}
+
+#[test]
+fn a_message_with_no_answer_is_named_for_what_it_is() {
+    let text = json!([{ "type": "text", "text": PUNT }]);
+    for (reply, wanted) in [
+        (json!({ "content": text, "stop_reason": "max_tokens" }), "truncated at the token limit"),
+        (json!({ "content": text, "stop_reason": "model_context_window_exceeded" }), "full context window"),
+        (json!({ "content": [], "stop_reason": "refusal", "stop_details": null }), "refused to answer"),
+        (
+            json!({ "stop_reason": "refusal", "stop_details": { "explanation": "Policy." } }),
+            "refused to answer: Policy.",
+        ),
+        (json!({ "content": [{ "type": "thinking", "thinking": PUNT }] }), "thought, but gave no answer"),
+        (json!({ "content": [], "stop_reason": "end_turn" }), "reply is empty"),
+        (json!({ "error": { "type": "overloaded_error", "message": "Busy" } }), "an error: overloaded_error: Busy"),
+        (completion(json!({ "content": PUNT }), "stop"), "not a message"),
+    ] {
+        assert_has(&failure("anthropic", vec![("200 OK", reply.to_string())]), wanted);
+    }
+}
+
+#[test]
+fn a_completion_with_no_answer_is_named_for_what_it_is() {
+    let ended = |message| completion(message, "stop");
+    for (reply, wanted) in [
+        (completion(json!({ "content": PUNT }), "length"), "truncated at the token limit"),
+        (completion(json!({ "content": null }), "content_filter"), "refused to answer: a content filter"),
+        (ended(json!({ "content": null, "refusal": "I cannot." })), "refused to answer: I cannot."),
+        (ended(json!({ "content": [{ "type": "refusal", "refusal": "No." }] })), "refused to answer: No."),
+        (ended(json!({ "content": "", "reasoning_content": PUNT })), "thought, but gave no answer"),
+        (ended(json!({ "content": format!("<think>{PUNT}") })), "thought, but gave no answer"),
+        (ended(json!({ "content": format!("<think>{PUNT}</think>") })), "thought, but gave no answer"),
+        (json!({ "error": format!("bad key {KEY}") }), "an error: bad key [redacted]"),
+        (json!({ "object": "error", "message": "No such model" }), "an error: No such model"),
+        (json!({ "choices": [{ "error": { "code": 502 } }] }), "an error: {\"code\":502}"),
+        (json!({ "choices": [] }), "not a chat completion"),
+    ] {
+        assert_has(&failure("openai", vec![("200 OK", reply.to_string())]), wanted);
     }
 }
 
