@@ -94,16 +94,18 @@ class RealClaudeStop(unittest.TestCase):
 
     def test_a_gate_and_a_loop_work_beside_a_dev_server(self):
         rig.scratch(self.root, {"project/.checkrein/rules/team.toml": GATE, "project/check.sh": "true\n"})
-        server = rig.tool("Bash", command="python3 -m http.server --bind 127.0.0.1 8123", run_in_background=True)
+        serve = "echo $$ > pid; exec python3 -m http.server --bind 127.0.0.1 8123"
+        # A headless client does not exit while its task runs.
+        server, kill = rig.tool("Bash", command=serve, run_in_background=True), shell("kill $(cat pid)")
         answers = shell("sleep 1; python3 -c \"import socket; socket.create_connection(('127.0.0.1', 8123))\" && echo up")
         write, done = shell("mkdir src; echo 'a = 1' > src/a.py"), rig.text("I added the module.")
-        run = self.session(server, write, done, answers, shell("sh check.sh"), done)
+        run = self.session(server, write, done, answers, shell("sh check.sh"), kill, done)
         self.assert_told(run.requests[3], "Run `sh check.sh`")
         self.assertEqual(run.tool_results[2]["content"], "up")
         self.assertEqual(self.log("stop")[:2], [("push", "checked"), ("stop", "stop.result")])
 
         start, progress = shell("checkrein loop start Port the parser"), rig.text("One more part is ported.")
-        run = self.session(server, start, progress, answers, rig.text("All ported.\n\nGOAL COMPLETE"))
+        run = self.session(server, start, progress, answers, kill, rig.text("All ported.\n\nGOAL COMPLETE"))
         self.assert_told(run.requests[3], "iteration 2 of 20")
         self.assertEqual(run.tool_results[2]["content"], "up")
         self.assertEqual(self.log("loop")[-1], ("end", "loop.complete"))
