@@ -34,6 +34,13 @@ impl<'a> Object<'a> {
         Ok(Object { whole: Json(text), fields })
     }
 
+    /// The fields that come before the first mistake in `text`.
+    pub fn start_of(text: &'a str) -> Self {
+        let mut fields = Vec::new();
+        _ = Deserializer::from_str(text).deserialize_map(AllFields(&mut fields));
+        Object { whole: Json::default(), fields }
+    }
+
     pub fn whole(&self) -> Json<'a> {
         self.whole
     }

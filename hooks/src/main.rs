@@ -27,11 +27,11 @@ use std::process::ExitCode;
 fn run(arguments: Vec<OsString>) -> ExitCode {
     state::log::start();
     // The hook bypasses clap, which costs start-up time and exits 2 on a bad flag. Clients read that as a denial.
-    if let [_, subcommand, flags @ ..] = &arguments[..]
+    if let [program, subcommand, flags @ ..] = &arguments[..]
         && subcommand == "hook"
         && !matches!(flags, [only] if only == "--help" || only == "-h")
     {
-        cli::hook::run(&flags.iter().map(|flag| flag.to_string_lossy().into_owned()).collect::<Vec<_>>());
+        cli::hook::run(program, &flags.iter().map(|flag| flag.to_string_lossy().into_owned()).collect::<Vec<_>>());
         return ExitCode::SUCCESS;
     }
     cli::run(arguments)

@@ -102,7 +102,6 @@ class Undoing:
 
     WORK = (("web/a.txt", "edited\n"), ("notes.txt", "only copy\n"))
     WIPE = "sh tidy.sh"
-    hears_notes = True
 
     def commit(self):
         rig.scratch(self.root, {"project/tidy.sh": "git reset -q --hard && git clean -qfd\n"})
@@ -142,7 +141,7 @@ class Undoing:
         self.assertIn("iteration 2 of 2", told)
         self.assertEqual(len(self.logged("prompt")), 1)
         self.assertEqual((self.project / "web/a.txt").read_text(), "a\n")
-        self.assertEqual(f"checkrein undo {self.saves()[0]['id']}" in told, self.hears_notes)
+        self.assertIn(f"checkrein undo {self.saves()[0]['id']}", told)
 
 
 class ClaudeUndoing(Undoing):
@@ -237,7 +236,7 @@ class Scenarios(Undoing, TeamRules):
             self.assertEqual(self.outside("git", "log", "--format=%s"), "ban --no-verify\n")
         with self.subTest("a rewrite runs, in the folder that the call named"):
             self.assertEqual(self.programs_run(), ["bun install left-pad in web"])
-            self.assertIn(self.rewrite_notice, told)
+            self.assertIn("runs as: bun install left-pad", told)
         with self.subTest("an ask becomes a denial"):
             self.assertTrue((self.project / "web/notes/draft.txt").exists())
             self.assertIn("checkrein allow", told)
@@ -256,7 +255,7 @@ class Scenarios(Undoing, TeamRules):
         self.assertTrue(all("progam" in record["problems"] for record in self.logged("pre-tool-use")))
         self.assertIn("hooks.no-verify", told)
         self.assertEqual(self.programs_run(), ["bun install in project", "pytest -q in project"])
-        self.assertEqual("team.slow" in told, self.hears_notes)
+        self.assertIn("team.slow", told)
 
     def test_a_drifting_agent_is_pushed_on_three_times_across_tool_calls(self):
         told = self.play(*[DRIFT, "npm test"] * 5)

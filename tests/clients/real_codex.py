@@ -13,7 +13,6 @@ from client_scenarios import FINISHED, Project, Scenarios
 
 class RealCodex(Scenarios, Project):
     name, client, sigil = "codex", codex_rig, "$"
-    rewrite_notice = "runs as: bun install left-pad"
 
     def write(self, path, line):
         return codex_rig.patch(f"*** Add File: {path}", f"+{line}")

@@ -14,8 +14,6 @@ from client_scenarios import DRIFT, FINISHED, Project, Scenarios
 
 class RealGemini(Scenarios, Project):
     name, client = "gemini", gemini_rig
-    rewrite_notice = "modified by a hook"
-    hears_notes = False  # A hook cannot add context to a call that passes.
 
     def setUp(self):
         super().setUp()

@@ -15,7 +15,6 @@ from opencode_rig import shell
 
 class RealOpencode(Scenarios, Project):
     name, client = "opencode", opencode_rig
-    rewrite_notice = "runs as: bun install left-pad"
 
     def write(self, path, line):
         return rig.tool("write", filePath=str(path), content=line)

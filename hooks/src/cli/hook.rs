@@ -1,13 +1,17 @@
 //! `checkrein hook`
 
+use std::ffi::OsStr;
 use std::io;
 
 use clap::builder::PossibleValuesParser;
 
 use super::common::Graphs;
 use crate::clients::client::Client;
+use crate::clients::response::Response;
 use crate::clients::{self, DEFAULT};
+use crate::hash::hashed;
 use crate::hook::context::Options;
+use crate::hook::emit::Outcome;
 use crate::hook::{self, emit};
 use crate::policy::Policy;
 use crate::state::log;
@@ -62,17 +66,21 @@ impl Flags {
     }
 }
 
-pub fn run(words: &[String]) {
-    let (flags, mut bytes) = (Flags::read(words), Vec::with_capacity(2048));
+pub fn run(program: &OsStr, words: &[String]) {
+    let (mut flags, mut bytes) = (Flags::read(words), Vec::with_capacity(2048));
+    flags.options.command_line = hashed((program, words));
     let read = match &flags.event {
-        _ if flags.is_for_other_event => hook::read(&b"{}"[..], &mut bytes),
+        _ if flags.is_for_other_event => Ok(()),
         Some(event) => hook::read(event.as_bytes(), &mut bytes),
         None => hook::read(io::stdin(), &mut bytes),
     };
     let client = flags.client.unwrap_or(DEFAULT);
     let decide = || {
         flags.mistakes.iter().for_each(|mistake| log::fault("hook", mistake));
-        let mut outcome = read.and_then(|()| hook::handle(&bytes, client, &flags.options))?;
+        let mut outcome = match flags.is_for_other_event {
+            true => Outcome::new(client, Response::NoOpinion),
+            false => read.and_then(|()| hook::handle(&bytes, client, &flags.options))?,
+        };
         flags.mistakes.iter().for_each(|mistake| outcome.notices.tell(mistake));
         Ok(outcome)
     };

@@ -20,6 +20,8 @@ pub struct Client {
     pub name: &'static str,
     pub aliases: &'static [&'static str],
     pub title: &'static str,
+    /// The one against which the tests run the hook. `None` if they have only its documented events.
+    pub tested_version: Option<&'static str>,
     /// Where it keeps the user's configuration.
     pub user_folder: fn() -> io::Result<PathBuf>,
     /// Where it keeps a project's, from the project's root.
@@ -32,16 +34,31 @@ pub struct Client {
     pub history: HistoryFormat,
 }
 
-/// What a hook can have the client do, beside denying a call.
+/// What a hook can have the client do, beside denying a call. Each says what stands in where it cannot.
 pub struct Capabilities {
-    /// Put a call to the person.
+    /// Put a call to the person, and not run it if nobody is there. Otherwise an ask is a denial.
     pub ask: bool,
-    /// Run another command in place of the agent's.
+    /// Run another command in place of the agent's. Otherwise the call is denied, with the command to run.
     pub rewrite: bool,
     /// Send the agent back to work at the end of a turn.
     pub push: bool,
-    /// Tell the model something about a call that goes ahead.
+    /// Tell the model something about a call that goes ahead. Otherwise it is told after the call.
     pub add_context: bool,
+    /// Tell the model something along with the person's message. Otherwise it is told after the next call.
+    pub add_to_prompt: bool,
+    /// Report the person's messages in all its modes. Otherwise a session's start also takes a checkpoint.
+    pub report_prompts: bool,
+}
+
+impl Capabilities {
+    pub const ALL: Capabilities = Capabilities {
+        ask: true,
+        rewrite: true,
+        push: true,
+        add_context: true,
+        add_to_prompt: true,
+        report_prompts: true,
+    };
 }
 
 /// How the client talks to a hook.
@@ -51,18 +68,24 @@ pub struct Protocol {
     pub event_key: &'static str,
     /// Whether an event can only be this client's, whatever `--client` says.
     pub has_sent: fn(&Object) -> bool,
-    /// `None` for anything but one of `events`.
+    /// Whether an event without any client's marks can still be this one's, though we do not know its name or its tool.
+    pub may_have_sent: fn(&Object) -> bool,
+    /// `None` for an event that we do not act on.
     pub decode: for<'a> fn(&Object<'a>) -> Option<Event<'a>>,
     pub encode_call: fn(&CallResponse) -> Reply,
     pub encode_answers: fn(&Answers) -> Reply,
     pub encode_push: fn(&str) -> Reply,
     /// From the event's name and the text for the model.
     pub encode_context: fn(&str, &str) -> Reply,
-    /// The key of a reply whose text is shown to the person.
-    pub notice_key: &'static str,
+    /// Adds text for the person to a reply.
+    pub add_notice: fn(Reply, &str) -> Reply,
     /// The event for a call, by its session, tool and input, and the JSON pointer to the decision in its reply.
     pub trial_event: fn(&str, &str, Value) -> Value,
     pub decision_pointer: &'static str,
+    /// Whether to keep a record of its events, so that a hook which it reaches through two files acts once.
+    pub detects_repeats: bool,
+    /// Tells a hook through which of the client's files it was reached.
+    pub route_variable: Option<&'static str>,
     /// Tells a hook in which folder the client was started.
     pub project_variable: Option<&'static str>,
     /// Tell a command which session it runs in.

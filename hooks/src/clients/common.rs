@@ -21,6 +21,7 @@ pub const PROTOCOL: Protocol = Protocol {
     events: &[],
     event_key: EVENT_KEY,
     has_sent: |_| false,
+    may_have_sent: |_| false,
     decode: |_| None,
     encode_call,
     encode_answers: |_| Reply::default(),
@@ -29,9 +30,11 @@ pub const PROTOCOL: Protocol = Protocol {
         let output = Reply::default().with("hookEventName", event).with("additionalContext", text);
         Reply::default().with_object("hookSpecificOutput", output)
     },
-    notice_key: "systemMessage",
+    add_notice: |reply, notice| reply.with("systemMessage", notice),
     trial_event: |session, tool, input| tool_event(PRE_TOOL_USE, session, tool, input),
     decision_pointer: "/hookSpecificOutput/permissionDecision",
+    detects_repeats: true,
+    route_variable: None,
     project_variable: None,
     session_variables: &[],
     exported_session_variable: None,

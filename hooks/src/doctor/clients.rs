@@ -16,7 +16,11 @@ pub fn checks(machine: &Machine, has_commit_filter: bool) -> Vec<Check> {
         let (absent, fix) =
             (format!("the hook is not registered with {}", client.title), client.advice_to_install(false));
         match (findings.is_set_up, client.is_present()) {
-            (true, _) => checks.extend(findings.checks.into_iter().chain(slash_commands(client, setup, machine))),
+            (true, _) => {
+                checks.extend(findings.checks.into_iter().chain(slash_commands(client, setup, machine)));
+                let note = format!("checkrein was tested on {}'s documented events, not in the program", client.title);
+                checks.extend(client.tested_version.is_none().then_some(Check::Note(note)));
+            }
             (false, false) => {}
             (false, true) if is_in_use => checks.push(Check::Note(format!("{absent}; to add it, {fix}"))),
             (false, true) => checks.extend(findings.checks.into_iter().chain([problem(absent, fix)])),

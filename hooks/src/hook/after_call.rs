@@ -17,10 +17,10 @@ pub fn handle(context: &mut Context, call: &ToolCall, request: &ToolRequest) -> 
     policy.problems.clear();
     context.notices.tell_about(&policy, &context.origin.session, false);
     let mut lines: Vec<_> = checks::run(&due, &context.origin.session).iter().map(Report::message).collect();
-    if !context.client.can.add_context {
+    if !context.client.can.add_context || !context.client.can.add_to_prompt {
         match advice::take(&context.origin.session, call) {
             Ok(advice) => lines.extend(advice),
-            Err(error) => log::fault("replace", &error.to_string()),
+            Err(error) => log::fault("hook", &format!("a note for the agent could not be read: {error}")),
         }
     }
     lines

@@ -5,24 +5,52 @@ use std::borrow::Cow;
 use checkrein_engine::{Action, ToolCall};
 
 use crate::clients::client::Client;
-use crate::clients::event::{Event, EventKind, ToolRequest};
+use crate::clients::event::{Event, EventKind, Payload, ToolRequest};
 use crate::clients::tools::{self, Tool, ToolKind};
 use crate::clients::{ALL, DEFAULT};
 use crate::json::Object;
 
-/// The sender, and the event if it is one that we take. `named` is the client on the command line.
-pub fn event<'a>(json: &'a str, named: &'static Client) -> Result<(&'static Client, Option<Event<'a>>), String> {
+pub struct Received<'a> {
+    pub sender: &'static Client,
+    /// The event has its marks. Otherwise it is only the one that the command line names.
+    pub is_sure: bool,
+    pub fields: Object<'a>,
+    /// `None` if it is not one that we act on.
+    pub event: Option<Event<'a>>,
+}
+
+/// `named` is the client on the command line.
+pub fn event<'a>(json: &'a str, named: &'static Client) -> Result<Received<'a>, String> {
     if !json.trim_start().starts_with('{') {
         return Err(format!("the event is not a JSON object ({} bytes)", json.len()));
     }
     let fields = Object::parse(json).map_err(|error| format!("the event is not valid JSON: {error}"))?;
-    let sender = sender(&fields, named);
+    if let Some(sender) = sender(&fields, named) {
+        return Ok(Received { sender, is_sure: true, event: (sender.protocol.decode)(&fields), fields });
+    }
     // Clients also run hooks that were copied from the default client's settings, and send them its events.
-    Ok((sender, [sender, DEFAULT].iter().find_map(|client| (client.protocol.decode)(&fields))))
+    let candidates = [named, DEFAULT];
+    let event = candidates.iter().find_map(|client| (client.protocol.decode)(&fields));
+    let is_understood = || match event.as_ref().map(|event| &event.payload) {
+        Some(Payload::ToolCall(request)) => !matches!(call(request, named), Ok(None)),
+        other => other.is_some(),
+    };
+    if candidates.iter().any(|client| (client.protocol.may_have_sent)(&fields)) || is_understood() {
+        Ok(Received { sender: named, is_sure: false, event, fields })
+    } else {
+        Err(from_stranger(&fields))
+    }
 }
 
-fn sender(fields: &Object, named: &'static Client) -> &'static Client {
-    ALL.iter().find(|client| (client.protocol.has_sent)(fields)).unwrap_or(&named)
+fn sender(fields: &Object, named: &'static Client) -> Option<&'static Client> {
+    [named].into_iter().chain(ALL.iter().copied()).find(|client| (client.protocol.has_sent)(fields))
+}
+
+/// Gives the event's keys and its tool's name. Any other value may be personal.
+fn from_stranger(fields: &Object) -> String {
+    let tool = fields.get("tool_name").string().map(|tool| format!("tool: {tool}; ")).unwrap_or_default();
+    let keys: Vec<_> = fields.keys().take(12).collect();
+    format!("the event is from an unknown client, so it was not checked ({tool}keys: {})", keys.join(", "))
 }
 
 /// By the sender's own tool of that name, or else by the first that fits the input. `None` if no client hooks it.
@@ -59,16 +87,21 @@ pub fn call(
 
 /// The sender and the kind of an event that could not be read or handled. A bare tool call shows no name.
 pub fn guess(text: &str, named: &'static Client) -> (&'static Client, Option<EventKind>) {
-    for protocol in ALL.iter().map(|client| &client.protocol) {
+    let marked = sender(&Object::start_of(text), named);
+    for protocol in marked.iter().chain(ALL).map(|client| &client.protocol) {
         let key = protocol.event_key;
         let Some(name) = visible(text, key) else { continue };
         if let Some(kind) = EventKind::of(name, protocol.events) {
             let name_alone = format!(r#"{{"{key}":"{name}"}}"#);
-            return (sender(&Object::parse(&name_alone).unwrap_or_default(), named), Some(kind));
+            return (marked.or_else(|| sender(&Object::start_of(&name_alone), named)).unwrap_or(named), Some(kind));
         }
     }
-    let is_other = visible(text, DEFAULT.protocol.event_key).is_some() || text.contains("\"stop_hook_active\"");
-    (named, (!is_other).then_some(EventKind::ToolCall))
+    let has_key = |key: &str| text.contains(&format!("\"{key}\""));
+    let is_other = match visible(text, DEFAULT.protocol.event_key) {
+        Some(_) => !has_key("tool_input") && !has_key("command"),
+        None => has_key("stop_hook_active"),
+    };
+    (marked.unwrap_or(named), (!is_other).then_some(EventKind::ToolCall))
 }
 
 /// The word that `key` has as its value, in text that need not be valid JSON.
@@ -76,7 +109,7 @@ fn visible<'t>(text: &'t str, key: &str) -> Option<&'t str> {
     let quoted = format!("\"{key}\"");
     text.match_indices(&quoted).find_map(|(at, _)| {
         let value = text[at + quoted.len()..].trim_start().strip_prefix(':')?.trim_start().strip_prefix('"')?;
-        value.split(|character: char| !character.is_ascii_alphabetic() && character != '.').next()
+        value.split(|character: char| !character.is_ascii_alphabetic() && !"._".contains(character)).next()
     })
 }
 

@@ -40,7 +40,8 @@ impl Outcome {
             },
             Response::TurnEnd(StopResponse::Pass) | Response::NoOpinion => Reply::default(),
         };
-        reply.with(protocol.notice_key, self.notices.text()).into_json()
+        let notice = self.notices.text();
+        if notice.is_empty() { reply } else { (protocol.add_notice)(reply, &notice) }.into_json()
     }
 }
 

@@ -20,13 +20,17 @@ use std::io::Read;
 use checkrein_engine::Action;
 
 use crate::clients::client::Client;
-use crate::clients::event::{Event, EventKind, Origin, Payload};
+use crate::clients::event::{Event, EventKind, Origin, Payload, TRIAL_SESSION};
 use crate::clients::response::Response;
 use crate::clients::tools::ToolKind;
+use crate::hash::hashed;
+use crate::json::Object;
 use crate::notices::Notices;
+use crate::state::deliveries::Delivery;
 use crate::state::log::Decision;
 use crate::sys::text;
 use context::{Context, Options};
+use decode::Received;
 use emit::Outcome;
 
 const LARGEST_EVENT: u64 = 64 << 20;
@@ -45,12 +49,16 @@ pub fn handle(bytes: &[u8], named: &'static Client, options: &Options) -> Result
     let past_limit = || format!("past the event size limit of {} MiB", LARGEST_EVENT >> 20);
     let decoded =
         if is_too_large { Err(format!("the event is {}", past_limit())) } else { decode::event(&json, named) };
-    let (client, Event { origin, payload }) = match decoded {
-        Ok((client, Some(event))) => (client, event),
-        Ok((client, None)) => return Ok(Outcome::new(client, Response::NoOpinion)),
+    let (client, Event { origin, payload }, delivery) = match decoded {
+        Ok(Received { sender, event: None, .. }) => return Ok(Outcome::new(sender, Response::NoOpinion)),
+        Ok(Received { sender, is_sure, fields, event: Some(event) }) => {
+            let is_recorded = is_sure && sender.protocol.detects_repeats && event.origin.session != TRIAL_SESSION;
+            let delivery = if is_recorded { deliver(sender, &fields, &event, options) } else { Delivery::default() };
+            (sender, event, delivery)
+        }
         Err(fault) => match decode::guess(&text, named) {
             (client, Some(EventKind::Failure)) => {
-                (client, Event { origin: Origin::default(), payload: Payload::Failure(None) })
+                (client, Event { origin: Origin::default(), payload: Payload::Failure(None) }, Delivery::default())
             }
             (client, Some(kind)) if kind.is_call() && is_too_large => {
                 let reason = format!(
@@ -68,9 +76,21 @@ pub fn handle(bytes: &[u8], named: &'static Client, options: &Options) -> Result
             _ => return Err(fault),
         },
     };
-    let mut context = Context { client, origin, options, notices: Notices::default() };
+    let mut context = Context { client, origin, options, notices: Notices::default(), delivery };
+    if context.delivery.is_repeat {
+        // A call is judged again, though it leaves no trace, so that an event taken for a repeat loses no denial.
+        let is_call = matches!(payload, Payload::ToolCall(_));
+        return Ok(Outcome::new(client, if is_call { dispatch(&mut context, &payload)? } else { Response::NoOpinion }));
+    }
     let response = dispatch(&mut context, &payload)?;
     Ok(Outcome { client, response, notices: context.notices })
+}
+
+fn deliver(sender: &Client, fields: &Object, event: &Event, options: &Options) -> Delivery {
+    let input = if let Payload::ToolCall(request) = &event.payload { request.input.whole().raw() } else { "" };
+    let envelope: Vec<_> = fields.keys().map(|key| fields.get(key).raw()).filter(|value| *value != input).collect();
+    let route = hashed((options.command_line, sender.protocol.route_variable.and_then(std::env::var_os)));
+    Delivery::record(hashed(envelope), input, route)
 }
 
 fn dispatch(context: &mut Context, payload: &Payload) -> Result<Response, String> {
@@ -85,16 +105,21 @@ fn dispatch(context: &mut Context, payload: &Payload) -> Result<Response, String
             _ => Response::NoOpinion,
         },
         Payload::TurnEnd(end) => Response::TurnEnd(stop::handle(context, end)),
-        Payload::Prompt(text) => Response::Context(EventKind::Prompt, prompt::handle(context, text)),
+        Payload::Prompt(text) => {
+            let mut notes = prompt::handle(context, text);
+            if !context.client.can.add_to_prompt {
+                context.tell_later(None, None, std::mem::take(&mut notes));
+            }
+            Response::Context(EventKind::Prompt, notes)
+        }
         // A call that cannot be read was a fault before it ran.
         Payload::AfterCall(request) => match decode::call(request, context.client) {
             Ok(Some((_, call))) => Response::Context(EventKind::AfterCall, after_call::handle(context, &call, request)),
             _ => Response::NoOpinion,
         },
-        Payload::SessionStart(Some(moment)) => {
+        Payload::SessionStart(moment) => {
             Response::Context(EventKind::SessionStart, session_start::handle(context, *moment))
         }
-        Payload::SessionStart(None) => Response::NoOpinion,
         Payload::Failure(details) => {
             failure::handle(context, details.as_ref());
             Response::NoOpinion

@@ -34,17 +34,21 @@ pub fn handle(context: &mut Context, text: &str) -> Vec<String> {
     let words = typed::words(&text[..text.floor_char_boundary(64 << 10)], wording).unwrap_or_default();
     let excerpt = redact_prose(&words[..words.floor_char_boundary(4 * LONGEST_EXCERPT)]);
     let excerpt = &excerpt[..excerpt.floor_char_boundary(LONGEST_EXCERPT)];
-    if policy.saves()
-        && let Err(error) = take(&machine, &context.origin.session, excerpt)
-    {
-        context.notices.report("prompt", &format!("no whole checkpoint could be made: {error}"));
-    }
+    checkpoint(context, &machine, &policy, excerpt);
     // Broken files are named at each call. Here the person hears only of notes that wait for trust.
     policy.awaiting_trust.clear();
     let notes = policy.notes_for(if words.is_empty() { text } else { &words });
     policy.problems.clear();
     context.notices.tell_about(&policy, &context.origin.session, false);
     notes
+}
+
+pub fn checkpoint(context: &mut Context, machine: &Machine, policy: &Policy, excerpt: &str) {
+    if policy.saves()
+        && let Err(error) = take(machine, &context.origin.session, excerpt)
+    {
+        context.notices.report("prompt", &format!("no whole checkpoint could be made: {error}"));
+    }
 }
 
 fn take(machine: &Machine, session: &str, excerpt: &str) -> io::Result<()> {

@@ -16,8 +16,8 @@ use crate::policy::Policy;
 use crate::policy::graphs::GraphName;
 use crate::policy::leniency::Leniency;
 use crate::policy::review::{self, Review};
+use crate::state::grants;
 use crate::state::log::{self, Decision};
-use crate::state::{advice, grants};
 use crate::sys::machine::Machine;
 
 const HOW_TO_ALLOW: &str =
@@ -51,58 +51,69 @@ pub fn handle(context: &mut Context, call: &ToolCall, kind: ToolKind, request: &
     if context.options.for_terraphim && policy.graphs().is_empty() {
         policy.extra_graphs = GraphName::of_terraphim();
     }
-    let may_rewrite =
-        client.can.rewrite && request.accepts_rewrite && !request.is_from_skill && request.equivalent.is_none();
+    let may_rewrite = request.accepts_rewrite && !request.is_from_skill && request.equivalent.is_none();
     let may_ask = client.can.ask && !request.is_from_skill;
 
     policy.leniency = policy.saves().then(|| Leniency::new(&context.origin.session));
 
     // Guard, replace, and guard the result.
     let mut judgement =
-        judge(call, request, may_rewrite, context, &machine, &mut policy).with_grant(call, kind, &machine);
+        judge(call, request, may_rewrite, context, &machine, &mut policy).with_grant(call, kind, &machine, context);
+    let redirection = judgement.redirection(client, may_ask, &machine, &mut policy);
+    let leaves_trace = !context.is_trial() && !context.delivery.is_repeat;
 
     // Save. What passes only because of the copy is judged again if there is none.
     let mut saved = save::Saved::default();
-    if let Some(leniency) = policy.leniency.take().filter(|_| judgement.may_run(may_ask) && !context.is_trial()) {
+    if let Some(leniency) =
+        policy.leniency.take().filter(|_| judgement.may_run(may_ask) && redirection.is_none() && leaves_trace)
+    {
         let cause = || save::cause(call, policy.records_arguments());
         saved = save::before(cause, || judgement.foresight(call, &machine), &leniency.relied_on, &machine, context);
         if saved.lacks_work && !leniency.relied_on.is_empty() && !judgement.is_granted {
-            judgement =
-                judge(call, request, may_rewrite, context, &machine, &mut policy).with_grant(call, kind, &machine);
+            judgement = judge(call, request, may_rewrite, context, &machine, &mut policy)
+                .with_grant(call, kind, &machine, context);
         }
     }
 
     let level = judgement.verdict.level();
     let mut response =
         CallResponse { is_for_skill: request.is_from_skill, ..respond(&judgement, &saved, request, client) };
-    let decision = logged_decision(&response, &judgement);
+    let mut decision = logged_decision(&response, &judgement);
     // A grant is for the command as the person saw it, and not for a rewrite that a rule denies.
     let takes_terms = decision != Decision::Deny && level != Some(Level::Deny);
-    let rewrite = judgement.rewrite.as_deref().filter(|_| takes_terms);
-    if let Some(new) = judgement.new_call.take().filter(|_| takes_terms) {
+    let mut rewrite = judgement.rewrite.as_deref().filter(|_| takes_terms && client.can.rewrite);
+    if let Some(command) = &redirection {
+        let reason = "checkrein did not run this, because the user prefers other terms. Run this instead";
+        (response, decision) = (CallResponse::denial(format!("{reason}:\n{command}")), Decision::Rewrite);
+        rewrite = Some(command);
+    } else if let Some(new) = judgement.new_call.take().filter(|_| takes_terms) {
         response.rewritten = Some(Rewritten { command: None, input: new.input });
-    } else if may_rewrite && decision != Decision::Deny {
+    } else if may_rewrite && client.can.rewrite && decision != Decision::Deny {
         response.rewritten = new_command(call, rewrite, request, context, &machine);
     }
-    if let Some(rewrite) = rewrite {
+    if let Some(input) = response.new_input() {
+        context.delivery.note_rewrite(input.get());
+    }
+    if let Some(rewrite) = rewrite.filter(|_| redirection.is_none()) {
         let notice = "checkrein applied the user's preferred terms, so the command runs as";
         response.context.push(format!("{notice}: {}", excerpt(rewrite)));
     }
-    let advice = if takes_terms { review::advice_lines(&judgement.advice) } else { Vec::new() };
-    if client.can.add_context {
+    let advice =
+        if takes_terms && redirection.is_none() { review::advice_lines(&judgement.advice) } else { Vec::new() };
+    if context.delivery.is_repeat {
+        response.context.clear();
+    } else if request.is_from_skill {
+        context.notices.relay(std::mem::take(&mut response.context));
+    } else if client.can.add_context {
         response.context.extend(advice);
-    } else if !advice.is_empty() {
+    } else {
         let new_command = response.rewritten.as_ref().and_then(|rewritten| rewritten.command.as_deref());
-        if let Err(error) = advice::keep(&context.origin.session, call, new_command, advice) {
-            log::fault("replace", &error.to_string());
-        }
-    }
-    if !client.can.add_context || request.is_from_skill {
+        context.tell_later(Some(call), new_command, [response.context.clone(), advice].concat());
         context.notices.relay(std::mem::take(&mut response.context));
     }
     context.notices.tell_about(&policy, &context.origin.session, response.objection.is_some());
 
-    if !context.is_trial() {
+    if leaves_trace {
         tracing::info!(
             event = "pre-tool-use",
             decision = decision.name(),
@@ -137,7 +148,14 @@ fn judge<'h>(
         let mut verdict = policy.judge_call(call, machine);
         let (new_call, advice) = match verdict.level() {
             Some(Level::Deny) => Default::default(),
-            _ => documents::rewrite(call, request, may_rewrite, context.client, machine, policy),
+            _ => documents::rewrite(
+                call,
+                request,
+                may_rewrite && context.client.can.rewrite,
+                context.client,
+                machine,
+                policy,
+            ),
         };
         let on_new = new_call.as_ref().map(|new| policy.judge_call(&new.call, machine));
         let mut lines = Vec::new();
@@ -192,14 +210,31 @@ impl Judgement<'_> {
     }
 
     /// Uses up the person's grant for the call, if it is stopped and there is one.
-    fn with_grant(mut self, call: &ToolCall, kind: ToolKind, machine: &Machine) -> Self {
+    fn with_grant(mut self, call: &ToolCall, kind: ToolKind, machine: &Machine, context: &Context) -> Self {
         self.digest = (self.verdict.level() >= Some(Level::Ask)).then(|| grants::digest(machine.folder(), call, kind));
-        self.is_granted = self.digest.as_deref().is_some_and(grants::take);
+        self.is_granted = self.digest.as_deref().is_some_and(|digest| context.delivery.take_grant(digest));
         // The client asks about each patch again, as a call of its own.
-        for (folder, patch, _) in self.patches.iter().filter(|(.., is_stopped)| *is_stopped && self.is_granted) {
+        let passes_on = self.is_granted && !context.delivery.is_repeat;
+        for (folder, patch, _) in self.patches.iter().filter(|(.., is_stopped)| *is_stopped && passes_on) {
             _ = grants::give(&grants::digest(folder, patch, ToolKind::Patch));
         }
         self
+    }
+
+    /// The command that the agent is to run instead, in a client that would ignore a rewrite. There is none for a call
+    /// that the person has allowed as it is, or if that command would be sent back in its turn.
+    fn redirection(
+        &mut self,
+        client: &Client,
+        may_ask: bool,
+        machine: &Machine,
+        policy: &mut Policy,
+    ) -> Option<String> {
+        if client.can.rewrite || !self.may_run(may_ask) {
+            return None;
+        }
+        let command = self.rewrite.take().filter(|_| !self.is_granted)?;
+        review::review(&Command::new(&command, machine), policy, true).rewrite.is_none().then_some(command)
     }
 
     fn may_run(&self, may_ask: bool) -> bool {

@@ -3,9 +3,8 @@
 //! A missing program makes the shell exit 127, which one client takes for a denial and others hardly mention. So the
 //! command falls back on printing a reply that has only a notice, which lets the call through in every client.
 
-use serde_json::json;
-
 use crate::clients::client::Client;
+use crate::clients::response::Reply;
 
 /// Found on `PATH`.
 pub const PROGRAM: &str = "checkrein";
@@ -16,7 +15,7 @@ const NOTICE: &str = "checkrein is set up here, but the program was not found or
 
 /// What follows the hook's own command.
 pub fn fallback(client: &Client) -> String {
-    format!(" || echo '{}'", json!({ client.protocol.notice_key: NOTICE }))
+    format!(" || echo '{}'", (client.protocol.add_notice)(Reply::default(), NOTICE).into_json())
 }
 
 /// `command` without a last `|| echo '…'` of a JSON object, whatever its words are.

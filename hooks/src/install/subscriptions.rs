@@ -30,7 +30,12 @@ pub fn of(client: &Client) -> Vec<Subscription> {
                 add(tools(|kind| kind == ToolKind::Worktree), 10, "a worktree can be removed with the work in it");
                 add(tools(ToolKind::is_watched), 10, "rules about reads, MCP and other tools do not apply");
             }
-            EventKind::AfterCall => add(tools(ToolKind::is_guarded), 60, "no check runs after an edit or a command"),
+            EventKind::AfterCall => {
+                add(tools(ToolKind::is_guarded), 60, "no check runs after an edit or a command");
+                if !client.can.add_context {
+                    add(tools(ToolKind::is_watched), 10, "the agent hears no warning about reads, MCP and other tools");
+                }
+            }
             EventKind::SessionStart => add(Vec::new(), 60, "no note or check comes at the start of a session"),
             EventKind::SkillCommand => add(Vec::new(), 10, "the shell commands in skills go unchecked"),
             EventKind::TurnEnd => add(Vec::new(), 60, "stops, gates and loops go unchecked"),
@@ -55,11 +60,12 @@ impl Subscription {
         self.kind.is_call() && self.tools.iter().all(|tool| tool.kind != ToolKind::Question)
     }
 
-    pub fn name(&self) -> &'static str {
-        self.tools
-            .first()
-            .filter(|_| self.kind == EventKind::ToolCall && !self.is_guard())
-            .map_or(self.event, |tool| tool.name)
+    pub fn name(&self) -> String {
+        match self.tools.first().filter(|tool| !tool.kind.is_guarded()) {
+            Some(tool) if self.kind == EventKind::ToolCall => tool.name.to_owned(),
+            Some(tool) => format!("{} of {}", self.event, tool.name),
+            None => self.event.to_owned(),
+        }
     }
 
     /// The main tool of each kind that changes files.

@@ -1,6 +1,7 @@
 //! What checkrein keeps in its state folder.
 
 pub mod advice;
+pub mod deliveries;
 pub mod grants;
 pub mod log;
 pub mod saves;

@@ -19,9 +19,10 @@ pub static CLIENT: Client = Client {
     name: "claude",
     aliases: &["claude-code"],
     title: "Claude Code",
+    tested_version: Some("2.1.358"),
     user_folder: install::user_folder,
     project_folder: ".claude",
-    can: Capabilities { ask: true, rewrite: true, push: true, add_context: true },
+    can: Capabilities::ALL,
     tools: tools::TOOLS,
     protocol: protocol::PROTOCOL,
     setup: Some(Setup {

@@ -25,14 +25,33 @@ const EVENTS: &[(EventKind, &str)] = &[
 
 pub const PROTOCOL: Protocol = Protocol {
     events: EVENTS,
-    has_sent: |fields| fields.word(common::EVENT_KEY) == SKILL_COMMAND,
+    has_sent,
+    may_have_sent,
     decode,
     encode_call,
     encode_answers: |answers| common::permission(Some("allow"), None, Some(&answers.input), answers.context),
+    // It runs a command that stands in two files once, and the record would cost a write at each call.
+    detects_repeats: false,
     project_variable: Some("CLAUDE_PROJECT_DIR"),
     session_variables: &["CLAUDE_CODE_SESSION_ID"],
     ..common::PROTOCOL
 };
+
+/// Other clients copy its fields, and those that have `prompt_id` add a time.
+fn has_sent(fields: &Object) -> bool {
+    let is_in_its_folder = fields.word("transcript_path").contains("/.claude/projects/");
+    let has_its_fields = fields.has("prompt_id") && fields.has("transcript_path") && !fields.has("timestamp");
+    is_in_its_folder || has_its_fields || fields.word(common::EVENT_KEY) == SKILL_COMMAND
+}
+
+/// The names of its events and of its own tools start with a capital.
+fn may_have_sent(fields: &Object) -> bool {
+    let is_its = |name: &str| name.starts_with(char::is_uppercase) || name.starts_with("mcp__");
+    match (fields.word(common::EVENT_KEY), fields.word("tool_name")) {
+        (event, "") => is_its(event) && !fields.has("command"),
+        (event, tool) => (event.is_empty() || is_its(event)) && is_its(tool),
+    }
+}
 
 fn decode<'a>(fields: &Object<'a>) -> Option<Event<'a>> {
     let mut event = common::decode(fields, EVENTS, |fields| common::turn_end(fields, "prompt_id"))?;

@@ -17,9 +17,10 @@ pub static CLIENT: Client = Client {
     name: "codex",
     aliases: &[],
     title: "Codex CLI",
+    tested_version: Some("0.177.3"),
     user_folder: install::user_folder,
     project_folder: ".codex",
-    can: Capabilities { ask: false, rewrite: true, push: true, add_context: true },
+    can: Capabilities { ask: false, ..Capabilities::ALL },
     tools: tools::TOOLS,
     protocol: protocol::PROTOCOL,
     setup: Some(Setup {

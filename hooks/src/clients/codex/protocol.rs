@@ -18,6 +18,7 @@ const EVENTS: &[(EventKind, &str)] = &[
 pub const PROTOCOL: Protocol = Protocol {
     events: EVENTS,
     has_sent,
+    may_have_sent: |fields| fields.has("turn_id"),
     decode,
     encode_call,
     session_variables: &["CODEX_THREAD_ID", "CODEX_SESSION_ID"],

@@ -16,9 +16,10 @@ pub static CLIENT: Client = Client {
     name: "gemini",
     aliases: &["gemini-cli"],
     title: "Gemini CLI",
+    tested_version: Some("0.72.0"),
     user_folder: install::user_folder,
     project_folder: ".gemini",
-    can: Capabilities { ask: false, rewrite: true, push: true, add_context: false },
+    can: Capabilities { ask: false, add_context: false, ..Capabilities::ALL },
     tools: tools::TOOLS,
     protocol: protocol::PROTOCOL,
     setup: Some(Setup {

@@ -15,9 +15,10 @@ pub static CLIENT: Client = Client {
     name: "opencode",
     aliases: &[],
     title: "opencode",
+    tested_version: Some("1.19.5"),
     user_folder: install::user_folder,
     project_folder: ".opencode",
-    can: Capabilities { ask: false, rewrite: true, push: true, add_context: true },
+    can: Capabilities { ask: false, ..Capabilities::ALL },
     tools: tools::TOOLS,
     protocol: protocol::PROTOCOL,
     setup: Some(Setup {

@@ -20,7 +20,8 @@ const EVENTS: &[(EventKind, &str)] = &[
 pub const PROTOCOL: Protocol = Protocol {
     events: EVENTS,
     event_key: "type",
-    has_sent: is_tool_call,
+    has_sent: |fields| is_tool_call(fields) || EventKind::of(fields.word("type"), EVENTS).is_some(),
+    may_have_sent: |fields| fields.has("type") && fields.has("properties"),
     decode,
     encode_call,
     encode_context: |_, text| Reply::default().with("additionalContext", text),

@@ -24,17 +24,18 @@ fn each_client_gets_its_own_events_tools_and_unit_of_time() {
             "UserPromptSubmit": [{ "hooks": entry("codex", 10) }],
         })
     );
+    let watched = "^(read_file|read_many_files|grep_search|search_file_content|glob|web_fetch|google_web_search|invoke_agent|activate_skill|write_todos|mcp_.*)$";
     assert_eq!(
         hooks(&installed("gemini"), ".gemini/settings.json"),
         json!({
             "BeforeTool": [
                 { "matcher": "run_shell_command|write_file|replace", "hooks": entry("gemini", 10_000) },
-                {
-                    "matcher": "^(read_file|read_many_files|grep_search|search_file_content|glob|web_fetch|google_web_search|invoke_agent|activate_skill|write_todos|mcp_.*)$",
-                    "hooks": entry("gemini", 10_000),
-                },
+                { "matcher": watched, "hooks": entry("gemini", 10_000) },
             ],
-            "AfterTool": [{ "matcher": "run_shell_command|write_file|replace", "hooks": entry("gemini || exit 1", 60_000) }],
+            "AfterTool": [
+                { "matcher": "run_shell_command|write_file|replace", "hooks": entry("gemini || exit 1", 60_000) },
+                { "matcher": watched, "hooks": entry("gemini || exit 1", 10_000) },
+            ],
             "SessionStart": [{ "hooks": entry("gemini || exit 1", 60_000) }],
             "AfterAgent": [{ "hooks": entry("gemini || exit 1", 60_000) }],
             "BeforeAgent": [{ "hooks": entry("gemini || exit 1", 10_000) }],
