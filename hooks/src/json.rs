@@ -86,6 +86,12 @@ impl<'a> Json<'a> {
         parsed.unwrap_or(Object { whole: self, fields: Vec::new() })
     }
 
+    /// An object, or a string that holds one. Such a string's text stays in memory until the process ends.
+    pub fn embedded_object(self) -> Object<'a> {
+        let embedded = self.as_text().filter(|text| text.starts_with('{'));
+        embedded.and_then(|text| Object::parse(text.leak()).ok()).unwrap_or_else(|| self.object())
+    }
+
     pub fn raw(self) -> &'a str {
         self.0
     }

@@ -46,10 +46,16 @@ impl Arguments {
     }
 
     fn clients(&self, machine: &Machine) -> Vec<(&'static Client, &'static Setup)> {
-        let is_found =
-            |client: &Client| client.is_present() || client.folder(self.project, machine).is_ok_and(|it| it.is_dir());
-        let is_chosen = |client| if self.targets.is_empty() { is_found(client) } else { self.names(client.name) };
-        clients::with_hooks().filter(|(client, _)| is_chosen(client)).collect()
+        let is_used_in = |client, setup: &Setup, folder: &Path| match setup.shares_project_folder {
+            true => setup.registrar.program(client, folder).is_some(),
+            false => folder.is_dir(),
+        };
+        let is_found = |client: &'static Client, setup| {
+            client.is_present() || client.folder(self.project, machine).is_ok_and(|it| is_used_in(client, setup, &it))
+        };
+        let is_chosen =
+            |client, setup| if self.targets.is_empty() { is_found(client, setup) } else { self.names(client.name) };
+        clients::with_hooks().filter(|(client, setup)| is_chosen(client, setup)).collect()
     }
 
     /// A hook that finds the binary on `PATH` stays that way for as long as it does find it.

@@ -106,6 +106,22 @@ pub struct Setup {
     /// What the person still has to do after `install`.
     pub next_step: Option<&'static str>,
     pub plugin: Option<Plugin>,
+    /// Projects have its folder for other reasons too, so that is no sign of the client.
+    pub shares_project_folder: bool,
+}
+
+impl Setup {
+    /// With commands as Markdown files in `commands/`.
+    pub const fn by(registrar: &'static dyn Registrar) -> Setup {
+        Setup {
+            registrar,
+            command_prefix: '/',
+            command_files: |command| vec![(format!("commands/{}.md", command.name), command.markdown())],
+            next_step: None,
+            plugin: None,
+            shares_project_folder: false,
+        }
+    }
 }
 
 /// Our hooks and commands as a package that the client itself installs.
@@ -121,6 +137,12 @@ pub struct SlashCommand {
     pub body: &'static str,
     /// The Markdown file that all of this comes from.
     pub source: &'static str,
+}
+
+impl SlashCommand {
+    pub fn markdown(&self) -> String {
+        format!("---\ndescription: {}\n---\n{}", self.description, self.body)
+    }
 }
 
 /// A way to register the hook. `folder` is the client's, for the user or in a project.
@@ -169,6 +191,10 @@ impl Client {
 
     pub fn advice_to_install(&self, for_project: bool) -> String {
         format!("run `checkrein install {}{}`", self.name, if for_project { " --project" } else { "" })
+    }
+
+    pub fn reports(&self, kind: EventKind) -> bool {
+        self.protocol.events.iter().any(|(known, _)| *known == kind)
     }
 
     /// The tools whose calls the hook is to be sent.

@@ -51,12 +51,17 @@ pub fn decode<'a>(
         "" if fields.has("tool_name") => EventKind::ToolCall,
         name => EventKind::of(name, events)?,
     };
+    Some(decode_as(kind, fields, turn_end))
+}
+
+pub fn decode_as<'a>(kind: EventKind, fields: &Object<'a>, turn_end: fn(&Object) -> TurnEnd) -> Event<'a> {
     let request = || ToolRequest::new(fields.text("tool_name"), fields.get("tool_input").object());
     let payload = match kind {
-        EventKind::ToolCall | EventKind::SkillCommand => {
+        EventKind::ToolCall | EventKind::SkillCommand | EventKind::McpCall => {
             Payload::ToolCall(ToolRequest { is_from_skill: kind == EventKind::SkillCommand, ..request() })
         }
         EventKind::AfterCall => Payload::AfterCall(request()),
+        EventKind::Answer => Payload::Answer,
         EventKind::SessionStart => Payload::SessionStart(moment(fields.word("source"))),
         EventKind::TurnEnd => Payload::TurnEnd(turn_end(fields)),
         // A compaction ends like a sub-agent, of no type.
@@ -70,7 +75,7 @@ pub fn decode<'a>(
         EventKind::Failure => Payload::Failure(fields.whole().decode()),
     };
     let session = fields.text("session_id").into_owned();
-    Some(Event {
+    Event {
         origin: Origin {
             session,
             transcript: transcript(fields),
@@ -79,7 +84,36 @@ pub fn decode<'a>(
             ..Origin::default()
         },
         payload,
-    })
+    }
+}
+
+/// An API error, with the keys that failure records have.
+pub fn failure(origin: &Origin, error_type: &str, message: &str, details: &Value) -> Payload<'static> {
+    Payload::Failure(Some(json!({
+        "session_id": origin.session,
+        "cwd": origin.folder.as_deref().unwrap_or_default(),
+        "error": error_type,
+        "last_assistant_message": message,
+        "error_details": details,
+    })))
+}
+
+/// The name that failure records have for an error. Without an HTTP `status`, the message may start with one.
+pub fn error_type(message: &str, status: Option<u64>) -> &'static str {
+    let message = message.to_lowercase();
+    let says = |phrases: &[&str]| phrases.iter().any(|phrase| message.contains(phrase));
+    match status.or_else(|| message.split([' ', ':']).next()?.parse().ok()) {
+        _ if says(&["credit balance", "insufficient balance", "billing"]) => "billing_error",
+        Some(402) => "billing_error",
+        Some(401 | 403) => "authentication_failed",
+        Some(404) => "model_not_found",
+        Some(429) => "rate_limit",
+        Some(500..600) => "server_error",
+        None if says(&["authentication_error"]) => "authentication_failed",
+        None if says(&["rate_limit", "rate limit"]) => "rate_limit",
+        None if says(&["overloaded"]) => "server_error",
+        _ => "unknown",
+    }
 }
 
 pub fn moment(source: &str) -> Option<Moment> {

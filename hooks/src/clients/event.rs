@@ -1,6 +1,7 @@
 //! What a client tells the hook, in our own terms.
 
 use std::path::PathBuf;
+use std::time::SystemTime;
 
 use checkrein_engine::binary::rules::Moment;
 use checkrein_engine::binary::stop::BackgroundTask;
@@ -15,6 +16,10 @@ pub enum EventKind {
     ToolCall,
     /// A shell command in a skill's text, which the client runs while it loads the skill.
     SkillCommand,
+    /// A call of an MCP tool, where only an event of its own names the server.
+    McpCall,
+    /// The agent has finished a message.
+    Answer,
     TurnEnd,
     SubagentEnd,
     Failure,
@@ -32,7 +37,7 @@ impl EventKind {
 
     /// Whether something is about to run, which a denial would stop.
     pub fn is_call(self) -> bool {
-        matches!(self, EventKind::ToolCall | EventKind::SkillCommand)
+        matches!(self, EventKind::ToolCall | EventKind::SkillCommand | EventKind::McpCall)
     }
 }
 
@@ -50,6 +55,10 @@ pub struct Origin {
     pub subagent_transcript: Option<PathBuf>,
     /// The call will be in the transcript, which is written a moment behind.
     pub is_recorded_late: bool,
+    /// The transcript has all that came before the event once it has been written at this time or later.
+    pub is_recorded_by: Option<SystemTime>,
+    /// What the event adds to the transcript that we keep for a client whose own lacks too much.
+    pub records: Vec<serde_json::Value>,
     /// The session's folder, if that is not the one in which the hook runs.
     pub folder: Option<String>,
 }
@@ -62,6 +71,8 @@ pub enum Payload<'a> {
     /// The person has sent this message, and the agent has not yet seen it.
     Prompt(String),
     AfterCall(ToolRequest<'a>),
+    /// Its words are in the origin's `records`.
+    Answer,
     /// `None` if an earlier session is resumed, with the context that it had.
     SessionStart(Option<Moment>),
 }

@@ -11,6 +11,8 @@ mod pi;
 pub mod client;
 mod common;
 pub mod event;
+#[cfg(test)]
+mod manual;
 mod registrars;
 pub mod response;
 #[cfg(test)]

@@ -88,6 +88,10 @@ impl Reply {
         self
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn into_json(self) -> String {
         format!("{{{}}}", self.0.join(","))
     }

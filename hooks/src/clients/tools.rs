@@ -107,11 +107,22 @@ pub fn in_folder(mut call: ToolCall, recorded: Option<String>) -> ToolCall {
 
 pub fn shell(input: &Object, folder_keys: &[&str]) -> Decoded {
     let command = input.get("command").as_text().ok_or("command")?;
-    Ok(Action::Shell { command, folder: input.any(folder_keys).string() })
+    Ok(Action::Shell { command, folder: folder_keys.iter().find_map(|key| input.get(key).string()) })
 }
 
 pub fn read(input: &Object, path_key: &'static str) -> Decoded {
     Ok(Action::Files(vec![FileOperation::Read { path: input.get(path_key).string().ok_or(path_key)? }]))
+}
+
+pub fn delete(input: &Object, path_key: &'static str) -> Decoded {
+    Ok(Action::Files(vec![FileOperation::Delete { path: input.get(path_key).string().ok_or(path_key)? }]))
+}
+
+/// Puts new text in a place that only the tool can find, such as a notebook's cell.
+pub fn insert(input: &Object, path_key: &'static str, new_key: &str) -> Decoded {
+    let path = input.get(path_key).string().ok_or(path_key)?;
+    let replacement = input.get(new_key).as_text().map(|new| Replacement { old: String::new(), new });
+    Ok(Action::Files(vec![FileOperation::Edit { path, replacements: replacement.into_iter().collect() }]))
 }
 
 pub fn fetch(input: &Object) -> Decoded {
@@ -120,7 +131,9 @@ pub fn fetch(input: &Object) -> Decoded {
 
 /// A search for names alone has no `text_key`.
 pub fn search(input: &Object, path_keys: &[&str], names_keys: &[&str], text_key: Option<&str>) -> Decoded {
-    let (path, names) = (input.any(path_keys).text().into_owned(), input.any(names_keys).text().into_owned());
+    // Of a list, only the first is judged.
+    let first = |keys| input.any(keys).texts().first().map(|text| text.to_string()).unwrap_or_default();
+    let (path, names) = (first(path_keys), first(names_keys));
     Ok(Action::Search { path, names, text: text_key.map(|key| input.text(key).into_owned()) })
 }
 

@@ -9,7 +9,7 @@ use super::trial::{self, Trial};
 use crate::clients::client::Client;
 use crate::install::dialect::Dialect;
 use crate::install::handler::Handler;
-use crate::install::settings::Settings;
+use crate::install::settings::{self, Settings};
 use crate::install::subscriptions::{self, Subscription};
 use crate::install::{checksum, portable, shape};
 
@@ -56,6 +56,14 @@ impl<'a> ClientSettings<'a> {
         let mut shared = found.registrations.iter().filter(|it| it.is_project && it.path.ends_with(dialect.file));
         checks.extend(shared.find_map(|it| unportable(client, &it.path, &it.handler.program()?)));
         (found, Findings { is_set_up, checks })
+    }
+
+    /// If `key` is true in the last of `files` that has it. They may hold comments.
+    pub fn switched_off_in(&self, files: impl IntoIterator<Item = PathBuf>, key: &str) -> Option<Check> {
+        let setting = |path: PathBuf| Some((settings::peek(&path)[key].as_bool()?, path));
+        let (_, path) = files.into_iter().filter_map(setting).last().filter(|(is_on, _)| *is_on)?;
+        let cause = format!("{}'s hooks are switched off by \"{key}\" in {}", self.client.title, path.display());
+        Some(problem(cause, "remove that setting"))
     }
 
     /// A fault that several events share is named once.
@@ -114,7 +122,10 @@ impl<'a> ClientSettings<'a> {
             Some(_) if program == portable::PROGRAM && handler.command.contains("||") => {
                 return Some(trial::not_on_path(self.client, path));
             }
-            Some(missing) if self.dialect.blocks_on_missing_binary => {
+            Some(missing)
+                if self.dialect.blocks_on_missing_binary
+                    || self.dialect.needs_fallback && !handler.command.contains("||") =>
+            {
                 format!("{missing}, so {} denies every command", self.client.title)
             }
             Some(missing) => format!("{missing}, so commands go unchecked"),
@@ -127,6 +138,13 @@ impl<'a> ClientSettings<'a> {
         let (program, command) = (&handler.program().unwrap_or_default(), &handler.command);
         Trial { client: self.client, path, is_project: *is_project, program, command }.run(self.host)
     }
+}
+
+/// If the variable `switch` is on, with which the client loads none of its `things`.
+pub fn switched_off(client: &Client, things: &str, switch: &str, host: &dyn Host) -> Option<Check> {
+    host.variable(switch).filter(|value| value == "1" || value.eq_ignore_ascii_case("true"))?;
+    let cause = format!("{things} are switched off by {switch} in the environment");
+    Some(problem(cause, format!("unset it before you start {}", client.title)))
 }
 
 /// Version 0.1.0 wrote this machine's path into a project's files.

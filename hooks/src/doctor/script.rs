@@ -5,7 +5,7 @@ use std::path::Path;
 use checkrein_engine::Host;
 
 use super::check::{Check, Findings, problem};
-use super::registration::{twice, unportable};
+use super::registration::{switched_off, twice, unportable};
 use super::trial::{self, Trial};
 use crate::clients::client::Client;
 use crate::install::checksum::FileState;
@@ -26,11 +26,7 @@ pub fn examine(client: &Client, script: &Script, host: &dyn Host) -> Findings {
         }
         paths.push(path);
     }
-    let switch = script.off_switch;
-    if host.variable(switch).is_some_and(|value| value == "1" || value.eq_ignore_ascii_case("true")) {
-        let cause = format!("plugins are switched off by {switch} in the environment");
-        checks.push(problem(cause, format!("unset it before you start {}", client.title)));
-    }
+    checks.extend(script.off_switch.and_then(|switch| switched_off(client, "plugins", switch, host)));
     checks.extend(twice(client, &paths, false));
     Findings { is_set_up: !paths.is_empty(), checks }
 }

@@ -122,7 +122,8 @@ impl Source {
                     Storage::Files(layout) => (layout.is_own)(&record),
                     Storage::Database(database) => line.starts_with(database.magic),
                 };
-                if let Some(client) = clients::ALL.iter().find(has_written) {
+                // A later client's records may be an earlier one's with more fields.
+                if let Some(client) = clients::ALL.iter().rfind(has_written) {
                     return Ok(*client);
                 }
             }

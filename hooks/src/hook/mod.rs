@@ -14,6 +14,7 @@ mod save;
 mod session_start;
 mod stop;
 mod tool_call;
+mod transcript;
 
 use std::io::Read;
 
@@ -82,6 +83,7 @@ pub fn handle(bytes: &[u8], named: &'static Client, options: &Options) -> Result
         let is_call = matches!(payload, Payload::ToolCall(_));
         return Ok(Outcome::new(client, if is_call { dispatch(&mut context, &payload)? } else { Response::NoOpinion }));
     }
+    transcript::catch_up(&context.origin);
     let response = dispatch(&mut context, &payload)?;
     Ok(Outcome { client, response, notices: context.notices })
 }
@@ -120,6 +122,7 @@ fn dispatch(context: &mut Context, payload: &Payload) -> Result<Response, String
         Payload::SessionStart(moment) => {
             Response::Context(EventKind::SessionStart, session_start::handle(context, *moment))
         }
+        Payload::Answer => Response::NoOpinion,
         Payload::Failure(details) => {
             failure::handle(context, details.as_ref());
             Response::NoOpinion

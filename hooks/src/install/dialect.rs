@@ -1,4 +1,4 @@
-//! Where clients differ that share one shape of settings: `hooks`, an event, its groups, and each group's handlers.
+//! Where clients differ whose settings list, for each event, the commands to run.
 
 use std::path::PathBuf;
 
@@ -7,9 +7,30 @@ use serde_json::Value;
 
 use crate::clients::client::Client;
 
+/// How a client reads a handler's `matcher`.
+#[derive(PartialEq)]
+pub enum Matchers {
+    /// As a list of names if it can, and otherwise as a regular expression.
+    Lists,
+    /// Always as a regular expression, which may match inside a name.
+    Patterns,
+    /// Not in every case, so each event gets one handler for all tools.
+    Ignored,
+}
+
 pub struct Dialect {
     /// The file that we write, in the client's folder.
     pub file: &'static str,
+    /// What a new file holds, if it needs more than `{}` or must not stay behind. With no more in it, it is removed.
+    pub empty_file: Option<&'static str>,
+    /// The key above the events. `None` if they stand at the top.
+    pub hooks_key: Option<&'static str>,
+    /// An event lists groups, each with a matcher and its handlers. Otherwise it lists handlers, each with its matcher.
+    pub has_groups: bool,
+    pub matchers: Matchers,
+    pub timeout_key: &'static str,
+    /// The key of a stop hook that caps its pushes, which we count ourselves.
+    pub push_limit_key: Option<&'static str>,
     /// More files that it reads in a project's folder.
     pub local_files: &'static [&'static str],
     /// An administrator's settings, on Linux and macOS: those that the user's override, and those that override all.
@@ -19,6 +40,8 @@ pub struct Dialect {
     pub timeout_units_per_second: u32,
     /// It takes the shell's exit code 127 for a denial, or for a push.
     pub blocks_on_missing_binary: bool,
+    /// It denies a call whenever a hook fails, and does not say why. So every command has a fallback.
+    pub needs_fallback: bool,
     pub ignores_args: bool,
     pub allows_comments: bool,
     pub reads_byte_order_mark: bool,
@@ -43,12 +66,19 @@ pub struct Dialect {
 impl Dialect {
     pub const COMMON: Dialect = Dialect {
         file: "settings.json",
+        empty_file: None,
+        hooks_key: Some("hooks"),
+        has_groups: true,
+        matchers: Matchers::Lists,
+        timeout_key: "timeout",
+        push_limit_key: None,
         local_files: &[],
         default_files: Vec::new,
         managed_files: Vec::new,
         needs_client_flag: true,
         timeout_units_per_second: 1,
         blocks_on_missing_binary: false,
+        needs_fallback: false,
         ignores_args: false,
         allows_comments: false,
         reads_byte_order_mark: false,
@@ -63,6 +93,16 @@ impl Dialect {
         is_matcher: |matcher| matcher.is_string() || matcher.is_null(),
         is_timeout: |timeout| timeout.as_f64().is_some_and(|number| number > 0.0),
     };
+
+    /// The part of a settings file that has the events as its keys.
+    pub fn events<'v>(&self, settings: &'v Value) -> &'v Value {
+        self.hooks_key.map_or(settings, |key| &settings[key])
+    }
+
+    /// Where an event's list is, for a message.
+    pub fn place_of(&self, event: &str) -> String {
+        self.hooks_key.map_or(event.to_owned(), |key| format!("{key}.{event}"))
+    }
 
     /// Every file that the client reads hooks from, in rising order of precedence, and whether it is the project's.
     pub fn files(&self, client: &Client, host: &dyn Host) -> Vec<(PathBuf, bool)> {

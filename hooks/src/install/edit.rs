@@ -5,26 +5,36 @@ use jsonc_parser::cst::{CstInputValue, CstNode, CstRootNode};
 use jsonc_parser::errors::ParseError;
 use serde_json::{Value, json};
 
+use super::dialect::Dialect;
 use super::handler::Handler;
 
-pub fn with_group(text: &str, event: &str, group: &Value) -> Result<String, ParseError> {
-    if let Some(text) = with_group_on_the_line(text, event, group) {
+pub fn with_group(text: &str, dialect: &Dialect, event: &str, group: &Value) -> Result<String, ParseError> {
+    if let Some(text) = with_group_on_the_line(text, dialect, event, group) {
         return Ok(text);
     }
     let tree = CstRootNode::parse(text, &Default::default())?;
-    tree.object_value_or_set().object_value_or_set("hooks").array_value_or_set(event).append(input(group));
+    let root = tree.object_value_or_set();
+    dialect
+        .hooks_key
+        .map_or(root.clone(), |key| root.object_value_or_set(key))
+        .array_value_or_set(event)
+        .append(input(group));
     Ok(tree.to_string())
 }
 
 /// A list or object that is written on one line stays so. The syntax tree would spread it out for good.
-fn with_group_on_the_line(text: &str, event: &str, group: &Value) -> Option<String> {
+fn with_group_on_the_line(text: &str, dialect: &Dialect, event: &str, group: &Value) -> Option<String> {
     let document = jsonc_parser::parse_to_ast(text, &Default::default(), &Default::default()).ok()?.value?;
     let root = document.as_object()?;
-    let hooks = root.get_object("hooks");
+    let hooks = dialect.hooks_key.map_or(Some(root), |key| root.get_object(key));
     let (container, last, item) = match (hooks, hooks.and_then(|hooks| hooks.get_array(event))) {
         (_, Some(groups)) => (groups.range, groups.elements.last()?.range(), group.to_string()),
         (Some(hooks), _) => (hooks.range, hooks.properties.last()?.range, format!("\"{event}\": [{group}]")),
-        _ => (root.range, root.properties.last()?.range, format!("\"hooks\": {}", json!({ event: [group] }))),
+        _ => (
+            root.range,
+            root.properties.last()?.range,
+            format!("\"{}\": {}", dialect.hooks_key?, json!({ event: [group] })),
+        ),
     };
     let is_one_line = !text[container.start..last.start].contains('\n');
     // A comment that came to stand after our item would be removed with it.
@@ -46,26 +56,26 @@ fn input(value: &Value) -> CstInputValue {
 }
 
 /// `handlers` are in the file's order.
-pub fn without(text: &str, handlers: &[&Handler]) -> Result<String, ParseError> {
+pub fn without(text: &str, dialect: &Dialect, handlers: &[&Handler]) -> Result<String, ParseError> {
     let tree = CstRootNode::parse(text, &Default::default())?;
-    handlers.iter().rev().for_each(|handler| _ = remove_handler(&tree, handler));
+    handlers.iter().rev().for_each(|handler| _ = remove_handler(&tree, dialect, handler));
     Ok(tree.to_string())
 }
 
 /// Takes `handler` out, and with it each container that this leaves empty.
-fn remove_handler(tree: &CstRootNode, handler: &Handler) -> Option<()> {
+fn remove_handler(tree: &CstRootNode, dialect: &Dialect, handler: &Handler) -> Option<()> {
     let root = tree.object_value()?;
-    let hooks = root.object_value("hooks")?;
+    let hooks = dialect.hooks_key.map_or(Some(root.clone()), |key| root.object_value(key))?;
     let groups = hooks.array_value(&handler.event)?;
     let group = groups.elements().get(handler.place.0)?.clone();
-    let members = group.as_object()?.array_value("hooks")?.elements();
-    remove(if members.len() == 1 { group } else { members.get(handler.place.1)?.clone() });
+    let members = if dialect.has_groups { group.as_object()?.array_value("hooks")?.elements() } else { Vec::new() };
+    remove(if members.len() <= 1 { group } else { members.get(handler.place.1)?.clone() });
     let has_comment = |children: Vec<CstNode>| children.iter().any(CstNode::is_comment);
     if groups.elements().is_empty() && !has_comment(groups.children()) {
         remove(hooks.get(&handler.event)?.into());
     }
     if hooks.properties().is_empty() && !has_comment(hooks.children()) {
-        remove(root.get("hooks")?.into());
+        remove(root.get(dialect.hooks_key?)?.into());
     }
     Some(())
 }

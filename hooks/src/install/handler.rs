@@ -5,7 +5,7 @@ use std::path::Path;
 use regex::Regex;
 use serde_json::Value;
 
-use super::dialect::Dialect;
+use super::dialect::{Dialect, Matchers};
 use super::subscriptions::{self, Subscription};
 use crate::clients::client::Client;
 use crate::clients::event::EventKind;
@@ -40,12 +40,13 @@ fn whole_command(fields: &Value) -> String {
 }
 
 impl Handler {
-    /// Every hook in a settings file's `hooks`, ours or not, in the file's order.
-    pub fn all(client: &'static Client, dialect: &'static Dialect, hooks: &Value) -> Vec<Handler> {
+    /// Every hook in a settings file, ours or not, in the file's order.
+    pub fn all(client: &'static Client, dialect: &'static Dialect, settings: &Value) -> Vec<Handler> {
         let mut all = Vec::new();
-        for (event, groups) in hooks.as_object().into_iter().flatten() {
+        for (event, groups) in dialect.events(settings).as_object().into_iter().flatten() {
             for (group_index, group) in items(groups).enumerate() {
-                all.extend(items(&group["hooks"]).enumerate().map(|(index, fields)| Handler {
+                let members: Vec<_> = if dialect.has_groups { items(&group["hooks"]).collect() } else { vec![group] };
+                all.extend(members.into_iter().enumerate().map(|(index, fields)| Handler {
                     client,
                     dialect,
                     event: event.clone(),
@@ -91,7 +92,9 @@ impl Handler {
         };
         match matcher {
             "" | "*" => true,
-            _ if matcher.chars().all(is_in_list) => matcher.split(is_separator).any(|name| name.trim() == tool),
+            _ if self.dialect.matchers != Matchers::Patterns && matcher.chars().all(is_in_list) => {
+                matcher.split(is_separator).any(|name| name.trim() == tool)
+            }
             _ => Regex::new(matcher).is_ok_and(|pattern| pattern.is_match(tool)),
         }
     }
@@ -126,10 +129,13 @@ impl Handler {
             "it is async, so its replies are ignored".to_owned()
         } else if self.fields.get("if").is_some() {
             "its `if` lets commands past it".to_owned()
+        } else if self.dialect.needs_fallback && !self.command.contains("||") {
+            format!("it has no fallback, so {} would deny every call if the binary were moved", self.client.title)
         } else if !left_out.is_empty() {
             format!("its matcher leaves out {}, so rules about files do not apply there", left_out.join(" and "))
         } else {
-            let timeout = self.fields["timeout"].as_f64().filter(|timeout| *timeout < f64::from(least))?;
+            let timeout =
+                self.fields[self.dialect.timeout_key].as_f64().filter(|timeout| *timeout < f64::from(least))?;
             format!("its timeout of {timeout} {} is too short", if unit == 1 { "seconds" } else { "milliseconds" })
         })
     }

@@ -1,7 +1,9 @@
 //! Our handlers in the settings of a client that runs commands as hooks.
 
 use std::io;
+use std::path::Path;
 
+use super::dialect::Matchers;
 use super::handler::Handler;
 use super::plan::{FileChange, FilePlan};
 use super::portable;
@@ -24,7 +26,7 @@ pub fn install(settings: &Settings, program: &str) -> io::Result<FilePlan> {
             && subscriptions.iter().filter(|subscription| handler.serves(subscription)).all(is_alone_and_heeded)
     };
     let removed: Vec<_> = handlers.iter().filter(|handler| !is_sound(handler)).collect();
-    let added: Vec<_> = subscriptions
+    let mut added: Vec<_> = subscriptions
         .iter()
         .filter(|subscription| !serving(subscription).any(is_sound) && !(dialect.refuses_event)(subscription.event))
         .map(|subscription| {
@@ -32,6 +34,9 @@ pub fn install(settings: &Settings, program: &str) -> io::Result<FilePlan> {
             (subscription.event, subscription.group(dialect, &command(settings, subscription, program, earlier)))
         })
         .collect();
+    if dialect.matchers == Matchers::Ignored {
+        added.dedup_by_key(|(event, _)| *event);
+    }
     let edited = settings.edited(&added, &removed)?;
     let warning = shape::mistake(&edited).map(|it| format!("\nBut {it}. Correct that.")).unwrap_or_default();
     if added.is_empty() && removed.is_empty() && !settings.needs_recoding {
@@ -46,6 +51,11 @@ pub fn uninstall(settings: &Settings) -> io::Result<FilePlan> {
         return Ok(FilePlan::nothing(format!("The hook is not in {}.", path.display())));
     }
     let edited = settings.edited(&[], &handlers.iter().collect::<Vec<_>>())?;
+    if edited.is_disposable() {
+        let below = path.ancestors().nth(Path::new(settings.dialect.file).iter().count()).unwrap_or(path).to_owned();
+        let changes = vec![FileChange::Remove { path: path.clone(), below }];
+        return Ok(FilePlan { changes, summary: format!("Removed {}.", path.display()) });
+    }
     Ok(saving(edited, format!("Removed the hook from {}.", path.display())))
 }
 
@@ -67,7 +77,7 @@ fn command(
     if !subscription.stops_calls() {
         after.truncate(after.find(" ||").unwrap_or(after.len()));
     }
-    if program == portable::PROGRAM && !after.contains("||") {
+    if (program == portable::PROGRAM || dialect.needs_fallback) && !after.contains("||") {
         after.push_str(&portable::fallback(client));
     } else if !subscription.stops_calls() && dialect.blocks_on_missing_binary {
         // A client that takes 127 for a push would call the model again until it crashed. 1 is a warning.

@@ -14,7 +14,7 @@ pub struct Script {
     /// JavaScript, with one line that sets `COMMAND` to the program and its arguments.
     pub source: &'static str,
     /// The variable with which the client loads no scripts.
-    pub off_switch: &'static str,
+    pub off_switch: Option<&'static str>,
 }
 
 pub struct InstalledScript {

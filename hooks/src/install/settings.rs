@@ -35,7 +35,12 @@ impl Settings {
         let text = files::if_present(files::read_text(path, LARGEST))?.filter(|text| !text.trim().is_empty());
         let needs_recoding = !dialect.reads_byte_order_mark
             && text.as_ref().is_some_and(|text| fs::read(path).is_ok_and(|bytes| bytes != text.as_bytes()));
-        let settings = Settings::parse(client, dialect, path, text.unwrap_or_else(|| "{}\n".to_owned()))?;
+        let settings = Settings::parse(
+            client,
+            dialect,
+            path,
+            text.unwrap_or_else(|| dialect.empty_file.unwrap_or("{}\n").to_owned()),
+        )?;
         Ok(Settings { needs_recoding, ..settings })
     }
 
@@ -51,17 +56,23 @@ impl Settings {
         })?;
         let is_misshapen = |event: &&str| {
             !value.is_object()
-                || value.get("hooks").is_some_and(|hooks| !hooks.is_object())
-                || value["hooks"].get(event).is_some_and(|groups| !groups.is_array())
+                || dialect.hooks_key.and_then(|key| value.get(key)).is_some_and(|hooks| !hooks.is_object())
+                || dialect.events(&value).get(event).is_some_and(|groups| !groups.is_array())
         };
         if let Some(event) = client.protocol.events.iter().map(|(_, name)| *name).find(is_misshapen) {
-            return Err(refusal(format!("is not an object with a list at hooks.{event}")));
+            return Err(refusal(format!("is not an object with a list at {}", dialect.place_of(event))));
         }
         Ok(Settings { client, dialect, path: path.to_owned(), text, value, needs_recoding: false })
     }
 
     pub fn handlers(&self) -> Vec<Handler> {
-        Handler::all(self.client, self.dialect, &self.value["hooks"])
+        Handler::all(self.client, self.dialect, &self.value)
+    }
+
+    /// Whether it holds no more than a new file of ours, in a client where that should not stay.
+    pub fn is_disposable(&self) -> bool {
+        let empty = self.dialect.empty_file.and_then(|text| serde_json::from_str::<Value>(text).ok());
+        empty.is_some_and(|empty| empty == self.value) && !self.path.is_symlink()
     }
 
     pub fn our_handlers(&self) -> Vec<Handler> {
@@ -75,8 +86,8 @@ impl Settings {
         let expected = self.handlers().len() + added.len() - removed.len();
         let text = added
             .iter()
-            .try_fold(self.text.clone(), |text, (event, group)| edit::with_group(&text, event, group))
-            .and_then(|text| edit::without(&text, removed))
+            .try_fold(self.text.clone(), |text, (event, group)| edit::with_group(&text, self.dialect, event, group))
+            .and_then(|text| edit::without(&text, self.dialect, removed))
             .map_err(|error| io::Error::other(format!("{path}: {error}")))?;
         let edited = Settings::parse(self.client, self.dialect, &self.path, text)?;
         if edited.handlers().len() != expected {
@@ -85,6 +96,12 @@ impl Settings {
         }
         Ok(edited)
     }
+}
+
+/// A client's other settings, which may have comments. Null if they cannot be read.
+pub fn peek(path: &Path) -> Value {
+    let text = files::read_text(path, LARGEST).unwrap_or_default();
+    serde_json::from_str(&without_comments(&text)).unwrap_or_default()
 }
 
 /// With spaces in place of comments, so that a syntax error keeps its line and column.

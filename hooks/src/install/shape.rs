@@ -12,10 +12,13 @@ pub fn mistake(settings: &Settings) -> Option<String> {
     let handlers = if dialect.drops_only_faulty_handler { settings.our_handlers() } else { settings.handlers() };
     let in_handler = |handler: &Handler| {
         let (group, index) = handler.place;
-        Some(format!("hooks.{}[{group}].hooks[{index}].{}", handler.event, in_fields(dialect, &handler.fields)?))
+        let member = if dialect.has_groups { format!(".hooks[{index}]") } else { String::new() };
+        Some(format!("{}[{group}]{member}.{}", dialect.place_of(&handler.event), in_fields(dialect, &handler.fields)?))
     };
     let mistake = stray_key(dialect, value)
-        .or_else(|| value["hooks"].as_object()?.iter().find_map(|(event, groups)| in_event(dialect, event, groups)))
+        .or_else(|| {
+            dialect.events(value).as_object()?.iter().find_map(|(event, groups)| in_event(dialect, event, groups))
+        })
         .or_else(|| handlers.iter().find_map(in_handler))?;
     Some(format!("in {}, {mistake}, so {} may drop every hook in the file", path.display(), client.title))
 }
@@ -27,14 +30,15 @@ fn stray_key(dialect: &Dialect, settings: &Value) -> Option<String> {
 }
 
 fn in_event(dialect: &Dialect, event: &str, groups: &Value) -> Option<String> {
+    let place = dialect.place_of(event);
     if !(dialect.is_event)(groups) {
-        return Some(format!("hooks.{event} is not a list"));
+        return Some(format!("{place} is not a list"));
     }
     groups.as_array()?.iter().enumerate().find_map(|(index, group)| {
         if !group.get("matcher").is_none_or(dialect.is_matcher) {
-            Some(format!("hooks.{event}[{index}].matcher is not a string"))
+            Some(format!("{place}[{index}].matcher is not a string"))
         } else {
-            (!(dialect.is_group)(group)).then(|| format!("hooks.{event}[{index}] has no \"hooks\" list"))
+            (!(dialect.is_group)(group)).then(|| format!("{place}[{index}] has no \"hooks\" list"))
         }
     })
 }
@@ -46,13 +50,14 @@ pub fn in_fields(dialect: &Dialect, fields: &Value) -> Option<&'static str> {
     let is_command = fields.get("command").is_some() && fields.get("prompt").is_none();
     let has_type = match fields["type"].as_str() {
         Some("command") => fields.get("command").is_some(),
+        None if !dialect.has_groups => true,
         other => other.is_some() && !is_command,
     };
     [
         (!has_type, "type must be \"command\", with a command beside it"),
         (is_unfit("command", &Value::is_string), "command has the wrong type: it must be a string"),
         (
-            is_unfit("timeout", &dialect.is_timeout),
+            is_unfit(dialect.timeout_key, &dialect.is_timeout),
             "timeout has the wrong type: it must be a whole number above 0, without quotes",
         ),
         (is_unfit("args", &Value::is_array), "args has the wrong type: it must be a list"),

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::dialect::Dialect;
+use super::dialect::{Dialect, Matchers};
 use crate::clients::client::Client;
 use crate::clients::event::EventKind;
 use crate::clients::tools::{Tool, ToolKind};
@@ -19,7 +19,9 @@ pub struct Subscription {
 
 /// The guard's comes first. It answers at once, while the others may wait for a model, a predictor or a command.
 pub fn of(client: &Client) -> Vec<Subscription> {
-    let tools = |is_wanted: fn(ToolKind) -> bool| client.hooked_tools().filter(|tool| is_wanted(tool.kind)).collect();
+    let tools = |is_wanted: fn(ToolKind) -> bool| -> Vec<_> {
+        client.hooked_tools().filter(|tool| is_wanted(tool.kind)).collect()
+    };
     let mut all = Vec::new();
     for &(kind, event) in client.protocol.events {
         let mut add = |tools, seconds, loss| all.push(Subscription { event, kind, tools, seconds, loss });
@@ -28,8 +30,12 @@ pub fn of(client: &Client) -> Vec<Subscription> {
                 add(tools(ToolKind::is_guarded), 10, "commands go unchecked");
                 add(tools(|kind| kind == ToolKind::Question), 60, "a loop's predictor answers no question");
                 add(tools(|kind| kind == ToolKind::Worktree), 10, "a worktree can be removed with the work in it");
-                add(tools(ToolKind::is_watched), 10, "rules about reads, MCP and other tools do not apply");
+                let mut watched = tools(ToolKind::is_watched);
+                watched.retain(|tool| !matches!(tool.kind, ToolKind::Mcp(_)) || !client.reports(EventKind::McpCall));
+                add(watched, 10, "rules about reads, MCP and other tools do not apply");
             }
+            EventKind::McpCall => add(Vec::new(), 10, "rules about MCP tools do not apply"),
+            EventKind::Answer => add(Vec::new(), 10, "a stop may be judged without the agent's last words"),
             EventKind::AfterCall => {
                 add(tools(ToolKind::is_guarded), 60, "no check runs after an edit or a command");
                 if !client.can.add_context {
@@ -76,13 +82,28 @@ impl Subscription {
 
     /// The group in a settings file that has `command` run for this.
     pub fn group(&self, dialect: &Dialect, command: &str) -> Value {
-        let is_mcp = |tool: &&Tool| matches!(tool.kind, ToolKind::Mcp(_));
-        let names = self.tools.iter().map(|tool| format!("{}{}", tool.name, if is_mcp(tool) { ".*" } else { "" }));
-        let names = names.collect::<Vec<_>>().join("|");
-        // With a pattern in it, the list is a regular expression, which would match inside other names too.
-        let matcher = if self.tools.iter().any(is_mcp) { format!("^({names})$") } else { names };
-        let timeout = self.seconds * dialect.timeout_units_per_second;
-        let hooks = json!([{ "type": "command", "command": command, "timeout": timeout }]);
-        if matcher.is_empty() { json!({ "hooks": hooks }) } else { json!({ "matcher": matcher, "hooks": hooks }) }
+        let mut handler = json!({ "type": "command", "command": command });
+        handler[dialect.timeout_key] = (self.seconds * dialect.timeout_units_per_second).into();
+        if let Some(key) = dialect.push_limit_key.filter(|_| self.kind == EventKind::TurnEnd) {
+            handler[key] = Value::Null;
+        }
+        let matcher = self.matcher(dialect).map(|matcher| ("matcher".to_owned(), matcher.into()));
+        let rest = if dialect.has_groups { json!({ "hooks": [handler] }) } else { handler };
+        Value::Object(matcher.into_iter().chain(rest.as_object().cloned().unwrap_or_default()).collect())
+    }
+
+    fn matcher(&self, dialect: &Dialect) -> Option<String> {
+        if self.tools.is_empty() || dialect.matchers == Matchers::Ignored {
+            return None;
+        }
+        let name = |tool: &&Tool| match tool.kind {
+            ToolKind::Mcp(separator) if tool.name.is_empty() => format!(".*{separator}.*"),
+            ToolKind::Mcp(_) => format!("{}.*", tool.name),
+            _ => tool.name.to_owned(),
+        };
+        let names = self.tools.iter().map(name).collect::<Vec<_>>().join("|");
+        // A regular expression would match inside other names too.
+        let is_pattern = dialect.matchers == Matchers::Patterns || names.contains('*');
+        Some(if is_pattern { format!("^({names})$") } else { names })
     }
 }

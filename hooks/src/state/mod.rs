@@ -6,4 +6,5 @@ pub mod grants;
 pub mod log;
 pub mod saves;
 pub mod sessions;
+pub mod transcripts;
 pub mod versioned;

@@ -33,9 +33,8 @@ impl<T: Serialize + DeserializeOwned> SessionStore<T> {
         Ok(dirs::state()?.join(self.name))
     }
 
-    /// Named by a hash, so that no session id can lead anywhere else.
     fn path(&self, session: &str) -> io::Result<PathBuf> {
-        Ok(self.folder()?.join(format!("{}.json", hex(&Sha256::digest(session)[..16]))))
+        Ok(self.folder()?.join(file_stem(session) + ".json"))
     }
 
     pub fn read(&self, session: &str) -> io::Result<Option<T>> {
@@ -78,6 +77,11 @@ impl<T: Serialize + DeserializeOwned> SessionStore<T> {
             }
         }
     }
+}
+
+/// A hash, so that no session id can lead anywhere else.
+pub fn file_stem(session: &str) -> String {
+    hex(&Sha256::digest(session)[..16])
 }
 
 /// A damaged record is an error once, and is then set aside. One from a newer version is left as it is.

@@ -26,11 +26,9 @@ pub static CLIENT: Client = Client {
     tools: tools::TOOLS,
     protocol: protocol::PROTOCOL,
     setup: Some(Setup {
-        registrar: &InSettings { dialect: &install::DIALECT, diagnose: doctor::diagnose },
-        command_prefix: '/',
         command_files: |command| vec![(format!("commands/{}.md", command.name), command.source.to_owned())],
-        next_step: None,
         plugin: Some(Plugin { enabled_in: install::plugin_enabled_in, removal_command: install::PLUGIN_REMOVAL }),
+        ..Setup::by(&InSettings { dialect: &install::DIALECT, diagnose: doctor::diagnose })
     }),
     history: transcript::HISTORY,
 };

@@ -1,13 +1,13 @@
 //! Claude Code's tools.
 
+use checkrein_engine::Action;
 use checkrein_engine::binary::stop::Task;
-use checkrein_engine::{Action, FileOperation, Replacement};
 
 use crate::clients::tools::ToolKind::{
     Agent, Edit, Fetch, Question, Read, Search, Shell, Skill, Tasks, Worktree, Write,
 };
 use crate::clients::tools::{
-    Decoded, Tool, agent, edit, fetch, is_open, multi_edit, read, search, shell, skill, task_list, web_search, write,
+    Tool, agent, edit, fetch, insert, is_open, multi_edit, read, search, shell, skill, task_list, web_search, write,
 };
 use crate::json::Object;
 
@@ -19,7 +19,7 @@ pub const TOOLS: &[Tool] = &[
     Tool::hooked("Write", Write, |input| write(input, "file_path", "content")),
     Tool::hooked("Edit", Edit, |input| edit(input, "file_path", "old_string", "new_string")),
     Tool::hooked("MultiEdit", Edit, |input| multi_edit(input, "file_path", "old_string", "new_string")),
-    Tool::hooked("NotebookEdit", Edit, edit_cell),
+    Tool::hooked("NotebookEdit", Edit, |input| insert(input, "notebook_path", "new_source")),
     Tool::hooked(EXIT_WORKTREE, Worktree, |_| Ok(Action::Other)),
     Tool::hooked("AskUserQuestion", Question, |_| Ok(Action::Other)),
     Tool::hooked("Read", Read, |input| read(input, "file_path")),
@@ -35,12 +35,6 @@ pub const TOOLS: &[Tool] = &[
     Tool::hooked("TaskUpdate", Tasks, |input| Ok(task(input, is_open(&input.get("status").string().ok_or("status")?)))),
     Tool::mcp("mcp__", "__"),
 ];
-
-fn edit_cell(input: &Object) -> Decoded {
-    let path = input.get("notebook_path").string().ok_or("notebook_path")?;
-    let replacement = input.get("new_source").as_text().map(|new| Replacement { old: String::new(), new });
-    Ok(Action::Files(vec![FileOperation::Edit { path, replacements: replacement.into_iter().collect() }]))
-}
 
 fn task(input: &Object, is_open: bool) -> Action {
     let task = Task { id: input.word("taskId").to_owned(), title: input.text("subject").into_owned(), is_open };

@@ -24,13 +24,12 @@ pub static CLIENT: Client = Client {
     tools: tools::TOOLS,
     protocol: protocol::PROTOCOL,
     setup: Some(Setup {
-        registrar: &InSettings { dialect: &install::DIALECT, diagnose: doctor::diagnose },
         command_prefix: '$',
         command_files: install::skill,
         next_step: Some(
             "Codex CLI skips a new or changed hook until you trust it: start `codex`, and review it with /hooks.",
         ),
-        plugin: None,
+        ..Setup::by(&InSettings { dialect: &install::DIALECT, diagnose: doctor::diagnose })
     }),
     history: transcript::HISTORY,
 };

@@ -23,11 +23,8 @@ pub static CLIENT: Client = Client {
     tools: tools::TOOLS,
     protocol: protocol::PROTOCOL,
     setup: Some(Setup {
-        registrar: &InSettings { dialect: &install::DIALECT, diagnose: doctor::diagnose },
-        command_prefix: '/',
         command_files: install::command_files,
-        next_step: None,
-        plugin: None,
+        ..Setup::by(&InSettings { dialect: &install::DIALECT, diagnose: doctor::diagnose })
     }),
     history: transcript::HISTORY,
 };

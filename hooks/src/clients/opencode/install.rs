@@ -10,7 +10,7 @@ use crate::sys::dirs;
 pub const PLUGIN: Script = Script {
     file: "plugins/checkrein.js",
     source: include_str!("../../../assets/opencode.js"),
-    off_switch: "OPENCODE_PURE",
+    off_switch: Some("OPENCODE_PURE"),
 };
 
 pub fn user_folder() -> io::Result<PathBuf> {
@@ -18,7 +18,6 @@ pub fn user_folder() -> io::Result<PathBuf> {
 }
 
 /// A placeholder that stays empty keeps opencode from adding the arguments. Our plugin adds them.
-pub fn command_files(SlashCommand { name, description, body, .. }: &SlashCommand) -> Vec<(String, String)> {
-    let text = format!("---\ndescription: {description}\n---\n{body}\n<!-- arguments -->$99999\n");
-    vec![(format!("commands/{name}.md"), text)]
+pub fn command_files(command: &SlashCommand) -> Vec<(String, String)> {
+    vec![(format!("commands/{}.md", command.name), command.markdown() + "\n<!-- arguments -->$99999\n")]
 }

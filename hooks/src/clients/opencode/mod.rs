@@ -21,12 +21,6 @@ pub static CLIENT: Client = Client {
     can: Capabilities { ask: false, ..Capabilities::ALL },
     tools: tools::TOOLS,
     protocol: protocol::PROTOCOL,
-    setup: Some(Setup {
-        registrar: &install::PLUGIN,
-        command_prefix: '/',
-        command_files: install::command_files,
-        next_step: None,
-        plugin: None,
-    }),
+    setup: Some(Setup { command_files: install::command_files, ..Setup::by(&install::PLUGIN) }),
     history: database::HISTORY,
 };

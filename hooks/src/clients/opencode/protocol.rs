@@ -46,7 +46,7 @@ fn decode<'a>(fields: &Object<'a>) -> Option<Event<'a>> {
         ..Origin::default()
     };
     let payload = match kind {
-        EventKind::ToolCall | EventKind::SkillCommand => {
+        EventKind::ToolCall => {
             let mut request = ToolRequest::new(about.text("tool"), fields.get("output").get("args").object());
             // The plugin of 0.1.0 takes only a new command.
             request.accepts_rewrite = request.input.has("command") || fields.get("takes_args").is_true();
@@ -63,32 +63,23 @@ fn decode<'a>(fields: &Object<'a>) -> Option<Event<'a>> {
         EventKind::SessionStart => Payload::SessionStart(common::moment(fields.word("source"))),
         EventKind::Failure => {
             let error: Value = about.get("error").decode().unwrap_or_default();
-            Payload::Failure(Some(json!({
-                "session_id": origin.session,
-                "cwd": fields.text("cwd"),
-                "error": error_type(&error)?,
-                "last_assistant_message": error["data"]["message"].as_str().unwrap_or_default(),
-                "error_details": error,
-            })))
+            common::failure(&origin, error_type(&error)?, error["data"]["message"].as_str().unwrap_or_default(), &error)
         }
+        _ => return None,
     };
     Some(Event { origin, payload })
 }
 
 /// The name that failure records have for the error. `None` if the person aborted the turn, which is no failure.
 fn error_type(error: &Value) -> Option<&'static str> {
-    let message = error["data"]["message"].as_str().unwrap_or_default().to_lowercase();
-    let is_unpaid = ["credit balance", "insufficient balance", "billing"].iter().any(|words| message.contains(words));
-    Some(match (error["name"].as_str().unwrap_or_default(), error["data"]["statusCode"].as_u64()) {
-        ("MessageAbortedError", _) => return None,
-        ("MessageOutputLengthError", _) => "max_output_tokens",
-        ("ContextOverflowError", _) => "invalid_request",
-        (_, status) if is_unpaid || status == Some(402) => "billing_error",
-        ("ProviderAuthError", _) | (_, Some(401 | 403)) => "authentication_failed",
-        (_, Some(404)) => "model_not_found",
-        (_, Some(429)) => "rate_limit",
-        (_, Some(500..)) => "server_error",
-        _ => "unknown",
+    let (message, status) =
+        (error["data"]["message"].as_str().unwrap_or_default(), error["data"]["statusCode"].as_u64());
+    Some(match error["name"].as_str().unwrap_or_default() {
+        "MessageAbortedError" => return None,
+        "MessageOutputLengthError" => "max_output_tokens",
+        "ContextOverflowError" => "invalid_request",
+        "ProviderAuthError" => common::error_type(message, status.filter(|status| *status == 402).or(Some(401))),
+        _ => common::error_type(message, status),
     })
 }
 
