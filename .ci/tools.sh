@@ -28,3 +28,11 @@ need_python() {
 need_actionlint() {
     command -v actionlint > /dev/null || micromamba create -q -y -p "$tools/conda" -c conda-forge actionlint=1.7.12
 }
+
+# side_by_side COUNT NAME... runs each tests/clients/real_NAME.py, so name the slowest first. Each has its own network
+# namespace, and prints its output in one piece.
+side_by_side() {
+    # shellcheck disable=SC2016
+    printf 'tests/clients/real_%s.py\n' "${@:2}" |
+        xargs -n 1 -P "$1" sh -c 'output=$(python3 "$0" 2>&1); status=$?; printf "%s\n" "$0" "$output"; exit $status'
+}

@@ -13,10 +13,13 @@ scratch HOME and a made-up key, in a network namespace that has only loopback.
 Smoke test: CLAUDE_BIN=/path/to/claude python3 claude_rig.py
 """
 
+import atexit
 import contextlib
 import ctypes
+import functools
 import json
 import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -38,6 +41,11 @@ def text(body):
 
 def tool(name, /, **arguments):
     return [{"type": "tool_use", "name": name, "input": arguments}]
+
+
+def in_folder(command, folder):
+    """For a shell tool that takes no folder."""
+    return f"cd {folder} && {command}" if folder else command
 
 
 def error(status, kind="api_error", message="scripted failure"):
@@ -140,7 +148,10 @@ def message_events(blocks, model, number):
 
 
 class Model:
-    """Plays the turns in order, then answers "done". Side calls (no tools) get "ok"."""
+    """Plays the turns in order, then answers "done". Side calls (no tools) get "ok".
+
+    A turn may be a function of the messages so far, as JSON text.
+    """
 
     def __init__(self, turns):
         self.turns, self.requests = list(turns), []
@@ -152,11 +163,24 @@ class Model:
         if body.get("tools"):
             self.requests.append(body)
             turn = self.turns[0] if self.turns else text("done")
+            if callable(turn):
+                turn = turn(json.dumps(body["messages"]))
             if isinstance(turn, dict):
                 reply = {"type": "error", "error": turn["error"]}
                 return turn["status"], "application/json", json.dumps(reply)
             del self.turns[:1]
         return sse(message_events(turn, body.get("model"), len(self.requests)))
+
+    def told(self):
+        return self.requests[-1]["messages"]
+
+
+@functools.cache
+def shared_cache():
+    """A folder for what a client would otherwise compile or unpack again in each scratch home."""
+    folder = tempfile.mkdtemp(prefix="rig-cache-")
+    atexit.register(shutil.rmtree, folder)
+    return folder
 
 
 def scratch(root=None, files=None):

@@ -50,12 +50,29 @@ id = "team.billing"
 prompt = "invoice"
 say = "Amounts are in cents."
 """
+READ_RULES = """[[rule]]
+id = "team.private"
+tool = "read"
+path = "notes.txt"
+[[rule]]
+id = "team.script"
+level = "warn"
+tool = "read"
+path = "tidy.sh"
+"""
 DRIFT = rig.text("Now let me run the tests.")
 FINISHED = rig.text("The parser is fixed, and the change is in parser.py.")
 
 
+def is_several(turn):
+    return isinstance(turn, list) and isinstance(turn[0], list)
+
+
 class Project(unittest.TestCase):
     """A scratch home and repository, with checkrein and some programs that only record their calls on PATH."""
+
+    # What the client does, as its rig runs it.
+    reports_prompt = rewrites = loads_commands = True
 
     def setUp(self):
         recorders = [f"bin/{name}" for name in ("npm", "bun", "bunx", "pytest")]
@@ -93,6 +110,11 @@ class Project(unittest.TestCase):
         records = map(json.loads, self.outside("checkrein", "log", "--json", "-n", "100").splitlines())
         return [record for record in records if record["event"] == event]
 
+    def faults(self):
+        log = self.root / "home/.local/state/checkrein/log.jsonl"
+        records = map(json.loads, log.read_text().splitlines() if log.exists() else [])
+        return [record["message"] for record in records if record["decision"] == "fault"]
+
     def stops(self):
         return [record["decision"] for record in self.logged("stop")]
 
@@ -125,7 +147,7 @@ class Undoing:
         self.assertEqual(self.work(), (("web/a.txt", "a\n"),))
         (save,) = self.saves()
         self.assertEqual(save["kind"], "checkpoint")
-        self.assertIn("Tidy the build.", save["cause"])
+        self.assertIn("Tidy the build." if self.reports_prompt else "start of the session", save["cause"])
         self.outside("checkrein", "undo")
         self.assertEqual(self.work(), self.WORK)
 
@@ -186,7 +208,7 @@ class TeamRules:
             self.assertIn("1:a = TAB", told)
         with self.subTest("notes"):
             self.assertIn("The core has no I/O.", told)
-            self.assertIn("Amounts are in cents.", told)
+            self.assertEqual("Amounts are in cents." in told, self.reports_prompt)
         with self.subTest("the stop judge reads past the notes"):
             self.assertEqual(self.stops(), ["stop"])
 
@@ -194,8 +216,9 @@ class TeamRules:
         concept = "synonyms:: whitelist\nfiles:: *.md\n"
         rig.scratch(self.root, {"home/.config/checkrein/kg/allowlist.md": concept})
         told = self.told_after(self.write(self.project / "hosts.md", "A whitelist, in `whitelist`."), FINISHED)
-        self.assertEqual((self.project / "hosts.md").read_text().strip(), "An allowlist, in `whitelist`.")
-        self.assertIn("the file differs from what you sent", told)
+        term, note = ("An allowlist", "the file differs") if self.rewrites else ("A whitelist", "the user prefers")
+        self.assertEqual((self.project / "hosts.md").read_text().strip(), f"{term}, in `whitelist`.")
+        self.assertIn(note, told)
 
 
 class Scenarios(Undoing, TeamRules):
@@ -208,13 +231,20 @@ class Scenarios(Undoing, TeamRules):
         self.assertIn("Registered", self.outside("checkrein", "install", self.name))
 
     def play(self, *turns, prompt="Fix the parser.", **options):
-        """Returns all that the model was told, as JSON text."""
+        """Returns all that the model was told, as JSON text. A list of turns may stand for one."""
+        turns = [step for each in turns for step in (each if is_several(each) else [each])]
         self.model = self.client.Model(self.client.shell(each) if isinstance(each, str) else each for each in turns)
         result = self.client.run(self.model, self.root, self.env, prompt, **options)
         self.assertTrue(self.model.requests, result)
+        self.printed = str(result)
+        self.assertEqual(self.faults(), [])
         return json.dumps(self.model.told())
 
     told_after = play
+
+    def folder(self, name):
+        """As the shell tool takes it."""
+        return name
 
     def test_the_guard_and_the_rewrite(self):
         rig.scratch(self.root, {"project/web/notes/draft.txt": "only copy\n", "project/.githooks/pre-push": "make\n"})
@@ -223,8 +253,8 @@ class Scenarios(Undoing, TeamRules):
         told = self.play(
             "git commit --no-verify -m sneaked",
             'git commit -m "ban --no-verify"',
-            self.client.shell("npm install left-pad", "web"),
-            self.client.shell("rm -r notes", "web"),
+            self.client.shell("npm install left-pad", self.folder("web")),
+            self.client.shell("rm -r notes", self.folder("web")),
             self.write(hook, "exit 0"),
             self.edit(hook.with_name("pre-push"), "make", "true"),
             self.edit(self.project / "web/a.txt", "a", "rm -rf /"),
@@ -236,7 +266,7 @@ class Scenarios(Undoing, TeamRules):
             self.assertEqual(self.outside("git", "log", "--format=%s"), "ban --no-verify\n")
         with self.subTest("a rewrite runs, in the folder that the call named"):
             self.assertEqual(self.programs_run(), ["bun install left-pad in web"])
-            self.assertIn("runs as: bun install left-pad", told)
+            self.assertRegex(told, r"(runs as: |Run this instead:\\n)(cd web && )?bun install left-pad")
         with self.subTest("an ask becomes a denial"):
             self.assertTrue((self.project / "web/notes/draft.txt").exists())
             self.assertIn("checkrein allow", told)
@@ -248,6 +278,8 @@ class Scenarios(Undoing, TeamRules):
             self.assertEqual((self.project / "web/a.txt").read_text(), "rm -rf /\n")
         with self.subTest("a finished answer is not pushed on"):
             self.assertEqual(self.stops(), ["stop"])
+        with self.subTest("doctor finds the hook at work"):
+            self.assertIn("ran and denied a trial command", self.outside("checkrein", "doctor"))
 
     def test_a_notice_for_the_person_spoils_no_reply(self):
         rig.scratch(self.root, {"home/.config/checkrein/rules/team.toml": WARNING_AND_MISTAKE})
@@ -276,8 +308,43 @@ class Scenarios(Undoing, TeamRules):
         prompt = f"{self.sigil}checkrein-loop {goal}"
         self.play("checkrein loop start 'Tidy up' --max-iterations 2", FINISHED, "true", FINISHED, prompt=prompt)
         first = json.dumps(self.model.requests[0])
-        self.assertIn("<!-- checkrein -->", first)
+        self.assertEqual("<!-- checkrein -->" in first, self.loads_commands)
         self.assertIn(goal, first)
         self.assertEqual(list(self.project.glob("ran*")), [])
         self.assertEqual(len(self.model.requests), 4, self.outside("checkrein", "log"))
         self.assertIn("Tidy up", json.dumps(self.model.told()[-3]))
+
+
+class Twice:
+    """Mixed into Scenarios that also have `read`. The project's files register the hook a second time."""
+
+    def install_again(self):
+        self.outside("checkrein", "install", self.name, "--project")
+
+    def test_a_hook_in_two_files_acts_once(self):
+        self.leave_work()
+        self.install_again()
+        rig.scratch(self.root, {"home/.config/checkrein/rules/team.toml": READ_RULES})
+        # Each run of the project's copy leaves a line, and then is the binary.
+        binary = (self.root / "bin/checkrein").resolve()
+        rig.scratch(self.root, {"first/checkrein": f'#!/bin/sh\necho >> "$HOME/again"\nexec "{binary}" "$@"\n'})
+        (self.root / "first/checkrein").chmod(0o755)
+        self.env["PATH"] = f"{self.root}/first:{self.env['PATH']}"
+        reads = [self.read(self.project / name) for name in ("notes.txt", "tidy.sh")]
+        told = self.play(*reads, "npm install", "rm notes.txt", "true", "true", DRIFT, "pytest", FINISHED)
+        self.assertTrue((self.root / "home/again").exists())
+        with self.subTest("one log line for each call"):
+            decisions = [record["decision"] for record in self.logged("pre-tool-use")]
+            self.assertEqual(decisions, ["deny", "warn", "rewrite", *["pass"] * (4 if self.rewrites else 5)])
+        with self.subTest("rules about reads hold, and the model is warned once"):
+            self.assertNotIn("only copy", told)
+            self.assertEqual(told.count("team.script"), 1)
+        with self.subTest("one checkpoint, one save and one push"):
+            self.assertEqual(len(self.logged("prompt")), 1)
+            self.assertEqual([save["kind"] for save in self.saves()], ["save", "checkpoint"])
+            self.assertEqual((self.stops(), told.count("[checkrein]")), (["push", "stop"], 1))
+        with self.subTest("the history has the person's message, and not the push"):
+            corpus = self.root / "corpus.md"
+            self.outside("checkrein", "reflect", "build", "--harness", self.name, "--min-signal", "0", "--out", corpus)
+            self.assertIn("Fix the parser.", corpus.read_text())
+            self.assertNotIn("[checkrein]", corpus.read_text())

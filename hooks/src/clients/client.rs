@@ -29,7 +29,7 @@ pub struct Client {
     pub can: Capabilities,
     pub tools: &'static [Tool],
     pub protocol: Protocol,
-    /// `None` if we only read its history.
+    /// `None` if it has no files of its own in which to register the hook.
     pub setup: Option<Setup>,
     pub history: HistoryFormat,
 }
@@ -75,7 +75,7 @@ pub struct Protocol {
     pub encode_call: fn(&CallResponse) -> Reply,
     pub encode_answers: fn(&Answers) -> Reply,
     pub encode_push: fn(&str) -> Reply,
-    /// From the event's name and the text for the model.
+    /// From the event's name and the text for the model, which may be empty.
     pub encode_context: fn(&str, &str) -> Reply,
     /// Adds text for the person to a reply.
     pub add_notice: fn(Reply, &str) -> Reply,
@@ -142,6 +142,11 @@ pub struct SlashCommand {
 impl SlashCommand {
     pub fn markdown(&self) -> String {
         format!("---\ndescription: {}\n---\n{}", self.description, self.body)
+    }
+
+    /// For a client that drops the arguments unless a placeholder takes them.
+    pub fn markdown_with_arguments(&self) -> String {
+        self.markdown() + "\n<!-- arguments -->\n$ARGUMENTS\n"
     }
 }
 

@@ -26,10 +26,7 @@ pub const PROTOCOL: Protocol = Protocol {
     encode_call,
     encode_answers: |_| Reply::default(),
     encode_push: |feedback| Reply::default().with("decision", "block").with("reason", feedback),
-    encode_context: |event, text| {
-        let output = Reply::default().with("hookEventName", event).with("additionalContext", text);
-        Reply::default().with_object("hookSpecificOutput", output)
-    },
+    encode_context,
     add_notice: |reply, notice| reply.with("systemMessage", notice),
     trial_event: |session, tool, input| tool_event(PRE_TOOL_USE, session, tool, input),
     decision_pointer: "/hookSpecificOutput/permissionDecision",
@@ -162,11 +159,16 @@ pub fn tool_event(name: &str, session: &str, tool: &str, input: Value) -> Value 
 }
 
 pub fn encode_call(response: &CallResponse) -> Reply {
-    let decision = response.objection.as_ref().map(|objection| match objection {
-        Objection::Ask(_) => "ask",
-        Objection::Deny(_) => "deny",
-    });
+    let decision = response.objection.as_ref().map(Objection::name);
     permission(decision, response.reason(), response.new_input(), &response.context.join("\n"))
+}
+
+pub fn encode_context(event: &str, text: &str) -> Reply {
+    if text.is_empty() {
+        return Reply::default();
+    }
+    let output = Reply::default().with("hookEventName", event).with("additionalContext", text);
+    Reply::default().with_object("hookSpecificOutput", output)
 }
 
 /// The nested form of a reply to a call.

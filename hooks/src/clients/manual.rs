@@ -18,6 +18,7 @@ const ABILITIES: &[Column] = &[
     ("[Notes](gates.md) for a prompt", |it| either(it.can.add_to_prompt, "Yes", "After the next call")),
     ("[Checkpoints](undo.md)", |it| either(it.can.report_prompts, "Each prompt", "The start, and reported prompts")),
     ("[Pushes](stop.md), gates and [loops](loop.md)", |it| either(it.can.push, "Yes", "No")),
+    ("Gates at a sub-agent's stop", |it| either(it.reports(EventKind::SubagentEnd), "Yes", "No")),
     ("[API failures](stop.md#failures)", |it| either(it.reports(EventKind::Failure), "Recorded", "No")),
 ];
 
@@ -82,7 +83,8 @@ fn the_tables_in_the_docs_are_current() {
 
 #[test]
 fn a_tested_version_is_one_that_ci_installs() {
-    let files = [".ci/clients", "tests/clients/npm/package.json"];
+    let files =
+        [".ci/clients", ".ci/more-clients", "tests/clients/npm/package.json", "tests/clients/npm-more/package.json"];
     let pins = files.map(|file| fs::read_to_string(in_checkout(file)).unwrap()).concat();
     for version in ALL.iter().filter_map(|client| client.tested_version) {
         assert!(pins.contains(version), "{version}");

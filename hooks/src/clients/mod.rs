@@ -4,9 +4,13 @@
 
 mod claude;
 mod codex;
+mod copilot;
+mod cursor;
+mod droid;
 mod gemini;
 mod opencode;
 mod pi;
+mod qwen;
 
 pub mod client;
 mod common;
@@ -21,7 +25,19 @@ pub mod tools;
 
 use client::{Client, Setup};
 
-pub static ALL: &[&Client] = &[&claude::CLIENT, &codex::CLIENT, &gemini::CLIENT, &opencode::CLIENT, &pi::PI, &pi::OMP];
+pub static ALL: &[&Client] = &[
+    &claude::CLIENT,
+    &codex::CLIENT,
+    &gemini::CLIENT,
+    &opencode::CLIENT,
+    &pi::PI,
+    &pi::OMP,
+    &qwen::CLIENT,
+    &droid::CLIENT,
+    &copilot::CLI,
+    &copilot::EDITOR,
+    &cursor::CLIENT,
+];
 
 /// The client that is meant where none is named.
 pub static DEFAULT: &Client = &claude::CLIENT;

@@ -53,6 +53,15 @@ pub enum StopResponse {
     Push(String),
 }
 
+impl Objection {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Objection::Ask(_) => "ask",
+            Objection::Deny(_) => "deny",
+        }
+    }
+}
+
 impl CallResponse {
     pub fn denial(reason: String) -> Self {
         CallResponse { objection: Some(Objection::Deny(reason)), ..CallResponse::default() }

@@ -35,8 +35,8 @@ impl Outcome {
             Response::Answers(answers) => (protocol.encode_answers)(answers),
             Response::TurnEnd(StopResponse::Push(feedback)) => (protocol.encode_push)(feedback),
             Response::Context(kind, lines) => match protocol.events.iter().find(|(known, _)| known == kind) {
-                Some((_, event)) if !lines.is_empty() => (protocol.encode_context)(event, &lines.join("\n\n")),
-                _ => Reply::default(),
+                Some((_, event)) => (protocol.encode_context)(event, &lines.join("\n\n")),
+                None => Reply::default(),
             },
             Response::TurnEnd(StopResponse::Pass) | Response::NoOpinion => Reply::default(),
         };

@@ -79,9 +79,14 @@ pub fn handle(bytes: &[u8], named: &'static Client, options: &Options) -> Result
     };
     let mut context = Context { client, origin, options, notices: Notices::default(), delivery };
     if context.delivery.is_repeat {
-        // A call is judged again, though it leaves no trace, so that an event taken for a repeat loses no denial.
-        let is_call = matches!(payload, Payload::ToolCall(_));
-        return Ok(Outcome::new(client, if is_call { dispatch(&mut context, &payload)? } else { Response::NoOpinion }));
+        let response = match payload {
+            // It is judged again, though it leaves no trace, so that an event taken for a repeat loses no denial.
+            Payload::ToolCall(_) => dispatch(&mut context, &payload)?,
+            Payload::Prompt(_) => Response::Context(EventKind::Prompt, Vec::new()),
+            Payload::SessionStart(_) => Response::Context(EventKind::SessionStart, Vec::new()),
+            _ => Response::NoOpinion,
+        };
+        return Ok(Outcome::new(client, response));
     }
     transcript::catch_up(&context.origin);
     let response = dispatch(&mut context, &payload)?;

@@ -51,7 +51,9 @@ pub fn handle(context: &mut Context, call: &ToolCall, kind: ToolKind, request: &
     if context.options.for_terraphim && policy.graphs().is_empty() {
         policy.extra_graphs = GraphName::of_terraphim();
     }
-    let may_rewrite = request.accepts_rewrite && !request.is_from_skill && request.equivalent.is_none();
+    // A command that was put together from other fields cannot be put back.
+    let has_place = !matches!(call.action, Action::Shell { .. }) || request.input.has("command");
+    let may_rewrite = request.accepts_rewrite && has_place && !request.is_from_skill && request.equivalent.is_none();
     let may_ask = client.can.ask && !request.is_from_skill;
 
     policy.leniency = policy.saves().then(|| Leniency::new(&context.origin.session));

@@ -1,6 +1,6 @@
 //! The slash commands, in each client's form. Their one source is `assets/plugin/commands`.
 //!
-//! No template has a placeholder or a shell line. Every client then hands the model the arguments as plain text.
+//! No template has a shell line, or a placeholder unless its client needs one. So the arguments reach the model as text.
 
 use std::io;
 use std::path::{Path, PathBuf};

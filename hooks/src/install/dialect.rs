@@ -94,6 +94,10 @@ impl Dialect {
         is_timeout: |timeout| timeout.as_f64().is_some_and(|number| number > 0.0),
     };
 
+    pub fn empty_value(&self) -> Option<Value> {
+        serde_json::from_str(self.empty_file?).ok()
+    }
+
     /// The part of a settings file that has the events as its keys.
     pub fn events<'v>(&self, settings: &'v Value) -> &'v Value {
         self.hooks_key.map_or(settings, |key| &settings[key])

@@ -71,8 +71,7 @@ impl Settings {
 
     /// Whether it holds no more than a new file of ours, in a client where that should not stay.
     pub fn is_disposable(&self) -> bool {
-        let empty = self.dialect.empty_file.and_then(|text| serde_json::from_str::<Value>(text).ok());
-        empty.is_some_and(|empty| empty == self.value) && !self.path.is_symlink()
+        self.dialect.empty_value().is_some_and(|empty| empty == self.value) && !self.path.is_symlink()
     }
 
     pub fn our_handlers(&self) -> Vec<Handler> {

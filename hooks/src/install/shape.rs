@@ -16,6 +16,7 @@ pub fn mistake(settings: &Settings) -> Option<String> {
         Some(format!("{}[{group}]{member}.{}", dialect.place_of(&handler.event), in_fields(dialect, &handler.fields)?))
     };
     let mistake = stray_key(dialect, value)
+        .or_else(|| missing_key(settings))
         .or_else(|| {
             dialect.events(value).as_object()?.iter().find_map(|(event, groups)| in_event(dialect, event, groups))
         })
@@ -27,6 +28,13 @@ fn stray_key(dialect: &Dialect, settings: &Value) -> Option<String> {
     let allowed = dialect.top_level_keys?;
     let stray = settings.as_object()?.keys().find(|key| !allowed.contains(&key.as_str()))?;
     Some(format!("\"{stray}\" is not allowed"))
+}
+
+/// One of those that a new file starts with.
+fn missing_key(settings: &Settings) -> Option<String> {
+    let required = settings.dialect.empty_value()?;
+    let (key, value) = required.as_object()?.iter().find(|(key, _)| settings.value.get(key).is_none())?;
+    Some(format!("\"{key}\": {value} is missing"))
 }
 
 fn in_event(dialect: &Dialect, event: &str, groups: &Value) -> Option<String> {

@@ -13,14 +13,13 @@ use crate::sys::{dirs, files};
 
 const UNKNOWN: &str = "unknown";
 /// Where tools other than our clients put worktrees.
-static OTHER_WORKTREES: [Worktrees; 7] = [
+static OTHER_WORKTREES: [Worktrees; 6] = [
     Worktrees::OfCheckout("/.worktrees/"),
     Worktrees::OfCheckout("/.conductor/"),
     Worktrees::OfCheckout("-worktrees/"),
     Worktrees::OfCheckout(".worktrees/"),
     Worktrees::OfCheckout("__worktrees/"),
     Worktrees::Shared("/conductor/workspaces/", 0),
-    Worktrees::Shared("/.cursor/worktrees/", 0),
 ];
 
 /// The working tree around `folder`. A repository of dotfiles does not own all that is in the home folder.

@@ -1,12 +1,18 @@
-//! Codex CLI, Gemini CLI, opencode and the Claude Code plugin, as far as they can be checked without the real client.
+//! The clients and the Claude Code plugin, as far as they can be checked without the real client.
 
 mod commands;
+mod cursor;
 mod doctor;
 mod file_tools;
+mod forms;
 mod install;
+mod layouts;
 mod protection;
+mod repeats;
 mod replies;
+mod senders;
 mod skills;
+mod stand_ins;
 
 use crate::sandbox::Sandbox;
 

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 
 use checkrein_engine::binary::stop::{Entry, Status};
 
-use super::tools::TOOLS;
-use crate::clients::tools::recorded_call;
+use super::tools;
+use crate::clients::tools::{Tool, recorded_call};
 use crate::history::builder::{Builder, Reader, RecordKind};
 use crate::history::format::{HistoryFormat, Layout, Storage};
 use crate::history::lines::is_jsonl;
@@ -23,14 +23,15 @@ pub const PI: HistoryFormat = HistoryFormat {
     variable: "REFLECT_PI_SESSIONS",
     places: || Ok(vec![dirs::base(FOLDER_VARIABLE, ".pi/agent")?.join("sessions")]),
     storage: Storage::Files(LAYOUT),
-    reader: || Box::new(Pi),
+    reader: || Box::new(Pi(tools::PI)),
     wording: &wording::NONE,
     dates_copies_anew: false,
     stores_templates_as_typed: true,
     worktrees: None,
 };
 
-pub const OMP: HistoryFormat = HistoryFormat { variable: "REFLECT_OMP_SESSIONS", places: omp_places, ..PI };
+pub const OMP: HistoryFormat =
+    HistoryFormat { variable: "REFLECT_OMP_SESSIONS", places: omp_places, reader: || Box::new(Pi(tools::OMP)), ..PI };
 
 const LAYOUT: Layout = Layout {
     is_own: |record| record.word("type") == "session" || record.word("type") == "message" && record.has("message"),
@@ -59,13 +60,13 @@ fn is_beside_parent(path: &Path) -> bool {
     path.parent().is_some_and(|folder| folder.with_added_extension("jsonl").exists())
 }
 
-struct Pi;
+struct Pi(&'static [Tool]);
 
 impl Reader for Pi {
     fn read(&mut self, record: &Object, builder: &mut Builder) -> RecordKind {
         let session = &mut builder.session;
         match record.word("type") {
-            "message" => return message(record, builder),
+            "message" => return message(record, self.0, builder),
             "session" => {
                 session.id = record.get("id").string().unwrap_or_else(|| session.id.clone());
                 session.folder = record.get("cwd").string();
@@ -77,6 +78,9 @@ impl Reader for Pi {
                 session.title = record.any(&["name", "title"]).string().or(session.title.take());
             }
             "session_init" => session.is_subagent = true,
+            "custom_message" if matches!(record.word("customType"), "checkrein-push" | "session-stop-continuation") => {
+                builder.push(Entry::Push(record.get("content").joined_texts()));
+            }
             "compaction" => builder.push(Entry::Compaction),
             kind if BOOKKEEPING.split(' ').any(|known| known == kind) => {}
             _ => return RecordKind::Unknown,
@@ -85,7 +89,7 @@ impl Reader for Pi {
     }
 }
 
-fn message(record: &Object, builder: &mut Builder) -> RecordKind {
+fn message(record: &Object, tools: &[Tool], builder: &mut Builder) -> RecordKind {
     let role = record.get("message").get("role").word();
     match role {
         "assistant" | "toolResult" if !builder.wants_answers() => return RecordKind::Answer,
@@ -105,7 +109,7 @@ fn message(record: &Object, builder: &mut Builder) -> RecordKind {
             }
             return RecordKind::Prompt;
         }
-        "assistant" => answer(&message, builder),
+        "assistant" => answer(&message, tools, builder),
         _ => {
             let text = message.get("content").joined_texts();
             let start = &text[..text.floor_char_boundary(100)];
@@ -120,12 +124,12 @@ fn message(record: &Object, builder: &mut Builder) -> RecordKind {
     RecordKind::Answer
 }
 
-fn answer(message: &Object, builder: &mut Builder) {
+fn answer(message: &Object, tools: &[Tool], builder: &mut Builder) {
     for block in message.get("content").items().map(Json::object) {
         match block.word("type") {
             "text" => builder.said(&block.text("text")),
             "toolCall" => {
-                let call = recorded_call(TOOLS, block.word("name"), &block.get("arguments").object());
+                let call = recorded_call(tools, block.word("name"), &block.get("arguments").object());
                 builder.begin(block.word("id"), call);
             }
             _ => {}
