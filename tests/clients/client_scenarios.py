@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 import unittest
 from pathlib import Path
 
@@ -59,6 +60,14 @@ id = "team.script"
 level = "warn"
 tool = "read"
 path = "tidy.sh"
+"""
+TOOL_RULES = """[[rule]]
+id = "team.no-drop"
+tool = "mcp:my-db/query"
+input = { sql = "re:DROP" }
+[[rule]]
+id = "team.alone"
+tool = "agent"
 """
 DRIFT = rig.text("Now let me run the tests.")
 FINISHED = rig.text("The parser is fixed, and the change is in parser.py.")
@@ -348,3 +357,16 @@ class Twice:
             self.outside("checkrein", "reflect", "build", "--harness", self.name, "--min-signal", "0", "--out", corpus)
             self.assertIn("Fix the parser.", corpus.read_text())
             self.assertNotIn("[checkrein]", corpus.read_text())
+
+
+class OtherTools:
+    """Mixed into Scenarios that have `add_servers`, `query` and the turn `delegation`."""
+
+    def test_rules_on_an_mcp_tools_arguments_and_on_sub_agents(self):
+        server = {"command": sys.executable, "args": [str(Path(__file__).resolve().with_name("query_server.py"))]}
+        self.add_servers({"mcpServers": {"my-db": server}})
+        rig.scratch(self.root, {"home/.config/checkrein/rules/team.toml": TOOL_RULES})
+        told = self.play(self.query("DROP TABLE a"), self.query("SELECT 1"), self.delegation, FINISHED)
+        self.assertIn("rule team.no-drop", told)
+        self.assertEqual((self.root / "home/queries").read_text(), "SELECT 1\n")
+        self.assertIn("rule team.alone", told)

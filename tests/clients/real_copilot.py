@@ -8,13 +8,14 @@ import unittest
 
 import claude_rig as rig
 import copilot_rig
-from client_scenarios import DRIFT, FINISHED, Project, Scenarios, Twice
+from client_scenarios import DRIFT, FINISHED, OtherTools, Project, Scenarios, Twice
 
 
-class RealCopilot(Twice, Scenarios, Project):
+class RealCopilot(OtherTools, Twice, Scenarios, Project):
     name, client = "copilot", copilot_rig
     # Only its terminal interface expands a skill's name.
     loads_commands = False
+    delegation = rig.tool("task", agent_type="general-purpose", name="helper", description="Help", prompt="Commit it.")
 
     def write(self, path, line):
         return rig.tool("create", path=str(path), file_text=line)
@@ -24,6 +25,12 @@ class RealCopilot(Twice, Scenarios, Project):
 
     def read(self, path):
         return rig.tool("view", path=str(path))
+
+    def add_servers(self, servers):
+        rig.scratch(self.root, {"home/.copilot/mcp-config.json": servers})
+
+    def query(self, sql):
+        return rig.tool("my-db-query", sql=sql)
 
     def install_again(self):
         self.outside("checkrein", "install", "copilot", "claude", "--project")
@@ -39,8 +46,7 @@ class RealCopilot(Twice, Scenarios, Project):
         self.assertEqual(self.stops(), ["push", "stop"])
 
     def test_a_sub_agent_is_guarded_and_its_prompt_and_stop_are_not_the_persons(self):
-        task = rig.tool("task", agent_type="general-purpose", name="helper", description="Help", prompt="Commit it.")
-        self.play(task, "git commit --no-verify -m sneaked", DRIFT, FINISHED)
+        self.play(self.delegation, "git commit --no-verify -m sneaked", DRIFT, FINISHED)
         self.assertEqual([record["decision"] for record in self.logged("pre-tool-use")], ["pass", "deny"])
         self.assertEqual((len(self.logged("prompt")), self.stops()), (1, ["stop"]))
 

@@ -9,12 +9,13 @@ import unittest
 
 import claude_rig as rig
 import droid_rig
-from client_scenarios import FINISHED, Project, Scenarios, Twice
+from client_scenarios import FINISHED, OtherTools, Project, Scenarios, Twice
 
 
-class RealDroid(Twice, Scenarios, Project):
+class RealDroid(OtherTools, Twice, Scenarios, Project):
     name, client = "droid", droid_rig
     reports_prompt = False
+    delegation = rig.tool("Task", subagent_type="worker", description="Help", prompt="Fix it.")
 
     def write(self, path, line):
         return rig.tool("Create", file_path=str(path), content=line)
@@ -24,6 +25,12 @@ class RealDroid(Twice, Scenarios, Project):
 
     def read(self, path):
         return rig.tool("Read", file_path=str(path))
+
+    def add_servers(self, servers):
+        rig.scratch(self.root, {"home/.factory/mcp.json": servers})
+
+    def query(self, sql):
+        return [rig.tool("ToolSearch", query="select:my-db___query"), rig.tool("my-db___query", sql=sql)]
 
     def test_the_users_hooks_in_the_settings_keep_running_beside_ours(self):
         self.outside("checkrein", "uninstall", "droid")

@@ -8,17 +8,17 @@ import unittest
 
 import claude_rig as rig
 import qwen_rig
-from client_scenarios import FINISHED, GATE, Project, Scenarios, Twice
+from client_scenarios import FINISHED, GATE, OtherTools, Project, Scenarios, Twice
 
 
-class RealQwen(Twice, Scenarios, Project):
+class RealQwen(OtherTools, Twice, Scenarios, Project):
     name, client = "qwen", qwen_rig
     rewrites = False
+    delegation = rig.tool("agent", description="Help", prompt="Fix it.", run_in_background=False)
 
     def setUp(self):
         super().setUp()
-        rig.scratch(self.root, {"home/.qwen/settings.json": qwen_rig.SETTINGS})
-        self.outside("checkrein", "install", "qwen")
+        self.add_servers({})
 
     def folder(self, name):
         return self.project / name
@@ -33,10 +33,16 @@ class RealQwen(Twice, Scenarios, Project):
     def read(self, path):
         return rig.tool("read_file", file_path=str(path))
 
+    def add_servers(self, servers):
+        rig.scratch(self.root, {"home/.qwen/settings.json": qwen_rig.SETTINGS | servers})
+        self.outside("checkrein", "install", "qwen")
+
+    def query(self, sql):
+        return rig.tool("tool_call", name="mcp__my-db__query", arguments={"sql": sql})
+
     def test_a_gate_holds_a_sub_agent(self):
         rig.scratch(self.root, {"home/.config/checkrein/rules/team.toml": GATE + "subagents = true\n"})
-        agent = rig.tool("agent", description="Help", prompt="Fix it.", run_in_background=False)
-        self.play(agent, self.write(self.project / "parser.py", "pass"), FINISHED, "pytest", FINISHED, FINISHED)
+        self.play(self.delegation, self.write(self.project / "parser.py", "pass"), FINISHED, "pytest", FINISHED, FINISHED)
         self.assertEqual((self.stops()[:2], self.programs_run()), (["push", "stop"], ["pytest  in project"]))
 
 

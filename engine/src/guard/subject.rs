@@ -131,12 +131,12 @@ fn host_of(url: &str) -> String {
     host.trim_end_matches('.').to_lowercase()
 }
 
-/// Some clients join the two names by an underscore, which either may hold too. So each place for the cut counts.
+/// Some clients join the two names by one mark, which either may hold too. So each place for the cut counts.
 fn mcp_names(name: &str, server: &str, tool: &str) -> Vec<Cow<'static, str>> {
-    let joined = format!("{server}_{tool}");
-    if !name.ends_with(&joined) {
+    let mut joinings = ['_', '-'].into_iter().map(|mark| (mark, format!("{server}{mark}{tool}")));
+    let Some((mark, joined)) = joinings.find(|(_, joined)| name.ends_with(joined)) else {
         return vec!["mcp".into(), format!("mcp:{server}/{tool}").into()];
-    }
-    let cuts = joined.match_indices('_').map(|(at, _)| format!("mcp:{}/{}", &joined[..at], &joined[at + 1..]).into());
+    };
+    let cuts = joined.match_indices(mark).map(|(at, _)| format!("mcp:{}/{}", &joined[..at], &joined[at + 1..]).into());
     ["mcp".into()].into_iter().chain(cuts).collect()
 }

@@ -48,10 +48,10 @@ pub fn decode<'a>(
         "" if fields.has("tool_name") => EventKind::ToolCall,
         name => EventKind::of(name, events)?,
     };
-    Some(decode_as(kind, fields, turn_end))
+    decode_as(kind, fields, turn_end)
 }
 
-pub fn decode_as<'a>(kind: EventKind, fields: &Object<'a>, turn_end: fn(&Object) -> TurnEnd) -> Event<'a> {
+pub fn decode_as<'a>(kind: EventKind, fields: &Object<'a>, turn_end: fn(&Object) -> TurnEnd) -> Option<Event<'a>> {
     let request = || ToolRequest::new(fields.text("tool_name"), fields.get("tool_input").object());
     let payload = match kind {
         EventKind::ToolCall | EventKind::SkillCommand | EventKind::McpCall => {
@@ -72,7 +72,7 @@ pub fn decode_as<'a>(kind: EventKind, fields: &Object<'a>, turn_end: fn(&Object)
         EventKind::Failure => Payload::Failure(fields.whole().decode()),
     };
     let session = fields.text("session_id").into_owned();
-    Event {
+    Some(Event {
         origin: Origin {
             session,
             transcript: transcript(fields),
@@ -81,7 +81,7 @@ pub fn decode_as<'a>(kind: EventKind, fields: &Object<'a>, turn_end: fn(&Object)
             ..Origin::default()
         },
         payload,
-    }
+    })
 }
 
 /// An API error, with the keys that failure records have.

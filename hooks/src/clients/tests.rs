@@ -23,7 +23,8 @@ const ORDINARY_WORDS: [&str; 1] = ["cursor"];
 fn names(line: &str, name: &str) -> bool {
     let has_word = |text: &str, word: &str| text.split(|it: char| !it.is_alphabetic()).any(|it| it == word);
     if ORDINARY_WORDS.contains(&name) {
-        let capitals = name.to_uppercase();
+        // As the key of a JSON object, it is the word.
+        let (line, capitals) = (line.replace(&format!("\"{name}\":"), ""), name.to_uppercase());
         // As a value, a folder, a module or a variable of the environment, or as a proper name in a comment or a text.
         let spellings = [
             format!("\"{name}\""),
@@ -56,7 +57,12 @@ fn an_ordinary_word_counts_only_where_it_is_a_name() {
     {
         assert!(names(line, "cursor"), "{line}");
     }
-    for line in ["let cursor = io::Cursor::new(\"a\");", "self.cursor += 1; // Moves the cursor.", "HIDE_CURSOR"] {
+    for line in [
+        "let cursor = io::Cursor::new(\"a\");",
+        "self.cursor += 1; // Moves the cursor.",
+        "HIDE_CURSOR",
+        "json!({ \"cursor\": next })",
+    ] {
         assert!(!names(line, "cursor"), "{line}");
     }
 }

@@ -3,7 +3,6 @@
 use std::io;
 use std::path::Path;
 
-use super::dialect::Matchers;
 use super::handler::Handler;
 use super::plan::{FileChange, FilePlan};
 use super::portable;
@@ -34,9 +33,8 @@ pub fn install(settings: &Settings, program: &str) -> io::Result<FilePlan> {
             (subscription.event, subscription.group(dialect, &command(settings, subscription, program, earlier)))
         })
         .collect();
-    if dialect.matchers == Matchers::Ignored {
-        added.dedup_by_key(|(event, _)| *event);
-    }
+    // A handler without a matcher serves every subscription to its event.
+    added.dedup_by(|(event, _), (earlier, group)| event == earlier && group.get("matcher").is_none());
     let edited = settings.edited(&added, &removed)?;
     let warning = shape::mistake(&edited).map(|it| format!("\nBut {it}. Correct that.")).unwrap_or_default();
     if added.is_empty() && removed.is_empty() && !settings.needs_recoding {

@@ -109,7 +109,7 @@ fn decode<'a>(fields: &Object<'a>) -> Option<Event<'a>> {
     let payload = match kind {
         EventKind::ToolCall => Payload::ToolCall(request()),
         EventKind::AfterCall => Payload::AfterCall(request()),
-        _ => common::decode_as(kind, fields, turn_end).payload,
+        _ => common::decode_as(kind, fields, turn_end)?.payload,
     };
     Some(Event { origin, payload })
 }

@@ -24,6 +24,7 @@ const EVENTS: &[(EventKind, &str)] = &[
     (EventKind::ToolCall, PRE_TOOL_USE),
     (EventKind::McpCall, "beforeMCPExecution"),
     (EventKind::TurnEnd, "stop"),
+    (EventKind::Failure, "stop"),
     (EventKind::Answer, "afterAgentResponse"),
     (EventKind::Prompt, "beforeSubmitPrompt"),
     (EventKind::AfterCall, "postToolUse"),

@@ -31,7 +31,8 @@ fn has_sent(fields: &Object) -> bool {
 }
 
 fn decode<'a>(fields: &Object<'a>) -> Option<Event<'a>> {
-    let Event { mut origin, mut payload } = common::decode(fields, EVENTS, |fields| common::turn_end(fields, "prompt_id"))?;
+    let Event { mut origin, mut payload } =
+        common::decode(fields, EVENTS, |fields| common::turn_end(fields, "prompt_id"))?;
     // At a sub-agent's stop, `agent_transcript_path` names the main agent's.
     origin.subagent_transcript = subagent_transcript(fields, &origin);
     match &mut payload {

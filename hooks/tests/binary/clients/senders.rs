@@ -78,7 +78,7 @@ fn each_clients_edits_reads_fetches_sub_agents_and_mcp_calls_meet_the_rules() {
     let rules = r#"rule = [
         { id = "my.edit", path = "*.py", adds = "print(" },
         { id = "my.read", tool = "read", path = "*.key" },
-        { id = "my.other", tool = ["fetch", "agent", "mcp:notes/add_note"] },
+        { id = "my.other", tool = ["fetch", "agent", "mcp:notes/add_note", "mcp:my-db/run-query"] },
     ]"#;
     sandbox.write(".config/checkrein/rules/my.toml", rules);
     let (file, new, url) = ("src/app.py", "print(1)", "https://a.example");
@@ -109,6 +109,7 @@ fn each_clients_edits_reads_fetches_sub_agents_and_mcp_calls_meet_the_rules() {
         (VSCODE, "runSubagent", json!({}), "other"),
         (CURSOR, "Task", json!({}), "other"),
         (COPILOT, "notes-add_note", json!({}), "other"),
+        (COPILOT, "my-db-run-query", json!({}), "other"),
         (DROID, "notes___add_note", json!({}), "other"),
         (QWEN, "mcp__notes__add_note", json!({}), "other"),
         (PI, "mcp__notes__add_note", json!({}), "other"),
