@@ -21,6 +21,16 @@ HARMLESS_COMMANDS = ["echo x > new", "git checkout other", "git add -A && git co
 AT_WORK = """git config user.name Dev; git config user.email dev@example.com; mkdir src; echo x | tee src/a src/b
     git add .; git commit -qm one; git branch other; git gc -q; git commit -q --allow-empty -m two
     echo y | tee src/a .env; touch -d yesterday src/a; git add src"""
+FINAL_TEXT = "Fixed the parser. All 12 tests pass."
+SHORT_TURN = [
+    {"type": role, "timestamp": "2026-01-01T00:00:00Z", "message": {"role": role, "content": content}}
+    for role, content in [
+        ("user", "Fix the parser."),
+        ("assistant", [{"type": "tool_use", "id": "a", "name": "Bash", "input": {"command": "npm test | tail"}}]),
+        ("user", [{"type": "tool_result", "tool_use_id": "a", "content": "12 passed"}]),
+        ("assistant", [{"type": "text", "text": FINAL_TEXT}]),
+    ]
+]
 HASH = re.compile(r"17h[0-9a-f]{16}E.*$")
 CRATE_MARK = re.compile(r"Cs[0-9A-Za-z]+_")
 
@@ -32,7 +42,10 @@ def pattern_for(name: str) -> str:
 def functions(binary: str, home: Path, event: dict[str, object]) -> set[str]:
     """Those of the binary itself that a call runs once the caches are warm."""
     path, profile = home / "event.json", home / "profile"
-    path.write_text(json.dumps({"session_id": "bench", "cwd": str(home / "project"), **event}))
+    transcript = home / "session.jsonl"
+    transcript.write_text("".join(json.dumps(record) + "\n" for record in SHORT_TURN))
+    origin = {"session_id": "bench", "cwd": str(home / "project"), "transcript_path": str(transcript)}
+    path.write_text(json.dumps(origin | event))
     hook = Program([binary, "hook"], home)
     hook.run(path)
     options = ["--tool=callgrind", "--demangle=no", "--compress-strings=no", f"--callgrind-out-file={profile}"]
@@ -47,6 +60,7 @@ def main(binary: str) -> None:
         for name in ("PreToolUse", "PostToolUse")
         for tool, arguments in calls
     ]
+    events.append({"hook_event_name": "Stop", "stop_hook_active": False, "last_assistant_message": FINAL_TEXT})
     patterns: dict[str, None] = {}
     # What every call needs comes first, and then what only a user's rules do.
     for has_rules in (False, True):

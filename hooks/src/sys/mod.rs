@@ -8,8 +8,6 @@ pub mod git_files;
 pub mod http;
 mod letter_case;
 pub mod machine;
-#[cfg(tuned_linking)]
-mod math;
 pub mod nodes;
 pub mod os_text;
 pub mod panics;
