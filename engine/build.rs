@@ -42,7 +42,8 @@ fn main() -> Built<()> {
     // Names this build, so that no cache compiled by another is ever used.
     println!("cargo::rustc-env=CHECKREIN_BUILD={:016x}", hasher.finish());
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    fs::write(out.join("programs.table"), programs()?)?;
+    fs::write(out.join("programs.table"), programs("rules/programs")?)?;
+    fs::write(out.join("cmdlets.table"), programs("rules/powershell")?)?;
     fs::write(out.join("rules.table"), rules()?)?;
     fs::write(out.join("starters.table"), starters()?)?;
     fs::write(out.join("phrases.fst"), phrases()?)?;
@@ -68,9 +69,9 @@ fn hash_tree(path: &Path, hasher: &mut DefaultHasher) -> Built<()> {
     Ok(())
 }
 
-fn programs() -> Built<String> {
+fn programs(folder: &str) -> Built<String> {
     let mut rows = Vec::new();
-    for (_, path) in entries("rules/programs")? {
+    for (_, path) in entries(folder)? {
         for (name, grammar) in fs::read_to_string(path)?.parse::<toml::Table>()? {
             let toml::Value::Table(mut grammar) = grammar else { return Err(format!("{name} is not a table").into()) };
             let mut names = match grammar.remove("also") {

@@ -60,5 +60,10 @@ pub mod text {
 
 /// The syntax tree in outline, by which the parser is checked against others.
 pub mod shell {
-    pub use crate::shell::{is_zsh, outline};
+    pub use crate::shell::{WrittenCommand, is_zsh, outline, written_commands};
+}
+
+/// Between Windows' spelling of a path and the one that a [`Host`](crate::Host) there gives and takes.
+pub mod windows {
+    pub use crate::windows_paths::{from_windows, to_windows};
 }

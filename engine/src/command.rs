@@ -2,12 +2,15 @@
 
 use std::ops::Range;
 
+use crate::call::Syntax;
 use crate::host::Host;
+use crate::options::Dialect;
 use crate::shell::{self, Invocation, Resolution, readable};
 
-/// A bash command line, resolved to the programs it would start.
+/// A command line, resolved to the programs it would start.
 pub struct Command<'h> {
     pub(crate) text: String,
+    pub(crate) syntax: Syntax,
     pub(crate) host: &'h dyn Host,
     pub(crate) resolution: Resolution,
     /// The tool's arguments in JSON, if they are at hand.
@@ -33,7 +36,22 @@ pub struct Run {
 impl<'h> Command<'h> {
     /// Reads `text` as bash would, and as zsh would where that differs. Nothing is run, and no input is an error.
     pub fn new(text: &str, host: &'h dyn Host) -> Self {
-        Command { text: text.to_owned(), host, resolution: shell::resolve(text, host), input: String::new() }
+        Command::written_in(Syntax::Bash, text, host)
+    }
+
+    /// The same for a command in any language. One that is not bash is never rewritten.
+    pub fn written_in(syntax: Syntax, text: &str, host: &'h dyn Host) -> Self {
+        let resolution = match syntax {
+            Syntax::Bash => shell::resolve(text, host),
+            Syntax::PowerShell => shell::resolve_as(Dialect::Powershell, text, host),
+            Syntax::Cmd => shell::resolve_as(Dialect::Cmd, text, host),
+        };
+        Command { text: text.to_owned(), syntax, host, resolution, input: String::new() }
+    }
+
+    /// The language that it was read in.
+    pub fn syntax(&self) -> Syntax {
+        self.syntax
     }
 
     #[cfg(feature = "binary")]

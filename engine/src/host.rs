@@ -90,6 +90,12 @@ pub trait Host {
         None
     }
 
+    /// Whether this is Windows itself, and not WSL. Paths are then in Git Bash's form, such as `/c/Users`.
+    #[doc(hidden)]
+    fn is_windows(&self) -> bool {
+        false
+    }
+
     /// Whether the working tree at `root` is known to be free of `hazard` without asking git.
     #[doc(hidden)]
     fn rules_out(&self, _root: &str, _hazard: Hazard) -> bool {
@@ -175,6 +181,10 @@ impl Host for InFolder<'_> {
 
     fn git(&self, folder: &str, arguments: &[&str]) -> Option<String> {
         self.host.git(folder, arguments)
+    }
+
+    fn is_windows(&self) -> bool {
+        self.host.is_windows()
     }
 
     fn rules_out(&self, root: &str, hazard: Hazard) -> bool {

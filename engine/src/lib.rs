@@ -60,8 +60,9 @@ mod thesaurus;
 #[cfg(feature = "binary")]
 mod triggers;
 mod wildcard;
+mod windows_paths;
 
-pub use call::{Action, FileOperation, Replacement, ToolCall};
+pub use call::{Action, FileOperation, Replacement, Syntax, ToolCall};
 pub use command::{Command, Run};
 pub use guard::{Finding, Guard, Verdict};
 pub use host::{FileKind, Host};

@@ -25,9 +25,11 @@ pub struct Reach {
 impl Reach {
     pub fn of_call(call: &ToolCall, host: &dyn Host) -> Vec<Reach> {
         match &call.action {
-            Action::Shell { command, folder } => {
-                Reach::of_command(&Command::new(command, &InFolder::new(host, folder.as_deref().unwrap_or("."))))
-            }
+            Action::Shell { command, folder } => Reach::of_command(&Command::written_in(
+                call.syntax,
+                command,
+                &InFolder::new(host, folder.as_deref().unwrap_or(".")),
+            )),
             Action::Files(operations) => operations.iter().map(|it| Reach::of_operation(it, host)).collect(),
             // As if it read a file in there, since the folder may be a project's root.
             Action::Search { path, .. } if !path.is_empty() => {

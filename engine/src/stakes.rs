@@ -100,6 +100,8 @@ pub enum Doubt {
     /// Git could not say what this path holds.
     NoAnswerAbout(String),
     OutOfTime,
+    /// This path is on a drive or share of Windows that is not mounted here.
+    OutOfSight(String),
     /// This folder holds more files than are looked at.
     TooMany(String),
     /// An earlier command on the line may change the answer.

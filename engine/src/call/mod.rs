@@ -10,4 +10,4 @@ pub use file_operation::{FileOperation, Replacement};
 pub use patch::patch_with;
 #[cfg(feature = "binary")]
 pub use tool_call::Task;
-pub use tool_call::{Action, ToolCall};
+pub use tool_call::{Action, Syntax, ToolCall};

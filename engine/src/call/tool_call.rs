@@ -14,6 +14,21 @@ pub struct ToolCall {
     pub input: String,
     /// What the call would do.
     pub action: Action,
+    /// The language of its command, if it has one.
+    pub syntax: Syntax,
+}
+
+/// The language that a command is written in.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Syntax {
+    /// Bash, or a shell like it.
+    #[default]
+    Bash,
+    /// PowerShell, of any version.
+    PowerShell,
+    /// Windows' `cmd.exe`.
+    Cmd,
 }
 
 /// What a tool call would do, in terms that are the same for every client.
@@ -21,7 +36,7 @@ pub struct ToolCall {
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each variant says what its fields are")]
 pub enum Action {
-    /// Runs `command` in bash. `folder` is where it starts, if the call names a place.
+    /// Runs `command`, which is in the call's [`Syntax`]. `folder` is where it starts, if the call names a place.
     Shell { command: String, folder: Option<String> },
     /// Reads or changes files, in this order.
     Files(Vec<FileOperation>),
@@ -58,7 +73,7 @@ pub struct Task {
 impl ToolCall {
     /// A call of the tool `name`, without its raw input.
     pub fn new(name: impl Into<String>, action: Action) -> Self {
-        ToolCall { name: name.into(), input: String::new(), action }
+        ToolCall { name: name.into(), input: String::new(), action, syntax: Syntax::Bash }
     }
 
     #[cfg(feature = "binary")]
@@ -67,7 +82,8 @@ impl ToolCall {
     }
 
     /// Reads `Write(path)`, `Edit(path)`, `Delete(path)` or `Read(path)` as that operation; `Search(names)`,
-    /// `Fetch(url)`, `WebSearch(query)`, `Agent(name)`, `Skill(name)` or `mcp:server/tool` as that call; and anything else as a shell command.
+    /// `Fetch(url)`, `WebSearch(query)`, `Agent(name)`, `Skill(name)` or `mcp:server/tool` as that call; `PowerShell(command)` or `Cmd(command)` as a command in that language;
+    /// and anything else as one in bash.
     pub fn parse(text: &str) -> Self {
         if let Some((server, tool)) = text.strip_prefix("mcp:").and_then(|name| name.split_once('/')) {
             return ToolCall::new(text, Action::Mcp { server: server.to_owned(), tool: tool.to_owned() });
@@ -80,6 +96,10 @@ impl ToolCall {
             "Delete" => file(FileOperation::Delete { path: inside }),
             "Read" => file(FileOperation::Read { path: inside }),
             "Search" => Action::Search { path: String::new(), names: inside, text: None },
+            "PowerShell" | "Cmd" => {
+                let syntax = if name == "Cmd" { Syntax::Cmd } else { Syntax::PowerShell };
+                return ToolCall { syntax, ..ToolCall::new(name, Action::Shell { command: inside, folder: None }) };
+            }
             "Fetch" => Action::Fetch { url: inside },
             "WebSearch" => Action::WebSearch { query: inside },
             "Agent" => Action::Agent { name: inside },

@@ -29,9 +29,11 @@ impl Foresight {
 
     pub fn of_call(call: &ToolCall, host: &dyn Host) -> Self {
         match &call.action {
-            Action::Shell { command, folder } => {
-                Foresight::of_command(&Command::new(command, &InFolder::new(host, folder.as_deref().unwrap_or("."))))
-            }
+            Action::Shell { command, folder } => Foresight::of_command(&Command::written_in(
+                call.syntax,
+                command,
+                &InFolder::new(host, folder.as_deref().unwrap_or(".")),
+            )),
             Action::Files(operations) => {
                 Foresight::of(&Line::new(&Default::default(), host), Subject::files(&call.name, operations, host))
             }

@@ -60,7 +60,7 @@ impl Guard {
         match &call.action {
             Action::Shell { command, folder } => {
                 let host = InFolder::new(host, folder.as_deref().unwrap_or("."));
-                self.judge(&Command { input: call.input.clone(), ..Command::new(command, &host) })
+                self.judge(&Command { input: call.input.clone(), ..Command::written_in(call.syntax, command, &host) })
             }
             action => {
                 let nothing = Default::default();

@@ -11,6 +11,7 @@ use crate::paths::{self, is_within};
 use crate::rules::format::{Area, REGEX_PREFIX};
 use crate::rules::patterns::Patterns;
 use crate::wildcard::{choices, has_wildcard, matches};
+use crate::windows_paths;
 
 const TEMP_FOLDERS: [&str; 6] =
     ["/tmp", "/var/tmp", "/dev/shm", "/private/tmp", "/var/folders", "/private/var/folders"];
@@ -108,6 +109,7 @@ impl<'a> Places<'a> {
         };
         walk(segments, &path, fits_in_any_case)
             && (walk(segments, &path, |segment, name| component_fits(segment, name, is_glob))
+                || windows_paths::root_of(&target.path).is_some()
                 || self.host.ignores_case(&target.path))
     }
 
@@ -168,7 +170,8 @@ impl<'a> Places<'a> {
     /// In the temp folder, or in a repository that the line itself makes.
     pub fn is_scratch(&self, path: &str, line: &Line<'_>) -> bool {
         let named = self.host.variable("TMPDIR").filter(|folder| folder.len() > 1);
-        let is_temporary = TEMP_FOLDERS.into_iter().chain(named.as_deref()).any(|folder| is_within(path, folder));
+        let is_temporary = TEMP_FOLDERS.into_iter().chain(named.as_deref()).any(|folder| is_within(path, folder))
+            || windows_paths::is_temporary(path);
         let is_own = |folder: &str| is_within(path, folder) || is_within(path, &disk::real(self.host, folder));
         (is_temporary && !is_own(self.host.project()) && !is_own(&self.home)) || line.creates_repository_around(path)
     }

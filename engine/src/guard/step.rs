@@ -28,7 +28,7 @@ pub fn each_step(call: &ToolCall, host: &dyn Host, mut each: impl FnMut(&Step<'_
     let command = match &call.action {
         Action::Shell { command, folder } => {
             start = InFolder::new(host, folder.as_deref().unwrap_or("."));
-            Some(Command::new(command, &start))
+            Some(Command::written_in(call.syntax, command, &start))
         }
         _ => None,
     };

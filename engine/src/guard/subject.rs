@@ -100,7 +100,13 @@ impl<'a> Subject<'a> {
     /// The names by which `program` selects it.
     pub fn names(&self) -> impl Iterator<Item = &'a str> {
         let (name, alias) = match self.act {
-            Act::Run { invocation, .. } => (Some(&*invocation.program), None),
+            Act::Run { invocation, .. } => {
+                // Windows' programs are known in lower case, and also as they are typed.
+                let typed = invocation.words.first().and_then(|name| name.text.get(..invocation.program.len()));
+                let is_other_case =
+                    |typed: &&str| *typed != invocation.program && typed.eq_ignore_ascii_case(&invocation.program);
+                (Some(&*invocation.program), typed.filter(is_other_case))
+            }
             Act::File { tool, operation } => {
                 (Some(operation.name()), Some(tool).filter(|tool| *tool != operation.name()))
             }

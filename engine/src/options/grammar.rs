@@ -14,6 +14,7 @@ pub struct Grammar {
     pub abbreviations: bool,
     pub negation: bool,
     pub whole_words: bool,
+    pub slash_options: bool,
     pub exclusive: &'static str,
     pub shortcuts: &'static str,
     pub subcommands: bool,
@@ -83,6 +84,12 @@ pub enum Runs {
     /// As a program and its arguments, from `--` on.
     AfterDashes,
     Shell,
+    Powershell,
+    Cmd,
+    /// Copies trees, as robocopy does.
+    Copier,
+    /// Changes who may use files, as icacls does.
+    Permissions,
     Interpreter,
     Xargs,
     Find,
@@ -106,6 +113,14 @@ pub enum Language {
 pub enum Dialect {
     Bash,
     Zsh,
+    Powershell,
+    Cmd,
+}
+
+impl Dialect {
+    pub fn is_of_windows(self) -> bool {
+        matches!(self, Dialect::Powershell | Dialect::Cmd)
+    }
 }
 
 /// What a program does to the files that its arguments name.

@@ -91,6 +91,12 @@ impl Arguments {
         self.values(flags).next_back()
     }
 
+    /// How many operands come before the first of `flags`, which the grammar does not have.
+    pub fn operands_before(&self, flags: &str) -> usize {
+        let first = self.options.iter().find(|given| given.is_any(flags));
+        first.and_then(|given| given.next_operand).unwrap_or(self.operands.len())
+    }
+
     pub fn subcommand(&self) -> &str {
         self.subcommands.first().map_or("", String::as_str)
     }

@@ -11,6 +11,13 @@ use crate::wildcard;
 /// No subcommand comes after more operands than this.
 const MOST_DOUBTFUL: usize = 16;
 
+/// For Windows' `/MIR` or `/R:3`, the name by which rules know it: `-mir`, `-r`. Git Bash needs the slash doubled.
+fn slash_option(word: &str) -> Option<String> {
+    let name = word.strip_prefix("//").or(word.strip_prefix('/'))?.split(':').next()?;
+    let is_name = !name.is_empty() && !name.contains(['/', '\\']);
+    is_name.then(|| format!("-{}", name.to_ascii_lowercase()))
+}
+
 impl Arguments {
     /// Reads `words`, which are what follows the name `program`.
     pub fn parse(program: &str, words: &[Value]) -> Arguments {
@@ -28,6 +35,16 @@ impl Arguments {
             if text == "--" || text == "--end-of-options" {
                 parsed.before_dashes = Some(parsed.operands.len());
                 break;
+            } else if parsed.grammar.slash_options
+                && let Some(name) = slash_option(text)
+            {
+                let value = text.find(':').map(|colon| word.tail(colon + 1));
+                parsed.options.push(Given {
+                    spellings: name,
+                    negated: false,
+                    value,
+                    next_operand: Some(parsed.operands.len()),
+                });
             } else if text.len() > 1 && (text.starts_with('-') || (is_shell && text.starts_with('+'))) {
                 parsed.read_option(word, text, &mut rest);
                 let precedes_operand = rest.as_slice().first().is_some_and(|next| !next.text.starts_with('-'));
@@ -48,7 +65,10 @@ impl Arguments {
                 }
             } else {
                 parsed.operands.push(word.clone());
-                if parsed.grammar.runs.is_some_and(|runs| runs != Runs::AfterDashes)
+                if parsed
+                    .grammar
+                    .runs
+                    .is_some_and(|runs| !matches!(runs, Runs::AfterDashes | Runs::Copier | Runs::Permissions))
                     && parsed.operands.len() > parsed.grammar.own_operands
                 {
                     break;

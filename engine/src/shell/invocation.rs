@@ -6,6 +6,7 @@ use super::ast::Span;
 use super::parse::{self, Script};
 use super::state::Environment;
 use super::value::{SourceId, Value};
+use super::{cmd, powershell};
 use crate::limits::Limit;
 use crate::options::{Arguments, Dialect};
 use crate::paths;
@@ -95,7 +96,19 @@ impl Resolution {
     }
 
     pub(super) fn parsed(&self, source: SourceId) -> Script {
-        parse::parse(&self.sources[source].text, 0, self.dialects[source])
+        let text = &self.sources[source].text;
+        match self.dialects[source] {
+            Dialect::Powershell => {
+                Script { statements: powershell::shape(&powershell::parse(text, 0).0.body), ..Script::default() }
+            }
+            Dialect::Cmd => cmd::parse(text, 0),
+            dialect => parse::parse(text, 0, dialect),
+        }
+    }
+
+    /// Whether all of it was read, and as bash, so that an edit to it is known to be safe.
+    pub fn is_plain_bash(&self) -> bool {
+        self.exceeded.is_none() && !self.is_guess && !self.dialects.iter().any(|dialect| dialect.is_of_windows())
     }
 
     /// Where a span of a nested script was typed in the command itself, if it was typed at all.

@@ -215,7 +215,7 @@ pub fn merged(worlds: Vec<World>, spent_bytes: &mut usize) -> Vec<World> {
     if joined.len() >= MOST && joined.iter().any(has_many) { at_most(1, joined, spent_bytes) } else { joined }
 }
 
-fn at_most(most: usize, worlds: Vec<World>, spent_bytes: &mut usize) -> Vec<World> {
+pub fn at_most(most: usize, worlds: Vec<World>, spent_bytes: &mut usize) -> Vec<World> {
     if worlds.len() < 2 {
         return worlds;
     }

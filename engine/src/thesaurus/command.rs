@@ -21,7 +21,7 @@ impl Thesaurus {
     }
 
     fn rewrite_command<'h>(&self, command: &Command<'h>, advice: &mut Advice) -> Option<Rewrite<'h>> {
-        if command.resolution.exceeded.is_some() || command.resolution.is_guess {
+        if !command.resolution.is_plain_bash() {
             return None;
         }
         let scanner = self.scanner(command.text.len())?;

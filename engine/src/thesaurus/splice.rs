@@ -123,7 +123,7 @@ impl<'a> Splices<'a> {
         }
         text.push_str(&original.text[copied..]);
         let command = Command::new(&text, original.host);
-        let is_sound = command.resolution.exceeded.is_none() && !command.resolution.is_guess;
+        let is_sound = command.resolution.is_plain_bash();
         (is_sound && text != original.text).then_some(Rewrite { command, count: self.places.len() })
     }
 }

@@ -48,13 +48,13 @@ pub fn run(arguments: &Arguments) -> io::Result<ExitCode> {
         }
         let call = parse(text);
         policy.leniency = policy.saves().then(|| Leniency::new(&session));
-        if !matches!(call.action, Action::Shell { .. }) {
+        if let Action::Shell { command, .. } = &call.action {
+            let command = Command::written_in(call.syntax, command, &machine);
+            show(&command, &review(&command, &mut policy, true), &machine)?;
+        } else {
             let kind = if matches!(call.action, Action::Files(_)) { "file tool" } else { "tool" };
             say!("A {kind}'s call:\n  {}", escape_controls(text));
             show_verdict(&policy.judge_call(&call, &machine), text)?;
-        } else {
-            let command = Command::new(text, &machine);
-            show(&command, &review(&command, &mut policy, true), &machine)?;
         }
         if policy.saves() {
             show_saves(worth_saving(Foresight::of_call(&call, &machine).stakes), &machine)?;

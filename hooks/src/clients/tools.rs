@@ -1,7 +1,7 @@
 //! A client's table of tools, by which both the hook and the transcript reader decode a call.
 
 use checkrein_engine::binary::stop::Task;
-use checkrein_engine::{Action, FileOperation, Replacement, ToolCall};
+use checkrein_engine::{Action, FileOperation, Replacement, Syntax, ToolCall};
 
 use crate::json::{Json, Object};
 
@@ -59,22 +59,35 @@ pub struct Tool {
     pub name: &'static str,
     pub kind: ToolKind,
     decode: fn(&Object) -> Decoded,
+    /// The language of the command in a call's input.
+    pub syntax: fn(&Object) -> Syntax,
     pub is_hooked: bool,
 }
 
 impl Tool {
     /// A tool whose calls the hook is sent.
     pub const fn hooked(name: &'static str, kind: ToolKind, decode: fn(&Object) -> Decoded) -> Tool {
-        Tool { name, kind, decode, is_hooked: true }
+        Tool { name, kind, decode, syntax: |_| Syntax::Bash, is_hooked: true }
     }
 
     /// A tool that we meet only in transcripts.
     pub const fn recorded(name: &'static str, kind: ToolKind, decode: fn(&Object) -> Decoded) -> Tool {
-        Tool { name, kind, decode, is_hooked: false }
+        Tool { is_hooked: false, ..Tool::hooked(name, kind, decode) }
+    }
+
+    /// The same tool, with commands that are not always bash.
+    pub const fn written_in(self, syntax: fn(&Object) -> Syntax) -> Tool {
+        Tool { syntax, ..self }
     }
 
     pub const fn mcp(prefix: &'static str, separator: &'static str) -> Tool {
         Tool::hooked(prefix, ToolKind::Mcp(separator), |_| Ok(Action::Other))
+    }
+
+    pub fn call(&self, name: &str, input: &Object, action: Action) -> ToolCall {
+        let mut call = call(name, input, action);
+        call.syntax = (self.syntax)(input);
+        call
     }
 
     /// What a call of `name` would do, if that is this tool.
@@ -93,8 +106,10 @@ pub fn call(name: &str, input: &Object, action: Action) -> ToolCall {
 
 /// A call in a transcript, where one that cannot be read is like any unknown tool's.
 pub fn recorded_call(table: &[Tool], name: &str, input: &Object) -> ToolCall {
-    let action = table.iter().find_map(|tool| tool.action(name, input)).and_then(Result::ok);
-    call(name, input, action.unwrap_or(Action::Other))
+    match table.iter().find_map(|tool| Some((tool, tool.action(name, input)?))) {
+        Some((tool, Ok(action))) => tool.call(name, input, action),
+        _ => call(name, input, Action::Other),
+    }
 }
 
 /// Gives a command the folder that its record names, unless its input names one.

@@ -65,12 +65,13 @@ pub fn call(
     let is_named = named.clone().any(|tool| tool.name == name);
     let all = named.chain(sender.hooked_tools().filter(|tool| is_mcp(tool) && !is_named));
     let mut fault = name.is_empty().then(|| "the event names no tool".to_owned());
-    for (kind, decoded) in all.filter_map(|tool| Some((tool.kind, tool.action(name, input)?))) {
+    for (tool, decoded) in all.filter_map(|tool| Some((tool, tool.action(name, input)?))) {
+        let kind = tool.kind;
         match decoded {
             Ok(action) => {
                 let as_command =
                     equivalent.as_ref().map(|it| Action::Shell { command: it.command.clone(), folder: None });
-                return Ok(Some((kind, tools::call(name, input, as_command.unwrap_or(action)))));
+                return Ok(Some((kind, tool.call(name, input, as_command.unwrap_or(action)))));
             }
             // Not every change to a task list has a status or a list.
             Err(_) if kind == ToolKind::Tasks => {

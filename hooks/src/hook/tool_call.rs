@@ -3,7 +3,7 @@
 use checkrein_engine::binary::graphs::Advice;
 use checkrein_engine::binary::saves::Foresight;
 use checkrein_engine::binary::text::RedactedCommand;
-use checkrein_engine::{Action, Command, Host, Level, ToolCall, Verdict};
+use checkrein_engine::{Action, Command, Host, Level, Syntax, ToolCall, Verdict};
 
 use super::context::Context;
 use super::documents::{self, NewCall};
@@ -169,7 +169,7 @@ fn judge<'h>(
         lines.push(review::message(&verdict));
         return Judgement { message: lines.join("\n"), verdict, new_call, advice, ..Judgement::default() };
     };
-    let command = Command::new(command, machine).with_input(&call.input);
+    let command = Command::written_in(call.syntax, command, machine).with_input(&call.input);
     let Review { mut verdict, rewrite, advice, mut is_on_rewrite } = review::review(&command, policy, may_rewrite);
     let rewrite = rewrite.map(|rewrite| rewrite.command.text().to_owned());
     let mut patches = Vec::new();
@@ -317,7 +317,7 @@ fn new_command(
     let Action::Shell { command, .. } = &call.action else { return None };
     let command = rewrite.unwrap_or(command);
     let text = match context.client.protocol.exported_session_variable {
-        Some(variable) if runs_loop(command, machine) => {
+        Some(variable) if call.syntax == Syntax::Bash && runs_loop(command, machine) => {
             format!("export {variable}={}; {command}", shell_words::quote(&context.origin.session))
         }
         _ => rewrite?.to_owned(),

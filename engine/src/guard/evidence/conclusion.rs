@@ -38,6 +38,7 @@ pub fn describe_doubt(doubt: &Doubt) -> String {
         Doubt::NoAnswer | Doubt::Anywhere(_) => String::new(),
         Doubt::NoAnswerAbout(path) => format!("Git failed to say what {path} holds."),
         Doubt::OutOfTime => "There was not enough time to find out whether anything would be lost.".to_owned(),
+        Doubt::OutOfSight(path) => format!("{path} is on a drive that cannot be looked into from here."),
         Doubt::TooMany(path) => format!("At stake: more than {MOST_FILES} files in {path}."),
         Doubt::Stale => "An earlier command on this line may change what is at stake; on a line of its own this \
                          passes if nothing would be lost."

@@ -11,6 +11,7 @@ use crate::paths::{self, is_within};
 use crate::rules::format::Effect;
 use crate::shell::is_known;
 use crate::stakes::{Doubt, File, FileState, Item, LARGEST_FILE, Need, Stake};
+use crate::windows_paths;
 
 /// The paths that some targets destroy, by how the call arrives at them.
 #[derive(Default)]
@@ -27,6 +28,8 @@ pub struct Removal {
     searches: Vec<(String, String, bool)>,
     /// The source and the destination of each copy.
     copies: Vec<(String, String)>,
+    /// Folders and patterns on a drive of Windows that the host cannot look into.
+    out_of_sight: Vec<String>,
     has_unknown_path: bool,
 }
 
@@ -40,6 +43,12 @@ impl Removal {
             if !is_known(&target.spelling.path) {
                 removal.has_unknown_path |= target.effect != Effect::Write && !target.path.starts_with("/tmp/");
                 continue;
+            }
+            if target.may_be_many()
+                && windows_paths::is_out_of_sight(&target.path, host)
+                && !is_disposable(&target.path)
+            {
+                removal.out_of_sight.push(target.path.clone());
             }
             let mut places = match (target.effect, &target.source) {
                 (Effect::Write, Some(_)) => overwritten(host, target).into_iter().map(Place::Path).collect(),
@@ -125,6 +134,9 @@ impl Removal {
 
     /// What no repository has of the folders and patterns that lie outside the project.
     pub fn outside_data(&self, host: &dyn Host) -> Vec<Stake> {
+        if let Some(path) = self.out_of_sight.first() {
+            return vec![Stake::unknown(Doubt::OutOfSight(path.clone()), Need::Stop)];
+        }
         let project = disk::real(host, host.project());
         // A session that was started in the home folder does not make all of that a project.
         let is_home = is_within(&disk::real(host, &host::home(host)), &project);
@@ -170,6 +182,14 @@ impl Removal {
     fn named_recursively_stakes(&self, host: &dyn Host) -> impl Iterator<Item = Stake> {
         survey(host, &self.named_recursively).into_iter().map(|stake| stake.at_most(Need::CopyOrStop))
     }
+}
+
+/// Whether its name alone shows that nothing at `path` is missed.
+fn is_disposable(path: &str) -> bool {
+    is_log(path)
+        || is_in_cache(path, "/")
+        || paths::ancestors(path).any(is_build_output)
+        || windows_paths::is_temporary(path)
 }
 
 fn survey(host: &dyn Host, paths: &[String]) -> Vec<Stake> {

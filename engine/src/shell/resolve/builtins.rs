@@ -5,12 +5,12 @@ use std::rc::Rc;
 use super::child::Child;
 use super::{Context, Resolved, Resolver, output, test};
 use crate::host::FileKind;
-use crate::options::Arguments;
-use crate::paths;
+use crate::options::{Arguments, Runs};
 use crate::shell::ast::Assignment;
 use crate::shell::invocation::Invocation;
 use crate::shell::state::{Environment, Flow, Status, Variable, World};
 use crate::shell::value::{MAYBE_EMPTY, UNKNOWN, Value, is_known};
+use crate::{paths, windows_paths};
 
 const BUILTINS: [&str; 33] = [
     "cd",
@@ -140,13 +140,15 @@ impl Resolver<'_> {
             BUILTINS.contains(&&*earlier.program)
                 || earlier.program == "echo"
                 || earlier.arguments.subcommand() == "clone"
+                || matches!(earlier.arguments.grammar.runs, Some(Runs::Powershell | Runs::Cmd))
         };
         let is_missing = !context.remote
             && !world.shell.stops_on_error
             && is_known(&new)
             && self.can_unroll()
             && self.resolution.invocations.iter().rev().all(makes_no_folder)
-            && self.host.file_kind(&new) == Some(FileKind::Missing);
+            && self.host.file_kind(&new) == Some(FileKind::Missing)
+            && !windows_paths::is_out_of_sight(&new, self.host);
         let failed = is_missing.then(|| world.clone().with_status(Status::Failure));
         let shell = self.edit(&mut world);
         shell.set("OLDPWD", vec![old.as_str().into()]);

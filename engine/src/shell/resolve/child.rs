@@ -21,6 +21,11 @@ impl Child {
         Child { words, environment: Rc::clone(&parent.environment), folder: parent.folder.clone() }
     }
 
+    /// A child of `shell`.
+    pub fn of(shell: &Shell, words: Vec<Value>) -> Child {
+        Child { words, environment: Rc::clone(&shell.environment), folder: shell.folder.clone() }
+    }
+
     /// The shell that this child would be, with its words as the positional parameters.
     pub fn into_shell(self) -> Shell {
         Shell {

@@ -3,12 +3,13 @@
 use std::rc::Rc;
 
 use super::{Context, Resolved, Resolver};
+use crate::options::Dialect;
 use crate::shell::ast::{Command, CommandKind, Connector, List, Pipeline, Span, Statement, Word};
 use crate::shell::state::{Flow, Function, Status, World, merged};
 use crate::shell::value::Value;
 
 /// The worlds whose last command may have ended with `wanted`, and all those in which it may not have.
-fn fork(worlds: Vec<World>, wanted: Status) -> (Vec<World>, Vec<World>) {
+pub(super) fn fork(worlds: Vec<World>, wanted: Status) -> (Vec<World>, Vec<World>) {
     let (mut taken, mut others) = (Vec::new(), Vec::new());
     for world in worlds {
         if world.flow != Flow::Running || world.status == wanted.negated() {
@@ -25,7 +26,7 @@ fn fork(worlds: Vec<World>, wanted: Status) -> (Vec<World>, Vec<World>) {
 
 /// After `mkdir x && cd x && make`, later commands are judged as if the chain ran to its end:
 /// otherwise every one of them would be suspected of running in the wrong folder.
-fn assume_chain_completed(worlds: &mut Vec<World>) {
+pub(super) fn assume_chain_completed(worlds: &mut Vec<World>) {
     let broke_off = |world: &World| world.flow == Flow::Running && world.status == Status::Failure;
     if worlds.iter().any(broke_off) && worlds.iter().any(|world| world.flow == Flow::Running && !broke_off(world)) {
         worlds.retain(|world| !broke_off(world));
@@ -77,11 +78,11 @@ impl Resolver<'_> {
         Ok(())
     }
 
-    fn merged(&mut self, worlds: Vec<World>) -> Vec<World> {
+    pub(super) fn merged(&mut self, worlds: Vec<World>) -> Vec<World> {
         merged(worlds, &mut self.expanded_bytes)
     }
 
-    fn resumed(&mut self, mut worlds: Vec<World>) -> Vec<World> {
+    pub(super) fn resumed(&mut self, mut worlds: Vec<World>) -> Vec<World> {
         for world in worlds.iter_mut().filter(|world| world.flow == Flow::LeftLoop) {
             world.flow = Flow::Running;
         }
@@ -89,7 +90,7 @@ impl Resolver<'_> {
     }
 
     /// Takes `step` in each world that is still running.
-    fn each(
+    pub(super) fn each(
         &mut self,
         worlds: Vec<World>,
         mut step: impl FnMut(&mut Self, World) -> Resolved<Vec<World>>,
@@ -154,6 +155,7 @@ impl Resolver<'_> {
     pub(super) fn bare_command(&mut self, command: &Command, world: World, context: &Context) -> Resolved<Vec<World>> {
         self.spend_step()?;
         match &command.kind {
+            _ if context.dialect == Some(Dialect::Cmd) => self.cmd_command(command, world, context),
             CommandKind::Simple(simple) => self.simple(simple, command.span, world, context),
             compound => {
                 let before = self.jobs;

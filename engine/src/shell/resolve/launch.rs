@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::child::Child;
 use super::tools::tool_command;
+use super::windows::names;
 use super::wrapper::is_remote;
 use super::{Context, Resolved, Resolver};
 use crate::host::FileKind;
@@ -49,18 +50,21 @@ impl Resolver<'_> {
     pub(super) fn record(&mut self, child: Child, context: &Context) -> Resolved<Rc<Invocation>> {
         self.spend_step()?;
         self.spend_bytes(child.words.iter().map(|word| word.text.len() + 8).sum())?;
-        let Child { words, environment, folder } = child;
-        let stored_name = self.stored_name(&words[0].text, &folder, context)?;
-        let name = stored_name.as_deref().unwrap_or(paths::file_name(&words[0].text));
-        let name = name.strip_suffix(".exe").unwrap_or(name);
+        let Child { mut words, environment, folder } = child;
+        let (first, rest) = words.split_first_mut().expect("a child has a program");
+        let stored_name = self.stored_name(&first.text, &folder, context)?;
+        let name = stored_name.as_deref().unwrap_or(paths::file_name(&first.text));
+        let name = &*names::program(name, context.is_windows_shell() || self.host.is_windows());
+        self.respell_paths(name, rest, &folder, context);
         let (program, arguments) = match super::git::dashed_subcommand(name) {
-            Some(subcommand) => ("git", Arguments::parse("git", &[&[subcommand.into()], &words[1..]].concat())),
-            None if name == "hub" => ("git", Arguments::parse("git", &words[1..])),
-            None => (name, Arguments::parse(name, &words[1..])),
+            Some(subcommand) => ("git", Arguments::parse("git", &[&[subcommand.into()], &*rest].concat())),
+            None if name == "hub" => ("git", Arguments::parse("git", rest)),
+            None => (name, Arguments::parse(name, rest)),
         };
         self.jobs.note_program(program);
+        let program = program.to_owned();
         let mut invocation = Invocation {
-            program: program.to_owned(),
+            program,
             arguments,
             words,
             environment,
@@ -90,7 +94,11 @@ impl Resolver<'_> {
     /// The real name of a program that is called in other capitals, as `GIT` can be on a volume that ignores case.
     fn stored_name(&mut self, program: &str, folder: &str, context: &Context) -> Resolved<Option<String>> {
         let name = paths::file_name(program);
-        if !name.bytes().any(|byte| byte.is_ascii_uppercase()) || context.remote || !is_known(program) {
+        if !name.bytes().any(|byte| byte.is_ascii_uppercase())
+            || context.remote
+            || context.is_windows_shell()
+            || !is_known(program)
+        {
             return Ok(None);
         }
         self.spend_on_paths(1)?;
@@ -124,13 +132,17 @@ impl Resolver<'_> {
         match grammar.runs {
             Some(Runs::Shell) => self.follow_shell(invocation, caller, &context),
             Some(Runs::Interpreter) => self.follow_one_liner(invocation, &context),
+            Some(Runs::Powershell) => self.follow_powershell(invocation, &context),
+            Some(Runs::Cmd) => self.follow_cmd(invocation, &context),
+            Some(Runs::Copier) => self.follow_copier(invocation, &context),
+            Some(Runs::Permissions) => self.follow_permissions(invocation, &context),
             Some(Runs::Xargs) => self.follow_xargs(invocation, caller, &context),
             Some(Runs::Find) => self.follow_find(invocation, caller, &context),
             Some(_) => self.follow_wrapper(invocation, caller, &context),
             None if grammar.runs_input || !grammar.script_option.is_empty() => {
                 self.follow_wrapper(invocation, caller, &context)
             }
-            None if invocation.words[0].text.contains('/') => self.follow_written_script(invocation, &context),
+            None if !self.files.is_empty() => self.follow_written_script(invocation, &context),
             None => Ok(()),
         }
     }
@@ -165,10 +177,16 @@ impl Resolver<'_> {
 
     /// `./script.sh`, when this same line wrote it.
     fn follow_written_script(&mut self, invocation: &Invocation, context: &Context) -> Resolved<()> {
-        let Some(script) = self.written_file(&invocation.folder, &invocation.words[0].text) else { return Ok(()) };
+        let path = &invocation.words[0];
+        let own_dialect = names::dialect_of_script(&path.text);
+        let path = if own_dialect.is_some() { &self.windows_path(path, &invocation.folder) } else { path };
+        let is_found = own_dialect.is_some() || path.text.contains('/');
+        let Some(script) = self.written_file(&invocation.folder, &path.text).filter(|_| is_found) else {
+            return Ok(());
+        };
         let first_line = script.text.lines().next().unwrap_or("");
-        let mut context = context.clone();
-        if first_line.starts_with("#!") {
+        let mut context = Context { dialect: own_dialect, ..context.clone() };
+        if own_dialect.is_none() && first_line.starts_with("#!") {
             let Some(shell) = first_line.split(' ').find(|word| word.ends_with("sh")) else { return Ok(()) };
             context.dialect = Grammar::of_program(paths::file_name(shell)).and_then(|grammar| grammar.dialect);
         }
@@ -180,7 +198,7 @@ impl Resolver<'_> {
     }
 
     /// Runs a script that might start itself again.
-    fn run_file(&mut self, script: Value, shell: Shell, context: &Context) -> Resolved<()> {
+    pub(super) fn run_file(&mut self, script: Value, shell: Shell, context: &Context) -> Resolved<()> {
         self.check_recursion(&script.text, context);
         self.once(script.text.clone(), |resolver| resolver.run_shell(script, shell, context)).map(drop)
     }

@@ -5,6 +5,7 @@
 
 mod builtins;
 mod child;
+mod cmd;
 mod expand;
 mod find;
 mod flow;
@@ -14,11 +15,13 @@ mod keys;
 mod launch;
 mod one_liner;
 mod output;
+mod powershell;
 mod redirects;
 mod runaway;
 mod simple;
 mod test;
 mod tools;
+mod windows;
 mod wrapper;
 mod xargs;
 
@@ -69,7 +72,9 @@ fn starts_with(whole: &Resolution, start: &Resolution) -> bool {
     whole.invocations.len() >= start.invocations.len() && whole.invocations.iter().zip(&start.invocations).all(same_run)
 }
 
-fn resolve_as(assumed: Dialect, command: &str, host: &dyn Host) -> Resolution {
+pub fn resolve_as(dialect: Dialect, command: &str, host: &dyn Host) -> Resolution {
+    // Under a shell of Windows, a script whose shell is not named is one for git or ssh.
+    let (assumed, dialect) = if dialect.is_of_windows() { (Dialect::Bash, Some(dialect)) } else { (dialect, None) };
     let mut resolver = Resolver {
         host,
         assumed,
@@ -85,7 +90,7 @@ fn resolve_as(assumed: Dialect, command: &str, host: &dyn Host) -> Resolution {
         expanded_bytes: 0,
     };
     let shell = Shell::started(paths::absolute("/", host.folder()), &Environment::default());
-    let context = Context { prints: true, replaceable: true, ..Context::default() };
+    let context = Context { dialect, prints: true, replaceable: true, ..Context::default() };
     resolver.resolution.exceeded = if command.len() > limits::COMMAND_BYTES {
         Some(Limit::Size)
     } else {
@@ -140,9 +145,15 @@ struct Context {
     /// The index of the invocation that is being followed.
     started_by: Option<usize>,
     git_config: Vec<(String, String)>,
+    /// In cmd, the shell as it was when the line began.
+    line_start: Option<Rc<Shell>>,
 }
 
 impl Context {
+    fn is_windows_shell(&self) -> bool {
+        self.dialect.is_some_and(Dialect::is_of_windows)
+    }
+
     fn text(&self, span: Span) -> &str {
         span.of(&self.script.text)
     }
@@ -163,23 +174,19 @@ impl Context {
 impl Resolver<'_> {
     /// Runs `script` in the shell of `world`, as `eval` does.
     fn run_script(&mut self, script: Value, world: World, context: &Context) -> Resolved<Vec<World>> {
-        self.spend_bytes(script.text.len())?;
         let dialect = context.dialect.unwrap_or(self.assumed);
+        match dialect {
+            Dialect::Powershell => return self.run_powershell(script, world, context),
+            Dialect::Cmd => return self.run_cmd(script, world, context),
+            Dialect::Bash | Dialect::Zsh => self.spend_bytes(script.text.len())?,
+        }
         let parsed = parse::parse(&script.text, self.depth, dialect);
         if context.dialect != Some(Dialect::Bash) && !self.resolution.is_guess {
             self.resolution.is_guess = parsed.error.is_some()
                 || parsed.has_zsh_forms
                 || (dialect == Dialect::Bash && parse::parse(&script.text, self.depth, Dialect::Zsh).has_zsh_forms);
         }
-        let (source, script) = (self.resolution.sources.len(), Rc::new(script));
-        self.resolution.sources.push(Rc::clone(&script));
-        self.resolution.dialects.push(dialect);
-        match parsed.error {
-            Some(Error::TooDeep) => return Err(Limit::Nesting),
-            Some(Error::Syntax { at, expected }) if source == 0 => self.resolution.syntax_error = Some((at, expected)),
-            _ => {}
-        }
-        let context = Context { source, script, ..context.clone() };
+        let context = self.add_source(script, dialect, parsed.error, context)?;
         self.nested(|resolver| {
             let mut worlds = resolver.list(&parsed.statements, vec![world], &context)?;
             // The conditions around these were not understood, so an `exit` among them may not be reached.
@@ -190,6 +197,25 @@ impl Resolver<'_> {
             }
             Ok(worlds)
         })
+    }
+
+    /// Keeps a script that has been parsed with this `error`, and gives the context for its commands.
+    fn add_source(
+        &mut self,
+        script: Value,
+        dialect: Dialect,
+        error: Option<Error>,
+        context: &Context,
+    ) -> Resolved<Context> {
+        let (source, script) = (self.resolution.sources.len(), Rc::new(script));
+        self.resolution.sources.push(Rc::clone(&script));
+        self.resolution.dialects.push(dialect);
+        match error {
+            Some(Error::TooDeep) => return Err(Limit::Nesting),
+            Some(Error::Syntax { at, expected }) if source == 0 => self.resolution.syntax_error = Some((at, expected)),
+            _ => {}
+        }
+        Ok(Context { source, script, ..context.clone() })
     }
 
     fn is_zsh(&self, context: &Context) -> bool {
@@ -254,13 +280,18 @@ impl Resolver<'_> {
     }
 
     fn nested<T>(&mut self, body: impl FnOnce(&mut Self) -> Resolved<T>) -> Resolved<T> {
+        self.descend()?;
+        let result = body(self);
+        self.depth -= 1;
+        result
+    }
+
+    fn descend(&mut self) -> Resolved<()> {
         if self.depth >= limits::NESTING {
             return Err(Limit::Nesting);
         }
         self.depth += 1;
-        let result = body(self);
-        self.depth -= 1;
-        result
+        Ok(())
     }
 
     /// Expands the function or alias `name`, unless that is already under way.

@@ -69,6 +69,8 @@ impl Resolver<'_> {
             "dirname" => paths::parent(first?.known()?).into(),
             "basename" if arguments.operands.len() == 1 && !first?.is_glob => paths::file_name(first?.known()?).into(),
             "realpath" | "readlink" => first?.with_text(paths::absolute(&invocation.folder, &first?.text)),
+            "cygpath" | "wslpath" if arguments.has("-w -m --windows --mixed") => first?.detached(),
+            "cygpath" | "wslpath" => self.windows_path(first?, &invocation.folder),
             "which" | "command" => format!("/{UNKNOWN}/bin/{}", paths::file_name(&first?.text)).into(),
             "curl" | "wget" => DOWNLOAD.into(),
             "yes" => first.map_or("y".into(), Value::detached),

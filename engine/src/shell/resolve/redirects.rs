@@ -3,8 +3,9 @@
 use std::rc::Rc;
 
 use super::{Context, Resolved, Resolver};
+use crate::options::Dialect;
 use crate::paths;
-use crate::shell::ast::{Command, Redirect, RedirectKind};
+use crate::shell::ast::{Command, Redirect, RedirectKind, Span, Word};
 use crate::shell::invocation::{FileWrite, Invocation};
 use crate::shell::state::World;
 use crate::shell::value::Value;
@@ -40,15 +41,28 @@ impl Resolver<'_> {
             self.store_file(&folder, &write.path.text, &output.text, write.append);
             write.content = output.text;
         }
+        self.note_redirections(files.writes, files.reads, folder, command.span, context);
+        Ok(worlds)
+    }
+
+    /// Gives them to the program that was started last, or records them by themselves.
+    pub(super) fn note_redirections(
+        &mut self,
+        writes: Vec<FileWrite>,
+        reads: Vec<Value>,
+        folder: String,
+        span: Span,
+        context: &Context,
+    ) {
         match self.last_launched {
             Some(index) => {
                 let invocation = Rc::make_mut(&mut self.resolution.invocations[index]);
-                (invocation.writes, invocation.reads) = (files.writes, files.reads);
+                (invocation.writes, invocation.reads) = (writes, reads);
             }
-            None if files.writes.is_empty() && files.reads.is_empty() => {}
+            None if writes.is_empty() && reads.is_empty() => {}
             None => {
-                let span = self.resolution.typed_at(context.source, command.span).unwrap_or(context.anchor);
-                let (writes, reads, remote) = (files.writes, files.reads, context.remote);
+                let span = self.resolution.typed_at(context.source, span).unwrap_or(context.anchor);
+                let remote = context.remote;
                 self.resolution.invocations.push(Rc::new(Invocation {
                     writes,
                     reads,
@@ -59,7 +73,16 @@ impl Resolver<'_> {
                 }));
             }
         }
-        Ok(worlds)
+    }
+
+    /// The file that `word` names.
+    fn target(&mut self, word: &Word, world: &mut World, context: &Context) -> Resolved<Value> {
+        let mut path = match context.dialect {
+            Some(Dialect::Cmd) => self.cmd_target(word, world, context)?,
+            _ => self.scalar(word, world, context)?,
+        };
+        self.respell_path(&mut path, true, &world.shell.folder, context);
+        Ok(path)
     }
 
     fn apply(
@@ -71,7 +94,7 @@ impl Resolver<'_> {
     ) -> Resolved<()> {
         let input = match &redirect.kind {
             RedirectKind::Read(word) => {
-                let path = self.scalar(word, world, context)?;
+                let path = self.target(word, world, context)?;
                 let text = self.written_file(&world.shell.folder, &path.text);
                 files.reads.push(path);
                 text.unwrap_or_else(|| Rc::new(Value::unknown()))
@@ -90,7 +113,7 @@ impl Resolver<'_> {
                 let mut paths = if self.is_zsh(context) {
                     self.fields(std::slice::from_ref(word), world, context)?
                 } else {
-                    vec![self.scalar(word, world, context)?]
+                    vec![self.target(word, world, context)?]
                 };
                 let path = paths.pop().unwrap_or_default();
                 let append = matches!(redirect.kind, RedirectKind::Append(_));

@@ -85,8 +85,7 @@ impl Resolver<'_> {
         {
             words.remove(0);
         }
-        let child =
-            Child { words, environment: Rc::clone(&world.shell.environment), folder: world.shell.folder.clone() };
+        let child = Child::of(&world.shell, words);
         let context = &Context { prints: context.prints && !world.shell.output_redirected, ..context.clone() };
         let launched = self.resolution.invocations.len();
         let worlds = self.builtin_or_program(child, &simple.declared, world, context);
@@ -174,7 +173,7 @@ impl Resolver<'_> {
         shell.shadowed.push((name.to_owned(), shell.variables.get(name).cloned()));
     }
 
-    fn unshadow(&mut self, outer_scope: usize, world: &mut World) {
+    pub(super) fn unshadow(&mut self, outer_scope: usize, world: &mut World) {
         let shell = self.edit(world);
         let hidden = shell.shadowed.split_off(outer_scope.min(shell.shadowed.len()));
         for (name, variable) in hidden.into_iter().rev() {

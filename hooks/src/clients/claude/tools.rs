@@ -1,7 +1,7 @@
 //! Claude Code's tools.
 
-use checkrein_engine::Action;
 use checkrein_engine::binary::stop::Task;
+use checkrein_engine::{Action, Syntax};
 
 use crate::clients::tools::ToolKind::{
     Agent, Edit, Fetch, Question, Read, Search, Shell, Skill, Tasks, Worktree, Write,
@@ -15,6 +15,7 @@ pub const EXIT_WORKTREE: &str = "ExitWorktree";
 
 pub const TOOLS: &[Tool] = &[
     Tool::hooked("Bash", Shell, |input| shell(input, &[])),
+    Tool::hooked("PowerShell", Shell, |input| shell(input, &[])).written_in(|_| Syntax::PowerShell),
     Tool::hooked("Monitor", Shell, |input| if input.has("command") { shell(input, &[]) } else { Ok(Action::Other) }),
     Tool::hooked("Write", Write, |input| write(input, "file_path", "content")),
     Tool::hooked("Edit", Edit, |input| edit(input, "file_path", "old_string", "new_string")),

@@ -130,7 +130,7 @@ impl Hearing<'_> {
         match self.subject {
             Subject::Command(command) if root.is_none() => guard.judge(command),
             Subject::Command(command) => {
-                guard.judge(&Command::new(command.text(), &rooted).with_input(command.input()))
+                guard.judge(&Command::written_in(command.syntax(), command.text(), &rooted).with_input(command.input()))
             }
             Subject::Call(call) => guard.judge_call(call, &rooted),
         }

@@ -92,7 +92,7 @@ impl<'a> Player<'a> {
         match &call.action {
             Action::Shell { command: text, folder } => {
                 let WorkFolder { host, policy } = self.place(session, folder.as_deref());
-                let command = Command::new(text, host).with_input(&call.input);
+                let command = Command::written_in(call.syntax, text, host).with_input(&call.input);
                 let is_plain = !host.take_was_asked_git();
                 let mut hits = hits(&command, past, host, policy, candidates);
                 settings::drop_needless_ask(&mut hits, call, host, policy);
@@ -164,7 +164,8 @@ fn hits<'h>(
     candidates: &Candidates,
 ) -> Vec<RuleHit> {
     let Review { mut verdict, rewrite, is_on_rewrite, .. } = review::review(command, policy, true);
-    let call = ToolCall::new("", Action::Shell { command: command.text().to_owned(), folder: None });
+    let mut call = ToolCall::new("", Action::Shell { command: command.text().to_owned(), folder: None });
+    call.syntax = command.syntax();
     hold(&mut verdict, &call, past, host, policy);
     let judged = rewrite.as_ref().filter(|_| is_on_rewrite).map_or(command, |rewrite| &rewrite.command);
     let mut hits = rule_hits(&verdict, judged.text(), host, policy, candidates);
