@@ -29,6 +29,11 @@ need_actionlint() {
     command -v actionlint > /dev/null || micromamba create -q -y -p "$tools/conda" -c conda-forge actionlint=1.7.12
 }
 
+need_pwsh() {
+    export PWSH_BIN=$tools/pwsh/bin/pwsh
+    [ -x "$PWSH_BIN" ] || micromamba create -q -y -p "$tools/pwsh" -c conda-forge powershell=7.6.6
+}
+
 # side_by_side COUNT NAME... runs each tests/clients/real_NAME.py, so name the slowest first. Each has its own network
 # namespace, and prints its output in one piece.
 side_by_side() {

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Fuzz one target, with seeds and a dictionary made from the project's own cases. Needs cargo-fuzz and zstd.
 
-run.py shell|rewrite|history [SECONDS]
+run.py shell|powershell|rewrite|history [SECONDS]
 """
 
 import collections
@@ -17,7 +17,7 @@ from pathlib import Path
 
 FUZZ = Path(__file__).resolve().parent
 TESTS = FUZZ.parent / "tests"
-SYNTAX = FUZZ.parent / "engine/tests/engine/syntax.json"
+PIECES = FUZZ.parent / "engine/tests/engine"
 
 
 def cases(pattern: str, field: str) -> Iterator[bytes]:
@@ -45,13 +45,14 @@ def transcripts() -> Iterator[bytes]:
 
 SEEDS: dict[str, Callable[[], Iterator[bytes]]] = {
     "shell": commands,
+    "powershell": lambda: cases("windows*", "command"),
     "rewrite": commands_with_terms,
     "history": transcripts,
 }
 
 
 def dictionary(target: str, seeds: list[bytes]) -> str:
-    """The seeds' commonest words, and the strings that the readers look for or the pieces of bash that the tests use."""
+    """The seeds' commonest words, and the strings that the readers look for or the pieces of syntax that the tests use."""
     counts = collections.Counter(word for seed in seeds for word in re.findall(rb'"?[\w.-]{2,30}"?:?', seed))
     words = [word for word, _ in counts.most_common(400)]
     if target == "history":
@@ -59,7 +60,8 @@ def dictionary(target: str, seeds: list[bytes]) -> str:
         sources = (path.read_bytes() for pattern in patterns for path in FUZZ.parent.glob(pattern))
         words += sorted({text for source in sources for text in re.findall(rb'"([\w<$*\[][^"\\\n]{1,50})"', source)})
     else:
-        words += [piece.encode() for piece in json.loads(SYNTAX.read_bytes())]
+        pieces = PIECES / ("powershell.json" if target == "powershell" else "syntax.json")
+        words += [piece.encode() for piece in json.loads(pieces.read_bytes())]
     return "".join('"' + "".join(f"\\x{byte:02x}" for byte in word) + '"\n' for word in words)
 
 

@@ -60,7 +60,7 @@ pub mod text {
 
 /// The syntax tree in outline, by which the parser is checked against others.
 pub mod shell {
-    pub use crate::shell::{WrittenCommand, is_zsh, outline, written_commands};
+    pub use crate::shell::{WrittenCommand, is_only_bash, is_zsh, outline, written_commands};
 }
 
 /// Between Windows' spelling of a path and the one that a [`Host`](crate::Host) there gives and takes.

@@ -119,7 +119,11 @@ pub struct InFolder<'a> {
 impl<'a> InFolder<'a> {
     /// `folder` may be relative to the host's own.
     pub fn new(host: &'a dyn Host, folder: &str) -> Self {
-        InFolder { host, folder: paths::absolute(host.folder(), folder), project: None }
+        InFolder {
+            host,
+            folder: paths::absolute(host.folder(), &crate::windows_paths::from_tool(folder, host)),
+            project: None,
+        }
     }
 
     /// The host's own folder, with relative patterns starting at `project`.

@@ -48,6 +48,7 @@ impl Reach {
     pub fn of_operation(operation: &FileOperation, host: &dyn Host) -> Reach {
         let mut files = Vec::new();
         for path in operation.paths() {
+            let path = &*crate::windows_paths::from_tool(path, host);
             let given = match path.strip_prefix("~/") {
                 Some(below) => paths::absolute(&host::home(host), below),
                 None => paths::absolute(host.folder(), path),

@@ -3,6 +3,8 @@
 //! On Windows the engine writes `C:\Users` as Git Bash does, `/c/Users`, and a share as `/unc/server/share`. On any
 //! other host a drive is where WSL mounts it, at `/mnt/c`.
 
+use std::borrow::Cow;
+
 use crate::host::{FileKind, Host};
 
 const WSL_MOUNTS: &str = "/mnt";
@@ -82,6 +84,16 @@ pub(crate) fn is_plainly_path(text: &str) -> bool {
         }
     };
     !text.contains('\n') && (is_rooted || (text.contains('\\') && text.chars().all(is_name)))
+}
+
+/// Whether `text` is surely a path, and starts with its drive or server.
+pub(crate) fn is_whole_path(text: &str) -> bool {
+    is_absolute(text) && is_plainly_path(text)
+}
+
+/// The engine's form of a path in a tool's input, which on Windows may have any of its spellings.
+pub(crate) fn from_tool<'p>(path: &'p str, host: &dyn Host) -> Cow<'p, str> {
+    if host.is_windows() { on_host(path, host.folder(), host).into() } else { path.into() }
 }
 
 /// The drive or share that the engine's `path` is on, in Git Bash's, WSL's or Cygwin's spelling.

@@ -119,8 +119,7 @@ pub fn of_read(path: &str, is_glob: bool, host: &dyn Host) -> Vec<Target> {
 }
 
 fn spelled_by_tool(path: &str, host: &dyn Host) -> Spelling {
-    let respelled = host.is_windows().then(|| windows_paths::on_host(path, host.folder(), host));
-    let path = respelled.as_deref().unwrap_or(path);
+    let path = &*windows_paths::from_tool(path, host);
     let in_home = path.strip_prefix("~/").map(|below| format!("{}/{below}", host::home(host)));
     Spelling::new(host.folder(), &in_home.unwrap_or_else(|| path.to_owned()).into())
 }

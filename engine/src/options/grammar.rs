@@ -90,6 +90,8 @@ pub enum Runs {
     Copier,
     /// Changes who may use files, as icacls does.
     Permissions,
+    /// Runs a line of cmd for each file, as forfiles does.
+    EachFile,
     Interpreter,
     Xargs,
     Find,

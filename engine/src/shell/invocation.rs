@@ -108,7 +108,8 @@ impl Resolution {
 
     /// Whether all of it was read, and as bash, so that an edit to it is known to be safe.
     pub fn is_plain_bash(&self) -> bool {
-        self.exceeded.is_none() && !self.is_guess && !self.dialects.iter().any(|dialect| dialect.is_of_windows())
+        let mut dialects = self.readings().flat_map(|reading| &reading.dialects);
+        self.exceeded.is_none() && !self.is_guess && !dialects.any(|dialect| dialect.is_of_windows())
     }
 
     /// Where a span of a nested script was typed in the command itself, if it was typed at all.

@@ -20,7 +20,7 @@ pub(crate) use escapes::decode as decode_escape;
 pub(crate) use exit::decides_exit;
 pub(crate) use invocation::{Invocation, Resolution};
 pub use outline::{is_zsh, outline};
-pub use powershell::{WrittenCommand, written_commands};
+pub use powershell::{WrittenCommand, is_only_bash, written_commands};
 pub(crate) use precedence::{Precedence, precedence};
 pub(crate) use resolve::{
     CURRENT_BRANCH, DOWNLOAD, TEMPORARY_NAME, UNHOOKED_COMMIT, WORKING_TREE_DIFF, resolve, resolve_as, split_echo_flags,

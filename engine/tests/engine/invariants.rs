@@ -6,7 +6,7 @@ use bstr::ByteSlice;
 use checkrein_engine::binary::graphs::Style;
 use checkrein_engine::binary::rules::{Setting, Switch};
 use checkrein_engine::binary::shell::outline;
-use checkrein_engine::{Command, FileKind, Graph, Guard, Host, Run, Thesaurus};
+use checkrein_engine::{Command, FileKind, Graph, Guard, Host, Run, Syntax, Thesaurus};
 
 const TERM: &str = "claude";
 /// Every character that means something to the shell somewhere.
@@ -57,7 +57,18 @@ static PROGRAMS_AND_TRAILERS: LazyLock<Thesaurus> = LazyLock::new(|| {
 
 /// Judging ends without a panic, and every place reported lies in `script`. Returns whether anything would run.
 pub fn is_judged(script: &str) -> bool {
-    let command = Command::new(script, &Answering);
+    is_judged_in(Syntax::Bash, script)
+}
+
+/// The same as PowerShell and as cmd, neither of which is ever rewritten. Returns whether PowerShell would run anything.
+pub fn is_judged_on_windows(script: &str) -> bool {
+    is_judged_in(Syntax::Cmd, script);
+    is_judged_in(Syntax::PowerShell, script)
+}
+
+fn is_judged_in(syntax: Syntax, script: &str) -> bool {
+    let command = Command::written_in(syntax, script, &Answering);
+    assert!(syntax == Syntax::Bash || PROGRAMS_AND_TRAILERS.rewrite(&command).is_none(), "{script:?}");
     let verdict = EVERY_PACK.judge(&command);
     let findings = verdict.findings().iter().map(|finding| finding.span.clone());
     for span in findings.chain(command.runs().map(|run| run.span)) {

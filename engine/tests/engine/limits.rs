@@ -1,9 +1,13 @@
-use checkrein_engine::{Command, Guard, Level};
+use checkrein_engine::{Command, Guard, Level, Syntax};
 
 use crate::Project;
 
 fn denial(script: &str) -> Option<String> {
-    let verdict = Guard::default().judge(&Command::new(script, &Project));
+    denial_in(Syntax::Bash, script)
+}
+
+fn denial_in(syntax: Syntax, script: &str) -> Option<String> {
+    let verdict = Guard::default().judge(&Command::written_in(syntax, script, &Project));
     verdict.findings().first().filter(|finding| finding.level == Level::Deny).map(ToString::to_string)
 }
 
@@ -30,6 +34,46 @@ fn a_command_past_a_limit_is_denied_with_the_limit_named() {
     ];
     for (script, limit) in cases {
         assert!(denial(&script).is_some_and(|reason| reason.contains(limit)), "{limit}: {:?}", denial(&script));
+    }
+}
+
+#[test]
+fn powershell_and_cmd_have_the_same_limits() {
+    let nested = |open: &str, close: &str| format!("{}a{}", open.repeat(5000), close.repeat(5000));
+    let calls: String = (0..30).map(|level| format!("function f{} {{ f{level}; f{level} }}; ", level + 1)).collect();
+    let brackets =
+        [("(", ")"), ("\"$(", ")\""), ("& {", "}"), ("@{a=", "}"), ("$a[", "]"), ("$a.b(", ")"), ("if (1) {", "}")];
+    let prefixes = ["$a = ", "-not ", "[int]", "return ", "cmd /c ", "pwsh -c "].map(|open| (open, ""));
+    let mut cases = vec![
+        (Syntax::PowerShell, format!("echo {}", "a".repeat(5 << 20)), "size limit"),
+        (Syntax::PowerShell, format!("$a = 'xx'; {}", "$a = \"$a$a\"; ".repeat(40)), "expansion limit"),
+        (Syntax::PowerShell, format!("$a = 1, 2; {}", "$a += $a; ".repeat(40)), "expansion limit"),
+        (Syntax::PowerShell, format!("{calls} f30"), "limit of"),
+        (Syntax::Cmd, format!("set a=xx\n{}", "set a=%a%%a%\n".repeat(40)), "expansion limit"),
+    ];
+    for (open, close) in brackets.into_iter().chain(prefixes) {
+        cases.push((Syntax::PowerShell, nested(open, close), "nesting limit"));
+    }
+    for (open, close) in [("(", ")"), ("if a==a ", ""), ("call ", ""), ("for %a in (b) do ", "")] {
+        cases.push((Syntax::Cmd, nested(open, close), "nesting limit"));
+    }
+    for (syntax, script, limit) in cases {
+        let reason = denial_in(syntax, &script);
+        assert!(reason.as_ref().is_some_and(|reason| reason.contains(limit)), "{script:.30}: {reason:?}");
+    }
+}
+
+#[test]
+fn large_honest_powershell_passes_and_hides_nothing() {
+    let scripts = [
+        format!("@'\n{}'@ | Set-Content big.txt", "a line of text, it's (fine)\n".repeat(50_000)),
+        (0..1000).map(|n| format!("if (Test-Path f{n}) {{ $v{n} = 1 }}\n")).collect(),
+        "function f { if ($a) { f } }; f".to_owned(),
+    ];
+    for script in scripts {
+        assert_eq!(denial_in(Syntax::PowerShell, &script), None, "{script:.60}");
+        let reason = denial_in(Syntax::PowerShell, &format!("{script}\ngit push -f"));
+        assert!(reason.is_some_and(|reason| reason.contains("git.force-push")), "{script:.60}");
     }
 }
 

@@ -11,6 +11,7 @@ mod resolver;
 mod rewriting;
 mod rules;
 mod text;
+mod windows;
 mod zsh;
 
 use checkrein_engine::{Graph, Host, Thesaurus};

@@ -4,7 +4,11 @@ use crate::{invariants, jumble};
 
 /// Tries `holds` on `count` scripts, each one of `frames` with jumbles in its gaps. Returns how often it said true.
 fn on_jumbles(frames: &[&str], count: usize, holds: fn(&str) -> bool) -> usize {
-    let pieces: Vec<String> = serde_json::from_str(include_str!("syntax.json")).unwrap();
+    on_jumbles_of(include_str!("syntax.json"), frames, count, holds)
+}
+
+fn on_jumbles_of(pieces: &str, frames: &[&str], count: usize, holds: fn(&str) -> bool) -> usize {
+    let pieces: Vec<String> = serde_json::from_str(pieces).unwrap();
     let pieces: Vec<&str> = pieces.iter().map(String::as_str).collect();
     let mut rng = fastrand::Rng::with_seed(1);
     let mut script = |frame: &str| {
@@ -24,6 +28,13 @@ fn on_jumbles(frames: &[&str], count: usize, holds: fn(&str) -> bool) -> usize {
 fn no_jumble_of_shell_syntax_panics() {
     let judged = on_jumbles(&["…"], 60_000, invariants::is_judged);
     assert!(judged > 10_000, "only {judged} jumbles got past the parser");
+}
+
+#[test]
+fn no_jumble_of_powershell_or_cmd_panics() {
+    let frames = ["…", "…Remove-Item …", "gci … | …", "cmd /c …", "for … in (…) do …", "…npm install…"];
+    let judged = on_jumbles_of(include_str!("powershell.json"), &frames, 20_000, invariants::is_judged_on_windows);
+    assert!(judged > 5000, "only {judged} jumbles got past the parser");
 }
 
 #[test]

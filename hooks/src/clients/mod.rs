@@ -19,6 +19,7 @@ pub mod event;
 mod manual;
 mod registrars;
 pub mod response;
+mod shells;
 #[cfg(test)]
 mod tests;
 pub mod tools;

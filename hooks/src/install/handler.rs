@@ -133,6 +133,8 @@ impl Handler {
             format!("it has no fallback, so {} would deny every call if the binary were moved", self.client.title)
         } else if !left_out.is_empty() {
             format!("its matcher leaves out {}, so rules about files do not apply there", left_out.join(" and "))
+        } else if let Some(shell) = wanted.powershell_tool().filter(|tool| !self.receives(tool)) {
+            format!("its matcher leaves out {shell}")
         } else {
             let timeout =
                 self.fields[self.dialect.timeout_key].as_f64().filter(|timeout| *timeout < f64::from(least))?;

@@ -80,6 +80,11 @@ impl Subscription {
         main_tools.filter(|tool| tool.kind.changes_files()).map(|tool| tool.name)
     }
 
+    /// The tool that takes the place of the main shell tool on Windows.
+    pub fn powershell_tool(&self) -> Option<&'static str> {
+        self.tools.iter().map(|tool| tool.name).find(|name| name.eq_ignore_ascii_case("powershell"))
+    }
+
     /// The group in a settings file that has `command` run for this.
     pub fn group(&self, dialect: &Dialect, command: &str) -> Value {
         let mut handler = json!({ "type": "command", "command": command });

@@ -1,6 +1,6 @@
 //! The acceptance cases in `tests/cases`. Guard cases are only judged, never run.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::pins::{assert_pinned, faultless_log, verdict};
 use crate::sandbox::{Sandbox, assert_has, in_checkout};
@@ -30,7 +30,8 @@ fn assert_verdicts(name: &str) {
         "echo 'repos: [{ repo: local }]' > .pre-commit-config.yaml; echo .pre-commit-config.yaml > .git/info/exclude",
     );
     let cases = cases(name);
-    let replies: Vec<_> = cases.iter().map(|case| sandbox.bash(case["command"].as_str().unwrap())).collect();
+    let reply = |case: &Value| sandbox.tool(&[], case["tool"].as_str().unwrap_or("Bash"), json!({ "command": case["command"] }));
+    let replies: Vec<_> = cases.iter().map(reply).collect();
     let log = faultless_log(&sandbox, cases.len());
     let mut holds = Vec::new();
     let mut pins = Vec::new();
@@ -73,6 +74,16 @@ fn faults_reported_against_other_guards() {
 #[test]
 fn commands_from_public_incidents() {
     assert_verdicts("incidents");
+}
+
+#[test]
+fn windows_cases() {
+    assert_verdicts("windows");
+}
+
+#[test]
+fn further_windows_cases() {
+    assert_verdicts("windows-more");
 }
 
 /// Made up, and kept apart from any vendor's prefix, so that no scanner mistakes a file for a leak.

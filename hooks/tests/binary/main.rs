@@ -34,6 +34,7 @@ mod other_projects;
 mod packaging;
 mod pins;
 mod portable;
+mod powershell;
 mod recovery;
 mod reflect;
 mod replace_check;

@@ -139,14 +139,14 @@ pub enum Expression {
     Template(Vec<Expression>),
     /// With its scope or drive, as in `env:PATH`.
     Variable(String),
-    /// `(…)`, `$(…)` and `@(…)`.
+    /// `(…)` and `$(…)`.
     Group(List),
     Array(Vec<Expression>),
     Block(Rc<Block>),
     Table(Vec<(Expression, List)>),
     /// In lower case, without `System.`.
     Type(String),
-    /// A cast has no operator.
+    /// A cast has no operator, and `@(…)` has a comma, which also makes an array.
     Unary {
         operator: String,
         operand: Box<Expression>,

@@ -106,8 +106,13 @@ impl Parser<'_> {
     }
 
     pub(super) fn primary(&mut self) -> Option<Expression> {
-        if self.eat("(") || self.eat("$(") || self.eat("@(") {
+        if self.eat("(") || self.eat("$(") {
             Some(Expression::Group(self.enclosed(")")))
+        } else if self.eat("@(") {
+            Some(Expression::Unary {
+                operator: ",".to_owned(),
+                operand: Box::new(Expression::Group(self.enclosed(")"))),
+            })
         } else if self.eat("@{") {
             Some(self.nested(Parser::table))
         } else if self.eat("{") {

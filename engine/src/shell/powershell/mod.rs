@@ -12,6 +12,6 @@ mod shape;
 mod statement;
 mod string;
 
-pub use outline::{WrittenCommand, written_commands};
+pub use outline::{WrittenCommand, is_only_bash, written_commands};
 pub use parser::parse;
 pub use shape::shape;

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use super::ast::{Accessor, Block, ElementKind, Expression, Stage, StageKind, Statement, StatementKind};
 use super::parser::parse;
+use crate::options::Dialect;
+use crate::shell::parse::parse as parse_bash;
 
 /// The bytes of a command's name and of each argument, with its text if that is a constant.
 pub type WrittenCommand = Vec<(Range<usize>, Option<String>)>;
@@ -14,6 +16,14 @@ pub fn written_commands(script: &str) -> (Vec<WrittenCommand>, bool) {
     outline.block(&block);
     outline.0.sort_by_key(|elements| elements[0].0.start);
     (outline.0, error.is_none())
+}
+
+/// Whether `script` is valid bash that cannot be meant as PowerShell, as with a heredoc or `NAME=value command`.
+pub fn is_only_bash(script: &str) -> bool {
+    let (commands, is_valid) = written_commands(script);
+    let is_of_bash = |name: &str| name.contains('=') || matches!(name, "export" | "source" | "unset");
+    let mut names = commands.iter().map(|elements| &script[elements[0].0.clone()]);
+    (!is_valid || names.any(is_of_bash)) && parse_bash(script, 0, Dialect::Bash).error.is_none()
 }
 
 struct Outline(Vec<WrittenCommand>);

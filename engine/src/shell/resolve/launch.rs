@@ -136,6 +136,7 @@ impl Resolver<'_> {
             Some(Runs::Cmd) => self.follow_cmd(invocation, &context),
             Some(Runs::Copier) => self.follow_copier(invocation, &context),
             Some(Runs::Permissions) => self.follow_permissions(invocation, &context),
+            Some(Runs::EachFile) => self.follow_forfiles(invocation, &context),
             Some(Runs::Xargs) => self.follow_xargs(invocation, caller, &context),
             Some(Runs::Find) => self.follow_find(invocation, caller, &context),
             Some(_) => self.follow_wrapper(invocation, caller, &context),

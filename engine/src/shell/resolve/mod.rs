@@ -47,6 +47,11 @@ type Resolved<T> = Result<T, Limit>;
 /// No client says which shell will run a command. So it is read as bash, and again as zsh if that could differ.
 pub fn resolve(command: &str, host: &dyn Host) -> Resolution {
     let bash = resolve_as(Dialect::Bash, command, host);
+    if bash.exceeded.is_none() && bash.invocations.iter().any(|run| windows::names::is_foreign_to_bash(run)) {
+        // A client's tool may be called `Bash` and run the user's own shell.
+        let other = resolve_as(Dialect::Powershell, command, host);
+        return Resolution { exceeded: other.exceeded, alternative: Some(Box::new(other)), ..bash };
+    }
     // Text that both shells accept can still differ in its variables and patterns.
     let is_users_shell = || host.variable("SHELL").is_some_and(|shell| paths::file_name(&shell).starts_with("zsh"));
     if bash.exceeded.is_some() || !(bash.is_guess || (command.contains(['$', '*']) && is_users_shell())) {

@@ -2,8 +2,9 @@
 //!
 //! The CLI gives a hook other names for some of its tools than it gives the model and its transcript.
 
-use checkrein_engine::Action;
+use checkrein_engine::{Action, Syntax};
 
+use crate::clients::shells;
 use crate::clients::tools::ToolKind::{Agent, Edit, Fetch, Patch, Read, Search, Shell, Skill, Tasks, Write};
 use crate::clients::tools::{
     Decoded, Tool, agent, edit, fetch, insert, patch, read, search, shell, skill, task_list, web_search, write,
@@ -11,9 +12,9 @@ use crate::clients::tools::{
 use crate::json::{Json, Object};
 
 pub const CLI: &[Tool] = &[
-    Tool::hooked("Bash", Shell, command),
+    Tool::hooked("Bash", Shell, command).written_in(shells::usual),
     Tool::hooked("bash", Shell, command),
-    Tool::hooked("powershell", Shell, command),
+    Tool::hooked("powershell", Shell, command).written_in(|_| Syntax::PowerShell),
     Tool::hooked("Write", Write, create),
     Tool::hooked("create", Write, create),
     Tool::hooked("Edit", Edit, |input| replace(input).or_else(|key| apply_patch(input).map_err(|_| key))),
@@ -37,8 +38,8 @@ pub const CLI: &[Tool] = &[
 ];
 
 pub const EDITOR: &[Tool] = &[
-    Tool::hooked("run_in_terminal", Shell, command),
-    Tool::hooked("create_and_run_task", Shell, run_task),
+    Tool::hooked("run_in_terminal", Shell, command).written_in(shells::usual),
+    Tool::hooked("create_and_run_task", Shell, run_task).written_in(|input| shells::usual(&input.get("task").object())),
     Tool::hooked("create_file", Write, |input| write(input, "filePath", "content")),
     Tool::hooked("replace_string_in_file", Edit, replace_string),
     Tool::hooked("multi_replace_string_in_file", Edit, replace_strings),

@@ -2,6 +2,7 @@
 
 use checkrein_engine::Action;
 
+use crate::clients::shells;
 use crate::clients::tools::ToolKind::{Agent, Edit, Fetch, Patch, Read, Search, Shell, Tasks, Write};
 use crate::clients::tools::{
     Decoded, Tool, agent, delete, edit, fetch, multi_edit, patch, read, search, shell, task_list, write,
@@ -12,7 +13,7 @@ pub const FOLDER_KEYS: &[&str] = &["working_directory", "cwd"];
 pub const MCP_PREFIX: &str = "MCP:";
 
 pub const TOOLS: &[Tool] = &[
-    Tool::hooked("Shell", Shell, |input| shell(input, FOLDER_KEYS)),
+    Tool::hooked("Shell", Shell, |input| shell(input, FOLDER_KEYS)).written_in(shells::usual),
     Tool::hooked("Write", Write, change),
     Tool::hooked("Delete", Edit, |input| delete(input, path_key(input))),
     Tool::recorded("StrReplace", Edit, change),

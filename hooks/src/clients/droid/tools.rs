@@ -3,6 +3,7 @@
 use checkrein_engine::Action;
 use checkrein_engine::binary::stop::Task;
 
+use crate::clients::shells;
 use crate::clients::tools::ToolKind::{Agent, Edit, Fetch, Patch, Read, Search, Shell, Skill, Tasks, Write};
 use crate::clients::tools::{
     Decoded, Tool, agent, edit, fetch, is_open, patch, read, search, shell, skill, task_list, web_search, write,
@@ -10,7 +11,7 @@ use crate::clients::tools::{
 use crate::json::Object;
 
 pub const TOOLS: &[Tool] = &[
-    Tool::hooked("Execute", Shell, |input| shell(input, &[])),
+    Tool::hooked("Execute", Shell, |input| shell(input, &[])).written_in(shells::usual),
     Tool::hooked("Create", Write, |input| write(input, "file_path", "content")),
     Tool::hooked("Edit", Edit, |input| edit(input, "file_path", "old_str", "new_str")),
     Tool::hooked("ApplyPatch", Patch, |input| patch(input.any(&["input", "patch"]), "input")),

@@ -2,6 +2,7 @@
 
 use checkrein_engine::{Action, FileOperation};
 
+use crate::clients::shells;
 use crate::clients::tools::ToolKind::{Agent, Edit, Fetch, Read, Search, Shell, Skill, Tasks, Write};
 use crate::clients::tools::{
     Decoded, Tool, agent, edit, fetch, read, search, shell, skill, task_list, web_search, write,
@@ -9,7 +10,7 @@ use crate::clients::tools::{
 use crate::json::Object;
 
 pub const TOOLS: &[Tool] = &[
-    Tool::hooked("run_shell_command", Shell, |input| shell(input, &["dir_path"])),
+    Tool::hooked("run_shell_command", Shell, |input| shell(input, &["dir_path"])).written_in(shells::usual),
     Tool::hooked("write_file", Write, |input| write(input, "file_path", "content")),
     Tool::hooked("replace", Edit, |input| edit(input, "file_path", "old_string", "new_string")),
     Tool::hooked("read_file", Read, |input| read(input, "file_path").or_else(|_| read(input, "absolute_path"))),

@@ -1,6 +1,6 @@
 //! The tools of pi and omp.
 
-use checkrein_engine::{Action, FileOperation};
+use checkrein_engine::{Action, FileOperation, Syntax};
 
 use super::hashline;
 use crate::clients::tools::ToolKind::{Agent, Edit, Fetch, Read, Search, Shell, Write};
@@ -14,7 +14,7 @@ const GREP: Tool = Tool::hooked("grep", Search, |input| search(input, &["path"],
 
 pub const PI: &[Tool] = &[
     BASH,
-    Tool::hooked("powershell", Shell, |input| shell(input, &[])),
+    Tool::hooked("powershell", Shell, |input| shell(input, &[])).written_in(|_| Syntax::PowerShell),
     WRITE,
     EDIT,
     Tool::hooked("read", Read, |input| read(input, "path").map(resolved)),

@@ -1,7 +1,8 @@
 //! Qwen Code's tools.
 
-use checkrein_engine::Action;
+use checkrein_engine::{Action, Syntax};
 
+use crate::clients::shells;
 use crate::clients::tools::ToolKind::{Agent, Edit, Fetch, Read, Search, Shell, Skill, Tasks, Worktree, Write};
 use crate::clients::tools::{
     Tool, agent, edit, fetch, insert, read, search, shell, skill, task_list, web_search, write,
@@ -10,8 +11,8 @@ use crate::clients::tools::{
 pub const EXIT_WORKTREE: &str = "exit_worktree";
 
 pub const TOOLS: &[Tool] = &[
-    Tool::hooked("run_shell_command", Shell, |input| shell(input, &["directory"])),
-    Tool::hooked("monitor", Shell, |input| shell(input, &["directory"])),
+    Tool::hooked("run_shell_command", Shell, |input| shell(input, &["directory"])).written_in(|_| syntax()),
+    Tool::hooked("monitor", Shell, |input| shell(input, &["directory"])).written_in(|_| syntax()),
     Tool::hooked("write_file", Write, |input| write(input, "file_path", "content")),
     Tool::hooked("edit", Edit, |input| edit(input, "file_path", "old_string", "new_string")),
     Tool::hooked("notebook_edit", Edit, |input| insert(input, "notebook_path", "new_source")),
@@ -26,3 +27,35 @@ pub const TOOLS: &[Tool] = &[
     Tool::hooked("todo_write", Tasks, |input| task_list(input, "todos", "content")),
     Tool::mcp("mcp__", "__"),
 ];
+
+fn syntax() -> Syntax {
+    if shells::IS_WINDOWS { syntax_on_windows(|name| std::env::var(name).unwrap_or_default()) } else { Syntax::Bash }
+}
+
+/// It runs Git Bash if it was started from there, and otherwise what `ComSpec` names.
+fn syntax_on_windows(variable: impl Fn(&str) -> String) -> Syntax {
+    let (system, terminal) = (variable("MSYSTEM"), variable("TERM"));
+    if system.starts_with("MINGW")
+        || system.starts_with("MSYS")
+        || terminal.contains("msys")
+        || terminal.contains("cygwin")
+    {
+        Syntax::Bash
+    } else if shells::of_program(&variable("ComSpec")) == Syntax::PowerShell {
+        Syntax::PowerShell
+    } else {
+        Syntax::Cmd
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn on_windows_the_environment_picks_the_shell() {
+        let settings = [("MSYSTEM", "MINGW64"), ("ComSpec", r"C:\pwsh.exe"), ("TERM", "xterm")];
+        let picked = settings.map(|(set, value)| syntax_on_windows(|name| if name == set { value } else { "" }.into()));
+        assert_eq!(picked, [Syntax::Bash, Syntax::PowerShell, Syntax::Cmd]);
+    }
+}

@@ -87,7 +87,10 @@ impl Resolver<'_> {
             _ if switches.contains('?') => return None,
             "rd" | "rmdir" if is_recursive => removal(paths, true),
             "rd" | "rmdir" => vec![command("rmdir --", paths)],
-            "del" | "erase" => removal(files(paths), false),
+            "del" | "erase" => {
+                paths.retain(|path| path.text != "/dev/null");
+                removal(files(paths), false)
+            }
             "move" => vec![command("mv --", paths)],
             "copy" => vec![command("cp --", paths)],
             "ren" | "rename" => paths.get(1).map(|name| renaming(paths[0].clone(), name)).into_iter().collect(),

@@ -6,6 +6,7 @@ use crate::shell::ast::{Parameter, PartKind};
 use crate::shell::resolve::{Context, Resolved, Resolver};
 use crate::shell::state::World;
 use crate::shell::value::{MAYBE_EMPTY, Value, is_known};
+use crate::windows_paths;
 use crate::{host, wildcard};
 
 /// Variables that a shell always has, whatever the hook's own environment holds.
@@ -32,6 +33,7 @@ impl Resolver<'_> {
             // Only paths are taken from the environment, so that no secret can reach a message or the log.
             _ => match self.host.variable(name).filter(|value| !value.is_empty())? {
                 path if path.starts_with('/') => path.into(),
+                path if self.host.is_windows() && windows_paths::is_whole_path(&path) => path.into(),
                 _ => Value::unknown(),
             },
         };
@@ -84,7 +86,8 @@ impl Resolver<'_> {
             }
             ("-" | "=" | "?", false) => items.unwrap_or_default(),
             _ => {
-                let unset = if world.shell.rejects_unset { Value::unknown() } else { MAYBE_EMPTY.to_string().into() };
+                let empty = if world.shell.rejects_unset { Value::unknown() } else { MAYBE_EMPTY.to_string().into() };
+                let unset = self.profile_folder(name).unwrap_or(empty);
                 let mut items = items.unwrap_or_else(|| vec![unset]);
                 if !operator.is_empty() {
                     let operand = self.scalar(&parameter.operand, world, context)?;

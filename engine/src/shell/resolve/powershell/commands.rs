@@ -3,14 +3,15 @@
 use super::arguments::{Argument, Bound, TRUE};
 use super::cmdlet::{Cmdlet, Work};
 use super::interpreter::{Interpreter, Object};
-use super::listings::{other_drive, some_of};
-use crate::names::{ACTING_VERBS, READING_VERBS, UNIX_ALIASES};
+use super::listings::other_drive;
+use crate::names::{READING_VERBS, UNIX_ALIASES};
 use crate::paths;
 use crate::shell::powershell::ast::{Command, ElementKind, Expression};
 use crate::shell::resolve::child::Child;
 use crate::shell::resolve::windows::command_line::program_arguments;
-use crate::shell::resolve::windows::equivalent::command;
-use crate::shell::resolve::{Context, Resolved};
+use crate::shell::resolve::windows::equivalent::{self, command};
+use crate::shell::resolve::windows::names;
+use crate::shell::resolve::{Context, Resolved, TEMPORARY_NAME};
 use crate::shell::state::{Status, World};
 use crate::shell::value::{MAYBE_EMPTY, UNKNOWN, Value};
 
@@ -61,12 +62,18 @@ impl Interpreter<'_, '_> {
         };
         let cmdlet =
             Cmdlet::named(lower).map(|cmdlet| (Bound::new(cmdlet.parameters, cmdlet.positional, &arguments), cmdlet));
+        let asks_for_help = arguments.iter().any(|it| matches!(it, Argument::Named(name, _) if name == "?"));
         words.splice(..words.len().min(1), [name.clone()]);
         match cmdlet {
+            _ if asks_for_help && (cmdlet.is_some() || names::is_cmdlet(&name.text)) => {}
+            // PowerShell would refuse it, but a client does not always say which shell it runs.
+            _ if names::is_removal_of_cmd(&words) => {
+                self.program(equivalent::command("cmd /c", words), None, &world, context)?;
+            }
             Some((bound, cmdlet)) if !(bound.has_stray_option && UNIX_ALIASES.contains(&lower)) => {
                 return self.cmdlet(&cmdlet, &bound, &arguments, input.unwrap_or_default(), world, context);
             }
-            None if is_cmdlet_name(&name.text) => return self.other_cmdlet(words, &arguments, input, world, context),
+            None if names::is_cmdlet(&name.text) => return self.other_cmdlet(words, &arguments, input, world, context),
             _ => self.program(words, input.as_deref(), &world, context)?,
         }
         Ok(vec![world.with_status(Status::Either)])
@@ -140,16 +147,21 @@ impl Interpreter<'_, '_> {
     ) -> Resolved<Vec<World>> {
         let verb = words[0].text.split('-').next().unwrap_or("");
         let only_reads = READING_VERBS.iter().any(|known| known.eq_ignore_ascii_case(verb));
+        let yielded = match &*words[0].text.to_lowercase() {
+            "get-random" | "new-guid" => TEMPORARY_NAME.into(),
+            "new-temporaryfile" => format!("/tmp/{TEMPORARY_NAME}").into(),
+            _ => Value::unknown(),
+        };
         for block in arguments.iter().flat_map(Argument::values) {
             if self.is_block(block) {
                 self.value_of(&mut world, |this, world| this.call(block, &[], true, world, context))?;
             }
         }
-        if only_reads || !self.only_pretends(&Bound::new("", "", arguments), &world, context) {
+        if !self.only_pretends(&Bound::new("", "", arguments), &world, context) {
             let input = input.map(|values| Value::joined(&values, "\n").into());
             self.resolver.record_own(words, only_reads, &world.shell, &Context { input, ..context.clone() })?;
         }
-        self.output.push(Value::unknown());
+        self.output.push(yielded);
         Ok(vec![world.with_status(Status::Either)])
     }
 
@@ -167,7 +179,12 @@ impl Interpreter<'_, '_> {
         let yielded = match cmdlet.does {
             Work::ChangeFolder => {
                 let words = command(cmdlet.builtin, self.given_paths(bound, &input, folder));
-                return self.resolver.builtin_or_program(Child::of(&world.shell, words), &[], world, context);
+                let mut worlds =
+                    self.resolver.builtin_or_program(Child::of(&world.shell, words), &[], world, context)?;
+                if bound.text("ErrorAction").eq_ignore_ascii_case("stop") {
+                    worlds.retain(|world| world.status != Status::Failure);
+                }
+                return Ok(worlds);
             }
             Work::Evaluate => {
                 let script = self.as_text(Value::joined(bound.get("Command").unwrap_or(&input), "\n"));
@@ -203,7 +220,7 @@ impl Interpreter<'_, '_> {
             }
             Work::Select => {
                 let takes_some = ["First", "Last", "Skip", "SkipLast", "Index"].iter().any(|name| bound.is_given(name));
-                let items = if takes_some { input.into_iter().map(some_of).collect() } else { input };
+                let items = if takes_some { input.into_iter().map(|item| self.some_of(item)).collect() } else { input };
                 match bound.text("ExpandProperty") {
                     "" => items,
                     name => self.property(&items, &name.to_lowercase(), folder),
@@ -305,11 +322,4 @@ impl Interpreter<'_, '_> {
         };
         Ok(self.capture(run)?.1)
     }
-}
-
-/// `Verb-Noun`. A program such as `pre-commit` has a hyphen too, but no verb of PowerShell's.
-fn is_cmdlet_name(name: &str) -> bool {
-    let Some((verb, noun)) = name.split_once('-') else { return false };
-    let is_verb = READING_VERBS.iter().chain(ACTING_VERBS).any(|known| known.eq_ignore_ascii_case(verb));
-    is_verb && noun.bytes().all(|byte| byte.is_ascii_alphanumeric())
 }

@@ -5,7 +5,7 @@ use super::interpreter::Interpreter;
 use crate::paths;
 use crate::shell::resolve::windows::command_line::program_arguments;
 use crate::shell::resolve::windows::equivalent::{command, removal};
-use crate::shell::resolve::{Context, Resolved};
+use crate::shell::resolve::{Context, Resolved, TEMPORARY_NAME};
 use crate::shell::state::World;
 use crate::shell::value::Value;
 
@@ -43,7 +43,8 @@ impl Interpreter<'_, '_> {
         let value = match (class.rsplit('.').next().unwrap_or(class), name) {
             ("path", "combine" | "join") => Value::joined(&given.concat(), "\\"),
             ("path", "gettemppath") => format!("{}\\", variable(self, "TEMP").text).into(),
-            ("path", "gettempfilename") => Value::joined(&[variable(self, "TEMP"), Value::unknown()], "\\"),
+            ("path", "gettempfilename") => Value::joined(&[variable(self, "TEMP"), TEMPORARY_NAME.into()], "\\"),
+            ("path", "getrandomfilename") | ("guid", "newguid") => TEMPORARY_NAME.into(),
             ("path", "getfullpath") | ("directoryinfo" | "fileinfo", "new") => self.located(&argument(0), &folder),
             ("path", "getdirectoryname") | ("directory", "getparent") => self.parent(&argument(0), &folder),
             ("path", "getfilename") => paths::file_name(&path(self, 0).text).into(),

@@ -42,6 +42,9 @@ impl Interpreter<'_, '_> {
             Expression::Type(_) => vec![Value::unknown()],
             Expression::Unary { operator, operand } => {
                 let values = self.nested(|this| this.expression(operand, world, context))?;
+                if let ("++" | "--", Expression::Variable(name)) = (&**operator, &**operand) {
+                    self.assign(name, vec![Value::unknown()], world);
+                }
                 match &**operator {
                     "" | "," => values,
                     "-join" => vec![Value::joined(&values, "")],
@@ -76,7 +79,7 @@ impl Interpreter<'_, '_> {
                 vec![Value::joined(&[text.clone(), more.clone()], "")]
             }
             ("+", [number], _) if is_number(number) => vec![Value::unknown()],
-            ("+", ..) => [left, right].concat(),
+            ("+" | ":", ..) => [left, right].concat(),
             ("-join", _, [separator]) => vec![Value::joined(&left, &separator.text)],
             ("-f", [template], _) => vec![formatted(template, &right)],
             ("-split", [text], [separator])
@@ -85,7 +88,8 @@ impl Interpreter<'_, '_> {
                 text.text.split(&separator.text).map(Value::from).collect()
             }
             ("??", [first], _) if !first.text.starts_with(MAYBE_EMPTY) => left,
-            ("??", ..) => right,
+            // `test ? a : b` may be either.
+            ("??" | "?", ..) => right,
             _ => vec![Value::unknown()],
         };
         self.paid(values)

@@ -55,6 +55,9 @@ impl Interpreter<'_, '_> {
                 paths.into_iter().map(|path| renaming(path, &name)).collect()
             }
             Work::Read => vec![command("cat --", paths)],
+            Work::Create if item_type.ends_with("link") && bound.has("Force") => {
+                vec![command("ln -sf --", [self.path(&Value::joined(content, ""), folder)].into_iter().chain(paths))]
+            }
             Work::Create if !item_type.is_empty() && !item_type.starts_with('f') => {
                 self.output.extend(paths.iter().map(|path| self.located(path, folder)).collect::<Vec<_>>());
                 vec![command("mkdir -p --", paths)]

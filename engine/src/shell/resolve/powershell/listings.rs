@@ -25,11 +25,6 @@ pub(super) fn other_drive(path: &str) -> Option<&str> {
     (drive.len() > 1 && drive.bytes().all(|byte| byte.is_ascii_alphabetic())).then_some(drive)
 }
 
-/// Some of the files that `listing` stands for.
-pub(super) fn some_of(listing: Value) -> Value {
-    if listing.is_glob { format!("{}/{UNKNOWN}/{UNKNOWN}", paths::parent(&listing.text)).into() } else { listing }
-}
-
 /// Those of `listing` that have one of the `names`.
 fn named(listing: Value, names: &[String]) -> Vec<Value> {
     if names.is_empty() || !listing.is_glob || paths::file_name(&listing.text) != "*" {
@@ -93,6 +88,15 @@ impl Interpreter<'_, '_> {
         paths.into_iter().flat_map(|path| named(listing(path), &names)).collect()
     }
 
+    /// Some of the files that `listing` stands for. Outside the project no checkpoint has them, so all are at stake.
+    pub(super) fn some_of(&self, listing: Value) -> Value {
+        let (folder, host) = (paths::parent(&listing.text), self.resolver.host);
+        let is_elsewhere = folder.starts_with('/')
+            && !paths::is_within(folder, host.project())
+            && !paths::is_within(host.project(), folder);
+        if listing.is_glob && !is_elsewhere { format!("{folder}/{UNKNOWN}/{UNKNOWN}").into() } else { listing }
+    }
+
     /// What `Where-Object` leaves of `items`.
     pub(super) fn filtered(&self, items: Vec<Value>, arguments: &[Argument]) -> Vec<Value> {
         let block = arguments.iter().flat_map(Argument::values).find_map(|value| self.object(value));
@@ -112,7 +116,7 @@ impl Interpreter<'_, '_> {
         match selection {
             Selection::Everything => items,
             Selection::Names(names) => items.into_iter().flat_map(|item| named(item, &names)).collect(),
-            Selection::Some => items.into_iter().map(some_of).collect(),
+            Selection::Some => items.into_iter().map(|item| self.some_of(item)).collect(),
         }
     }
 }
@@ -171,6 +175,7 @@ fn property_of(expression: &Expression) -> Option<&str> {
 fn constants(expression: &Expression) -> Option<Vec<String>> {
     match expression {
         Expression::Group(list) => constants(only_expression(list)?),
+        Expression::Unary { operator, operand } if operator == "," => constants(operand),
         Expression::Array(items) => items.iter().map(|item| Some(item.constant()?.to_owned())).collect(),
         _ => Some(vec![expression.constant()?.to_owned()]),
     }

@@ -5,7 +5,7 @@ use super::interpreter::{Interpreter, Object};
 use crate::paths;
 use crate::shell::powershell::ast::{Accessor, Expression};
 use crate::shell::resolve::windows::equivalent::{command, removal};
-use crate::shell::resolve::{Context, DOWNLOAD, Resolved};
+use crate::shell::resolve::{Context, DOWNLOAD, Resolved, TEMPORARY_NAME};
 use crate::shell::state::World;
 use crate::shell::value::{MAYBE_EMPTY, Value, is_known};
 
@@ -45,6 +45,7 @@ impl Interpreter<'_, '_> {
     fn item(&self, values: &[Value], index: &str) -> Vec<Value> {
         match values {
             [only] => self.entry(only, index),
+            _ if !is_known(index) => Some(values.to_vec()),
             _ => index.parse().ok().and_then(|index: usize| values.get(index)).map(|item| vec![item.clone()]),
         }
         .unwrap_or_else(|| vec![Value::unknown()])
@@ -59,7 +60,7 @@ impl Interpreter<'_, '_> {
     pub(super) fn property(&self, values: &[Value], name: &str, folder: &str) -> Vec<Value> {
         let of_text = |value: &Value| match name {
             _ if self.object(value).is_some() => Value::unknown(),
-            "fullname" | "path" | "pspath" | "providerpath" => value.clone(),
+            "fullname" | "path" | "pspath" | "providerpath" | "source" => value.clone(),
             "content" if value.text.starts_with(DOWNLOAD) => value.clone(),
             "name" => value.with_text(paths::file_name(&self.path(value, folder).text)),
             "parent" | "directory" | "directoryname" if !value.is_search => self.parent(value, folder),
@@ -85,6 +86,7 @@ impl Interpreter<'_, '_> {
         let first = given.first().map_or(&[][..], Vec::as_slice);
         let commands = match (name, first) {
             ("tostring" | "trim" | "tolower" | "toupper" | "getenumerator" | "getnewclosure", []) => return Ok(values),
+            ("tostring", _) if values.iter().all(|value| value.text == TEMPORARY_NAME) => return Ok(values),
             ("trimend", _) => {
                 let ends = Value::joined(&given.concat(), "").text;
                 return Ok(values

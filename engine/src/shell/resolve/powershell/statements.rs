@@ -6,7 +6,9 @@ use super::arguments::{Argument, Bound, FALSE};
 use super::interpreter::{Interpreter, Object, as_lines};
 use crate::shell::ast::Connector;
 use crate::shell::invocation::FileWrite;
-use crate::shell::powershell::ast::{Expression, List, Pipeline, Stage, StageKind, Statement, StatementKind};
+use crate::shell::powershell::ast::{
+    Expression, List, Pipeline, Stage, StageKind, Statement, StatementKind, only_expression,
+};
 use crate::shell::resolve::flow::{assume_chain_completed, fork};
 use crate::shell::resolve::{Call, Context, Resolved};
 use crate::shell::state::{Flow, Status, World};
@@ -56,8 +58,13 @@ impl Interpreter<'_, '_> {
                 drop(self.chain(first, rest, world.clone(), &context.unordered())?)
             }
             StatementKind::Assignment { target, operator, value } => {
-                let value = self.list_value(value, &mut world, context)?;
-                self.assign_to(target, operator, value, &mut world, context)?;
+                let items = self.list_value(value, &mut world, context)?;
+                self.assign_to(target, operator, items, &mut world, context)?;
+                if let (Expression::Variable(name), "") = (target, &**operator) {
+                    let is_array =
+                        matches!(only_expression(value), Some(Expression::Unary { operator, .. }) if operator == ",");
+                    self.mark_as_array(name, is_array, &mut world);
+                }
             }
             StatementKind::If { branches, otherwise } => return self.if_statement(branches, otherwise, world, context),
             StatementKind::Loop { header, body } => {
@@ -104,6 +111,10 @@ impl Interpreter<'_, '_> {
     ) -> Resolved<()> {
         match target {
             Expression::Variable(name) if operator.is_empty() => self.assign(name, value, world),
+            Expression::Variable(name) if operator == "+" && self.is_array(name, world) => {
+                let items = self.paid([self.variable(name, world, context), value].concat())?;
+                self.assign(name, items, world);
+            }
             Expression::Variable(name) => {
                 let value = self.operated(self.variable(name, world, context), operator, value)?;
                 self.assign(name, value, world);

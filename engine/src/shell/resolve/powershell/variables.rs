@@ -1,4 +1,4 @@
-//! Variables. They are kept with a `$` before their name, beside the environment and under `function:` and `alias:`.
+//! Variables. They are kept with a `$` before their name, beside the environment and what a script defines.
 
 use super::arguments::{FALSE, TRUE};
 use super::interpreter::Interpreter;
@@ -90,7 +90,18 @@ impl Interpreter<'_, '_> {
         }
     }
 
-    /// `kind` is `function` or `alias`.
+    /// An array of one item is kept as that item is, and only `+=` tells them apart.
+    pub(super) fn mark_as_array(&mut self, name: &str, is_array: bool, world: &mut World) {
+        if is_array != self.is_array(name, world) {
+            self.define("array", name, if is_array { TRUE } else { FALSE }.into(), world);
+        }
+    }
+
+    pub(super) fn is_array(&self, name: &str, world: &World) -> bool {
+        self.definition("array", name, world).is_some_and(|mark| mark.text == TRUE)
+    }
+
+    /// `kind` is `function`, `alias` or `array`.
     pub(super) fn define(&mut self, kind: &str, name: &str, meaning: Value, world: &mut World) {
         self.resolver.edit(world).set(&format!("{kind}:{}", key(name)), vec![meaning]);
     }

@@ -61,3 +61,12 @@ pub fn without_outer_quotes(line: &str) -> String {
         && super::names::without_extension(inside).is_some();
     if is_program { line.to_owned() } else { format!("{inside}{after}") }
 }
+
+/// A line with `/s` and a quoted path that has blanks, as cmd gets it when the quote is escaped.
+pub fn with_escaped_path(line: &str) -> Option<String> {
+    let (before, quoted) = line.split_once('"')?;
+    let path = quoted.split('"').next()?;
+    let is_recursive = before.to_ascii_lowercase().contains("/s") && before.ends_with(' ');
+    (is_recursive && crate::windows_paths::is_absolute(path) && path.contains(' '))
+        .then(|| format!("{before}\\\"{quoted}"))
+}

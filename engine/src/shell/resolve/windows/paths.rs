@@ -10,9 +10,20 @@ impl Resolver<'_> {
     /// The engine's form of a path that is given to one of Windows' own commands. Those match wildcards themselves.
     pub(in crate::shell::resolve) fn windows_path(&self, path: &Value, folder: &str) -> Value {
         let mut text = windows_paths::on_host(&path.text, folder, self.host);
+        let is_placed =
+            windows_paths::root_of(&text).is_some() || ["/tmp", "/dev"].iter().any(|it| paths::is_within(&text, it));
+        if self.host.is_windows() && text.starts_with('/') && !is_placed {
+            // Only to Git Bash is `/Windows` not on the current drive.
+            text = windows_paths::on_host(&format!("\\{}", text.trim_start_matches('/')), folder, self.host);
+        }
         // This old pattern also takes names with no dot.
         if paths::file_name(&text) == "*.*" {
             text.truncate(text.trim_end_matches('/').len() - 2);
+        }
+        // Windows drops the dots and blanks at the end of a name.
+        let name = paths::file_name(&text);
+        if !name.trim_end_matches(['.', ' ']).is_empty() && !name.contains('*') && !path.text.starts_with(r"\\?\") {
+            text.truncate(text.trim_end_matches(['.', ' ']).len());
         }
         Value { is_glob: path.is_glob || text.contains(['*', '?']), ..path.with_text(text) }
     }
@@ -36,7 +47,9 @@ impl Resolver<'_> {
         let takes_only_paths = grammar.creates
             || matches!(program, "cd" | "pushd")
             || grammar.files.is_some_and(|files| !matches!(files, Files::Sync | Files::Edit | Files::Output));
-        for word in words {
+        // To rsync and scp, `h:/srv` is on the machine `h`.
+        let names_machines = matches!(program, "rsync" | "scp") && !self.host.is_windows();
+        for word in words.iter_mut().filter(|word| !names_machines || word.text.contains('\\')) {
             self.respell_path(word, takes_only_paths, folder, context);
         }
     }
@@ -50,7 +63,7 @@ impl Resolver<'_> {
         context: &Context,
     ) {
         let text = &*word.text;
-        let is_whole = windows_paths::is_absolute(text) && windows_paths::is_plainly_path(text);
+        let is_whole = windows_paths::is_whole_path(text);
         let applies = if context.is_windows_shell() {
             is_path || windows_paths::is_plainly_path(text)
         } else if self.host.is_windows() {

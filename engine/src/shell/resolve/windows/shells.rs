@@ -93,7 +93,12 @@ impl Resolver<'_> {
         };
         let (shell, context) =
             (Child::by(cmd, Vec::new()).into_shell(), Context { dialect: Some(Dialect::Cmd), ..context });
-        script.map_or(Ok(()), |script| self.run_file(script, shell, &context))
+        let Some(script) = script else { return Ok(()) };
+        // Bash takes the backslash out of `\"`, and what starts cmd from there puts it back.
+        let escaped =
+            context.script.text.contains("\\\"").then(|| command_line::with_escaped_path(&script.text)).flatten();
+        let mut readings = [script].into_iter().chain(escaped.map(Value::from));
+        readings.try_for_each(|script| self.run_file(script, shell.clone(), &context))
     }
 }
 

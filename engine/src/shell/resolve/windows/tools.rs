@@ -1,6 +1,8 @@
-//! Windows' programs that change many files at once: robocopy, xcopy, icacls and takeown.
+//! Windows' programs that change many files at once: robocopy, xcopy, forfiles, icacls and takeown.
 
+use super::command_line::program_arguments;
 use super::equivalent::command;
+use crate::paths;
 use crate::shell::invocation::Invocation;
 use crate::shell::resolve::child::Child;
 use crate::shell::resolve::{Context, Resolved, Resolver};
@@ -34,6 +36,30 @@ impl Resolver<'_> {
             commands.push(command("mv --", sources.chain([into])));
         }
         commands.into_iter().try_for_each(|words| self.launch(Child::by(copier, words), &Shell::default(), context))
+    }
+
+    /// `forfiles /p folder /m names /s /c "cmd /c del @path"`. As with `find`, a test of age leaves every file.
+    pub(in crate::shell::resolve) fn follow_forfiles(&mut self, tool: &Invocation, context: &Context) -> Resolved<()> {
+        let position = |name: &str| {
+            let is_option = |word: &Value| {
+                word.text.starts_with(['/', '-']) && word.text.trim_start_matches(['/', '-']).eq_ignore_ascii_case(name)
+            };
+            tool.words.iter().position(is_option)
+        };
+        let value = |name: &str| tool.words.get(position(name)? + 1);
+        let Some(line) = value("c") else { return Ok(()) };
+        let files =
+            format!("{}{}", if position("s").is_some() { "**\\" } else { "" }, value("m").map_or("*", |it| &it.text));
+        let placeholders = ["@path", "@file", "@relpath"];
+        let word = |text: String| match placeholders.iter().any(|known| known.eq_ignore_ascii_case(&text)) {
+            true => Value::glob(files.clone()),
+            false => text.into(),
+        };
+        let mut child = Child::by(tool, program_arguments(&line.text).into_iter().map(word).collect());
+        if let Some(folder) = value("p") {
+            child.folder = paths::absolute(&tool.folder, &self.windows_path(folder, &tool.folder).text);
+        }
+        self.launch(child, &Shell::default(), context)
     }
 
     pub(in crate::shell::resolve) fn follow_permissions(

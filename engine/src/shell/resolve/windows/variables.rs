@@ -43,13 +43,9 @@ impl Resolver<'_> {
             return variable.items.first().cloned().unwrap_or_default();
         }
         // As in bash, only paths are taken from the host, so that no secret can reach a message or the log.
-        let is_path = |text: &String| windows_paths::is_absolute(text) && windows_paths::is_plainly_path(text);
-        let inherited = self.host.variable(&name).filter(|text| is_path(text) || text.starts_with('/'));
-        let usual = || {
-            let (_, folder) = USUAL_FOLDERS.iter().find(|(known, _)| *known == name)?;
-            Some(folder.strip_prefix('~').map_or((*folder).to_owned(), |below| host::home(self.host) + below))
-        };
-        match inherited.filter(|_| !context.remote).or_else(usual) {
+        let inherited =
+            self.host.variable(&name).filter(|text| windows_paths::is_whole_path(text) || text.starts_with('/'));
+        match inherited.filter(|_| !context.remote).or_else(|| self.usual_folder(&name)) {
             Some(path) => path.into(),
             None if matches!(&*name, "USERNAME" | "COMPUTERNAME" | "DATE" | "TIME" | "ERRORLEVEL") => Value::unknown(),
             None => self
@@ -57,6 +53,16 @@ impl Resolver<'_> {
                 .and_then(|mut items| items.pop())
                 .unwrap_or(MAYBE_EMPTY.to_string().into()),
         }
+    }
+
+    fn usual_folder(&self, name: &str) -> Option<String> {
+        let (_, folder) = USUAL_FOLDERS.iter().find(|(known, _)| *known == name)?;
+        Some(folder.strip_prefix('~').map_or((*folder).to_owned(), |below| host::home(self.host) + below))
+    }
+
+    /// What bash is taken to have in a variable that only Windows sets, when the hook does not have it.
+    pub(in crate::shell::resolve) fn profile_folder(&self, name: &str) -> Option<Value> {
+        matches!(name, "USERPROFILE" | "APPDATA" | "LOCALAPPDATA").then(|| self.usual_folder(name))?.map(Value::from)
     }
 
     /// An empty value removes the variable.
