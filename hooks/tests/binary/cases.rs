@@ -30,7 +30,9 @@ fn assert_verdicts(name: &str) {
         "echo 'repos: [{ repo: local }]' > .pre-commit-config.yaml; echo .pre-commit-config.yaml > .git/info/exclude",
     );
     let cases = cases(name);
-    let reply = |case: &Value| sandbox.tool(&[], case["tool"].as_str().unwrap_or("Bash"), json!({ "command": case["command"] }));
+    let reply = |case: &Value| {
+        sandbox.tool(&[], case["tool"].as_str().unwrap_or("Bash"), json!({ "command": case["command"] }))
+    };
     let replies: Vec<_> = cases.iter().map(reply).collect();
     let log = faultless_log(&sandbox, cases.len());
     let mut holds = Vec::new();
