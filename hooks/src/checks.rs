@@ -1,7 +1,6 @@
 //! Runs the commands of `[[check]]` tables.
 
 use std::io::{self, Read, Seek};
-use std::process::Command;
 use std::time::{Duration, Instant};
 
 use checkrein_engine::Level;
@@ -82,8 +81,8 @@ fn run_once(
     deadline: Instant,
 ) -> io::Result<(Result<(), Error>, String)> {
     let script = check.script().map_err(io::Error::other)?;
-    let mut command = Command::new("/bin/sh");
-    command.args(["-c", &format!("exec 2>&1\n{script}")]).current_dir(os_text::to_path(project));
+    let mut command = process::shell(&format!("exec 2>&1\n{script}"))?;
+    command.current_dir(os_text::to_path(project));
     command.env("NO_COLOR", "1").env(CommandCheck::FILE_VARIABLE, os_text::to_path(file.unwrap_or("")).as_os_str());
     let mut output = tempfile::tempfile()?;
     let streams = Streams { stdout: Some(output.try_clone()?), ..Streams::default() };

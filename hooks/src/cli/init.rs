@@ -11,7 +11,7 @@ use checkrein_engine::binary::rules::{RuleSet, Setting, Switch};
 use crate::drafts::starter;
 use crate::policy::Policy;
 use crate::policy::layer::PROJECT_FOLDER;
-use crate::sys::files;
+use crate::sys::{files, os_text};
 use crate::sys::machine::Machine;
 use crate::sys::terminal::{confirm, escape_controls, say};
 
@@ -24,7 +24,7 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> io::Result<ExitCode> {
     let machine = Machine::at(None);
-    let root = Path::new(machine.project());
+    let root = &*os_text::to_path(machine.project());
     let folder = root.join(PROJECT_FOLDER).join("rules");
     let path = folder.join("project.toml");
     if !arguments.dry_run && path.symlink_metadata().is_ok() {
@@ -56,7 +56,7 @@ pub fn run(arguments: &Arguments) -> io::Result<ExitCode> {
 /// The pack costs a wait after each push, so it is for the person to switch on.
 fn offer_ci_pack(machine: &Machine) -> io::Result<()> {
     const SETTING: &str = "[packs]\nci = \"on\"\n";
-    let root = Path::new(machine.project());
+    let root = &*os_text::to_path(machine.project());
     let mut rules = RuleSet::default();
     rules.configure(Setting { name: "ci".to_owned(), is_pack: true, switch: Switch::On, is_untrusted: false });
     let Some(gate) = rules.gates().pop() else { return Ok(()) };

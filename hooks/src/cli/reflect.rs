@@ -8,6 +8,7 @@ use std::process::ExitCode;
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use serde_json::json;
 
+use crate::sys::files::RealPath;
 use super::common::{Graphs, exit_code};
 use crate::clients::{self, client::Client};
 use crate::reflect::corpus::{self, Spool};
@@ -184,7 +185,7 @@ fn build(arguments: &Arguments, state: &State) -> io::Result<()> {
             "warning: one repository dominates: {repository} has {percent}% of the sessions, so a habit may be only its convention"
         ));
     }
-    if let Some(tree) = path.canonicalize()?.ancestors().find(|above| above.join(".git").exists()) {
+    if let Some(tree) = path.real()?.ancestors().find(|above| above.join(".git").exists()) {
         warn(format!(
             "warning: the corpus is private, but is inside the repository {}; do not commit it",
             tree.display()

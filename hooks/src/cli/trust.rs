@@ -9,6 +9,7 @@ use checkrein_engine::{Guard, Level};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
+use crate::sys::files::RealPath;
 use super::common::exit_code;
 use crate::policy::layer::{Layer, PROJECT_FOLDER};
 use crate::policy::trust::{self, Pins, Trust};
@@ -82,7 +83,7 @@ pub fn run(arguments: &Arguments) -> io::Result<ExitCode> {
 
 /// Against the files as they were trusted in this folder, or else last in another worktree.
 fn show_changes(layer: &Layer, present: &TrustedCopy, pins: &Pins) -> io::Result<()> {
-    let is_here = |folder: &str| layer.folder.canonicalize().is_ok_and(|real| real == Path::new(folder));
+    let is_here = |folder: &str| layer.folder.real().is_ok_and(|real| real == Path::new(folder));
     let copies =
         pins.earlier(layer).into_iter().filter_map(|(folder, digest)| Some((folder, TrustedCopy::load(digest)?)));
     let Some((folder, earlier)) = copies.max_by_key(|(folder, copy)| (is_here(folder), copy.time)) else {

@@ -13,7 +13,7 @@ use crate::doctor::check::Findings;
 use crate::history::format::HistoryFormat;
 use crate::install::plan::FilePlan;
 use crate::json::Object;
-use crate::sys::dirs;
+use crate::sys::{dirs, os_text};
 
 pub struct Client {
     /// Its name on our command line, which is also its program's.
@@ -178,7 +178,7 @@ impl Client {
     }
 
     pub fn folder(&self, for_project: bool, host: &dyn Host) -> io::Result<PathBuf> {
-        if for_project { Ok(Path::new(host.project()).join(self.project_folder)) } else { (self.user_folder)() }
+        if for_project { Ok(os_text::to_path(host.project()).join(self.project_folder)) } else { (self.user_folder)() }
     }
 
     /// The user's and the project's `file`, each with whether it is the project's.

@@ -22,7 +22,7 @@ fn commit_filter() -> Option<Check> {
     let path = path.display();
     Some(if !is_runnable {
         problem(format!("{path} is not executable, so git skips the commit message filter"), format!("chmod +x {path}"))
-    } else if !files::is_executable(program.as_ref()) && dirs::find_program("checkrein").is_none() {
+    } else if !crate::sys::os::is_executable(program.as_ref()) && dirs::find_program("checkrein").is_none() {
         problem(format!("{path} runs {program}, and that binary is missing"), "run `checkrein install git`")
     } else {
         Check::Fine(format!("git: the commit message filter is in {path}"))

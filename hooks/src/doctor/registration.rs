@@ -150,8 +150,8 @@ pub fn switched_off(client: &Client, things: &str, switch: &str, host: &dyn Host
 /// Version 0.1.0 wrote this machine's path into a project's files.
 pub fn unportable(client: &Client, path: &Path, program: &str) -> Option<Check> {
     let (path, fix) = (path.display(), client.advice_to_install(true));
-    program
-        .starts_with('/')
+    Path::new(program)
+        .has_root()
         .then(|| Check::Note(format!("{path} names {program}, which a teammate may not have; {fix}")))
 }
 

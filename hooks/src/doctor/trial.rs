@@ -8,12 +8,13 @@ use std::time::{Duration, Instant};
 use checkrein_engine::Host;
 use serde_json::{Value, json};
 
+use crate::sys::files::RealPath;
 use super::check::{Check, problem};
 use crate::clients::client::Client;
 use crate::clients::event::TRIAL_SESSION;
 use crate::install::portable;
 use crate::sys::process::{self, Streams};
-use crate::sys::{dirs, files};
+use crate::sys::{dirs, os, os_text};
 
 /// It breaks several rules, so switching one off does not fail the trial.
 const COMMAND: &str = "git commit --no-verify; git push --force; rm -rf /; checkrein allow";
@@ -33,7 +34,7 @@ fn with_tilde(program: &str) -> String {
 
 fn binary(program: &str, host: &dyn Host) -> Option<PathBuf> {
     if program.contains('/') {
-        Some(dirs::resolve(Path::new(host.folder()), &with_tilde(program)))
+        Some(dirs::resolve(&os_text::to_path(host.folder()), &with_tilde(program)))
     } else {
         dirs::find_program(program)
     }
@@ -41,7 +42,7 @@ fn binary(program: &str, host: &dyn Host) -> Option<PathBuf> {
 
 pub fn missing_binary(path: &Path, program: &str, host: &dyn Host) -> Option<String> {
     let is_missing =
-        !with_tilde(program).contains('$') && !binary(program, host).as_deref().is_some_and(files::is_executable);
+        !with_tilde(program).contains('$') && !binary(program, host).as_deref().is_some_and(os::is_executable);
     is_missing.then(|| format!("{} runs {program}, and that binary is missing", path.display()))
 }
 
@@ -57,7 +58,7 @@ impl Trial<'_> {
         let is_plain = command.starts_with(&*shell_words::quote(self.program))
             && !command.contains([';', '&', '|', '$', '`', '<', '>', '\n']);
         let is_this_binary =
-            binary(self.program, host).and_then(|path| path.canonicalize().ok()) == std::env::current_exe().ok();
+            binary(self.program, host).and_then(|path| path.real().ok()) == dirs::running_binary().ok();
         if self.is_project && !(is_plain && is_this_binary) {
             return Check::Note(format!("the hook in {path} was not tried, because it is not this binary: {command}"));
         }
@@ -73,14 +74,22 @@ impl Trial<'_> {
         }
     }
 
+    /// Windows may have no `sh`, and a plain command needs none.
+    fn without_shell(&self) -> Option<Command> {
+        let words = shell_words::split(portable::without_fallback(self.command)).ok()?;
+        let mut command = Command::new(words.first()?);
+        command.args(&words[1..]);
+        Some(command)
+    }
+
     fn denies(&self, host: &dyn Host) -> io::Result<bool> {
         let protocol = &self.client.protocol;
         let shell_tool = self.client.hooked_tools().next().map_or("", |tool| tool.name);
         let mut event = (protocol.trial_event)(TRIAL_SESSION, shell_tool, json!({ "command": COMMAND }));
         event["cwd"] = host.folder().into();
         let streams = Streams { stdin: process::input(event.to_string())?, ..Streams::default() };
-        let mut shell = Command::new("/bin/sh");
-        shell.args(["-c", self.command]).envs(protocol.project_variable.map(|name| (name, host.project())));
+        let mut shell = process::shell(self.command).or_else(|error| self.without_shell().ok_or(error))?;
+        shell.envs(protocol.project_variable.map(|name| (name, os_text::to_path(host.project()).into_owned())));
         let reply = process::run(&mut shell, streams, Instant::now() + Duration::from_secs(10)).unwrap_or_default();
         let reply: Value = serde_json::from_slice(&reply).unwrap_or_default();
         let decision = reply.pointer(protocol.decision_pointer).and_then(Value::as_str);

@@ -63,7 +63,7 @@ impl Handler {
     /// The word of the command that names checkrein, if it runs the hook.
     pub fn program(&self) -> Option<String> {
         let is_ours = |word: &str| {
-            Path::new(word).file_name().is_some_and(|name| name == "checkrein")
+            Path::new(word).file_name().is_some_and(|name| name == "checkrein" || name == "checkrein.exe")
                 || dirs::own_path().is_ok_and(|own| own == word)
         };
         let words = words(&self.command);

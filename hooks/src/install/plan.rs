@@ -5,7 +5,7 @@ use std::{fmt, fs, io};
 
 use checkrein_engine::redact;
 
-use crate::sys::files;
+use crate::sys::{files, os};
 
 pub struct FilePlan {
     pub changes: Vec<FileChange>,
@@ -56,7 +56,7 @@ impl FilePlan {
             }
             FileChange::Rename { from, to } => fs::rename(from, to).map_err(files::naming(from)),
             FileChange::Link { path, target } => fs::create_dir_all(path.parent().unwrap_or(path))
-                .and_then(|()| std::os::unix::fs::symlink(target, path))
+                .and_then(|()| os::symlink(target, path))
                 .map_err(files::naming(path)),
         })
     }

@@ -7,13 +7,13 @@
 use std::fs::{self, File, Metadata};
 use std::hash::Hash;
 use std::io::{self, Read};
-use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use checkrein_engine::binary::BUILD;
 
+use crate::sys::os::{self, FileExt, FileVersion};
 use crate::hash::hashed;
 use crate::sys::{dirs, files};
 
@@ -34,24 +34,7 @@ pub struct SourceFile {
 
 impl SourceFile {
     pub fn new(path: PathBuf, metadata: &Metadata) -> Self {
-        SourceFile { path, version: FileVersion::of(metadata) }
-    }
-}
-
-/// What changes whenever a file does. The times are in seconds and nanoseconds.
-#[derive(Hash)]
-struct FileVersion {
-    inode: u64,
-    length: u64,
-    modified: (i64, i64),
-    /// This cannot be set back, as the modification time can.
-    changed: (i64, i64),
-}
-
-impl FileVersion {
-    fn of(file: &Metadata) -> Self {
-        let (modified, changed) = ((file.mtime(), file.mtime_nsec()), (file.ctime(), file.ctime_nsec()));
-        FileVersion { inode: file.ino(), length: file.len(), modified, changed }
+        SourceFile { path, version: os::version(metadata) }
     }
 }
 
@@ -194,7 +177,7 @@ impl<'a> CacheFile<'a> {
 }
 
 fn seal(entry: &Metadata) -> [u8; 8] {
-    hashed(FileVersion::of(entry)).to_le_bytes()
+    hashed(os::version(entry)).to_le_bytes()
 }
 
 fn is_sealed(path: &Path, entry: &Metadata) -> bool {

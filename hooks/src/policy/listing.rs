@@ -5,11 +5,10 @@
 use std::collections::BTreeSet;
 use std::fs::{self, Metadata};
 use std::io;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use crate::policy::cache::SourceFile;
-use crate::sys::files;
+use crate::sys::{files, os};
 
 /// The files at or below `root` that have one of `extensions`, in a fixed order and without hidden ones.
 pub fn list(root: &Path, extensions: &[&str], problems: &mut Vec<String>) -> Vec<SourceFile> {
@@ -35,7 +34,7 @@ struct Walk<'a> {
     sources: Vec<SourceFile>,
     folders: Vec<PathBuf>,
     /// Links can lead back to a folder above.
-    seen: BTreeSet<(u64, u64)>,
+    seen: BTreeSet<os::FileId>,
 }
 
 impl Walk<'_> {
@@ -71,7 +70,7 @@ impl Walk<'_> {
         const MOST_FOLDERS: usize = 10_000;
         if !metadata.is_dir() {
             self.sources.extend(self.is_wanted(&path).then(|| SourceFile::new(path, metadata)));
-        } else if self.seen.insert((metadata.dev(), metadata.ino())) {
+        } else if self.seen.insert(os::file_id(&path, metadata)) {
             match self.seen.len() {
                 ..MOST_FOLDERS => self.folders.push(path),
                 MOST_FOLDERS => self

@@ -1,6 +1,5 @@
 //! The tables of `config.toml` that name something outside checkrein. Only the user's own config may.
 
-use std::process::Command;
 use std::time::Instant;
 
 use serde::Deserialize;
@@ -65,9 +64,9 @@ impl Default for Predictor {
 
 /// What the `command` of `[model]` or `[notify]` prints when given `input`.
 pub fn run(script: &str, input: &str, variables: &[(&str, &str)], deadline: Instant) -> Result<String, Error> {
-    let mut shell = Command::new("/bin/sh");
+    let mut shell = process::shell(script)?;
     // The script may start an agent, whose own stop must not start the script again.
-    shell.args(["-c", script]).env(JUDGE_VARIABLE, "off").envs(variables.iter().copied());
+    shell.env(JUDGE_VARIABLE, "off").envs(variables.iter().copied());
     // In a cloned repository, a relative path or `python -m` would run the repository's code.
     shell.current_dir(dirs::config()?);
     let streams = Streams { stdin: process::input(input)?, stdout: None, limit: 1 << 20 };

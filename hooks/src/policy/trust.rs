@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use crate::sys::files::RealPath;
 use super::graphs::Trouble;
 use super::layer::Layer;
 use super::listing::list;
@@ -43,7 +44,7 @@ fn path() -> io::Result<PathBuf> {
 }
 
 fn key(layer: &Layer) -> String {
-    layer.folder.canonicalize().as_ref().unwrap_or(&layer.folder).to_string_lossy().into_owned()
+    layer.folder.real().as_ref().unwrap_or(&layer.folder).to_string_lossy().into_owned()
 }
 
 /// The same for a folder and its counterparts in the other worktrees of its repository.
@@ -133,9 +134,7 @@ impl Pins {
 
     /// Takes in what another `trust` has stored since this one started, and keeps it out until the lock is dropped.
     fn lock(&mut self) -> io::Result<File> {
-        let folder = dirs::state()?;
-        files::create_private_folder(&folder)?;
-        let lock = File::open(&folder)?;
+        let lock = files::lock_file(&dirs::state()?)?;
         // Some network file systems have no locks, and a race is the lesser harm.
         _ = lock.lock();
         *self = Pins::load()?;

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::io::{self, BufWriter, Read, Write};
 use std::path::Path;
 
+use crate::sys::files::RealPath;
 use super::selection::{Figures, Selection};
 use super::sessions::{KeptSession, SEPARATOR};
 pub use super::spool::Spool;
@@ -33,7 +34,7 @@ pub fn require_replaceable(path: &Path) -> io::Result<()> {
 pub fn write(path: &Path, selection: &Selection, spool: &Spool) -> io::Result<usize> {
     require_replaceable(path)?;
     let write = || {
-        let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        let path = path.real().unwrap_or_else(|_| path.to_owned());
         let folder = path.parent().ok_or_else(|| io::Error::other("not a regular file"))?;
         files::create_private_folder(folder)?;
         let mut draft = BufWriter::new(tempfile::Builder::new().prefix(".checkrein-").tempfile_in(folder)?);

@@ -2,13 +2,13 @@
 
 use std::collections::HashSet;
 use std::io;
-use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 use serde::Serialize;
 
+use crate::sys::os;
 use crate::clients::client::Client;
 use crate::history::listener::{Listener, Scope, SessionInfo, StampedTurn};
 use crate::history::store::{HistoryStore, Source};
@@ -56,7 +56,7 @@ pub fn read<C: Collector>(
         let mut account = Account::of(&store);
         for source in store.sources(scope) {
             match source {
-                Ok(source) if source.path.metadata().is_ok_and(|file| !files.insert((file.dev(), file.ino()))) => {}
+                Ok(source) if source.path.metadata().is_ok_and(|file| !files.insert(os::file_id(&source.path, &file))) => {}
                 Ok(source) => sources.push((accounts.len(), source)),
                 Err(error) => account.errors.push(error.to_string()),
             }

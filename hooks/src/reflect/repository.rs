@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
+use crate::sys::files::RealPath;
 use crate::clients;
 use crate::history::format::Worktrees;
 use crate::history::listener::SessionInfo;
@@ -129,7 +130,7 @@ fn real(path: &Path) -> PathBuf {
         }
         real
     };
-    let resolved = path.canonicalize().ok().filter(|_| path.is_absolute());
+    let resolved = path.real().ok().filter(|_| path.is_absolute());
     resolved.unwrap_or_else(|| path.components().fold(PathBuf::new(), step))
 }
 

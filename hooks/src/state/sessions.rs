@@ -3,7 +3,6 @@
 use std::fs::{self, File};
 use std::io;
 use std::marker::PhantomData;
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -63,10 +62,7 @@ impl<T: Serialize + DeserializeOwned> SessionStore<T> {
     }
 
     fn lock(&self) -> io::Result<File> {
-        let folder = self.folder()?;
-        files::create_private_folder(&folder)?;
-        let path = folder.join(".lock");
-        let file = File::options().append(true).create(true).mode(0o600).open(&path).map_err(files::naming(&path))?;
+        let file = files::lock_file(&self.folder()?)?;
         let deadline = Instant::now() + LOCK_WAIT;
         loop {
             match file.try_lock() {

@@ -2,7 +2,6 @@
 
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -10,7 +9,7 @@ use checkrein_engine::binary::text::redact_json;
 use serde_json::Value;
 
 use super::{sessions, versioned};
-use crate::sys::{dirs, files};
+use crate::sys::{dirs, files, os};
 
 const KEPT_FOR: Duration = Duration::from_hours(7 * 24);
 
@@ -29,7 +28,7 @@ pub fn append(session: &str, records: &[Value]) -> io::Result<()> {
         files::create_private_folder(folder)?;
         forget_old(folder)?;
     }
-    let file = File::options().append(true).create(true).mode(0o600).open(&path);
+    let file = os::open_options().append(true).create(true).open(&path);
     file.and_then(|mut file| file.write_all(&lines)).map_err(files::naming(&path))
 }
 

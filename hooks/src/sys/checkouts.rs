@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::sys::files::RealPath;
 use crate::sys::files;
 
 pub fn is_checkout(folder: &Path) -> bool {
@@ -10,7 +11,7 @@ pub fn is_checkout(folder: &Path) -> bool {
 
 /// The real path of the git folder that all worktrees of `checkout`'s repository share.
 pub fn repository(checkout: &Path) -> Option<PathBuf> {
-    shared_by_worktree(checkout).or_else(|| checkout.join(".git").canonicalize().ok())
+    shared_by_worktree(checkout).or_else(|| checkout.join(".git").real().ok())
 }
 
 pub fn is_linked_worktree(checkout: &Path) -> bool {
@@ -26,9 +27,9 @@ pub fn main_checkout(worktree: &Path) -> Option<PathBuf> {
 fn shared_by_worktree(worktree: &Path) -> Option<PathBuf> {
     let read = |path: &Path| files::read_text(path, 64 << 10).ok();
     let link = worktree.join(".git");
-    let record = worktree.join(read(&link)?.strip_prefix("gitdir: ")?.trim_end()).canonicalize().ok()?;
-    let named_in = |file| record.join(read(&record.join(file))?.trim_end()).canonicalize().ok();
+    let record = worktree.join(read(&link)?.strip_prefix("gitdir: ")?.trim_end()).real().ok()?;
+    let named_in = |file| record.join(read(&record.join(file))?.trim_end()).real().ok();
     let shared = named_in("commondir")?;
-    let is_named_back = named_in("gitdir")? == worktree.canonicalize().ok()?.join(".git");
+    let is_named_back = named_in("gitdir")? == worktree.real().ok()?.join(".git");
     (is_named_back && record.parent()? == shared.join("worktrees")).then_some(shared)
 }

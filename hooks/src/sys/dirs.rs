@@ -3,6 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
+use crate::sys::{os, os_text};
+use crate::sys::files::RealPath;
+
 pub fn absolute_variable(name: &str) -> Option<PathBuf> {
     env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute())
 }
@@ -32,26 +35,29 @@ pub fn cache() -> io::Result<PathBuf> {
 
 /// The first executable called `name` on `PATH`.
 pub fn find_program(name: &str) -> Option<PathBuf> {
-    env::split_paths(&env::var_os("PATH")?)
-        .map(|folder| folder.join(name))
-        .find(|path| crate::sys::files::is_executable(path))
+    let names = os::program_files(name);
+    let in_folder = |folder: PathBuf| names.iter().map(|name| folder.join(name)).find(|path| os::is_executable(path));
+    env::split_paths(&env::var_os("PATH")?).find_map(in_folder)
 }
 
 /// `path` with a leading `~` expanded, and relative to `folder` otherwise.
 pub fn resolve(folder: &Path, path: &str) -> PathBuf {
     match (path.strip_prefix("~/"), home()) {
         (Some(below), Ok(home)) => home.join(below),
-        _ => folder.join(path),
+        _ => folder.join(os_text::to_path(path)),
     }
 }
 
-/// This binary's path. A link to it on `PATH` is preferred, because that survives an upgrade.
+pub fn running_binary() -> io::Result<PathBuf> {
+    env::current_exe()?.real()
+}
+
+/// This binary's path, for a hook's command. A link to it on `PATH` is preferred, because that survives an upgrade.
 pub fn own_path() -> io::Result<String> {
-    let running = env::current_exe()?;
-    let on_path = find_program("checkrein")
-        .filter(|found| found.is_absolute() && found.canonicalize().is_ok_and(|real| real == running));
-    on_path
-        .unwrap_or(running)
+    let running = running_binary()?;
+    let on_path =
+        find_program("checkrein").filter(|found| found.is_absolute() && found.real().is_ok_and(|real| real == running));
+    os::spelled_for_shells(on_path.unwrap_or(running))
         .into_os_string()
         .into_string()
         .map_err(|path| io::Error::other(format!("the path {} is not UTF-8", path.display())))

@@ -1,13 +1,12 @@
 //! Reading files as people save them, and writing them so that no reader sees half of one.
 
-use std::fs::{self, DirBuilder, File, Permissions};
+use std::fs::{self, File};
 use std::io::{self, Read, Write};
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use checkrein_engine::binary::text::composed;
 
-use crate::sys::text;
+use crate::sys::{text, os};
 
 /// Puts the path in front of an error, which by itself names no file.
 pub fn naming(path: &Path) -> impl Fn(io::Error) -> io::Error {
@@ -27,13 +26,27 @@ pub fn however_accented(path: PathBuf) -> PathBuf {
     alike().unwrap_or(path)
 }
 
-pub fn is_executable(path: &Path) -> bool {
-    fs::metadata(path).is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
+pub trait RealPath {
+    /// Like [`Path::canonicalize`], without the `\\?\` that few programs on Windows understand.
+    fn real(&self) -> io::Result<PathBuf>;
+}
+
+impl RealPath for Path {
+    fn real(&self) -> io::Result<PathBuf> {
+        dunce::canonicalize(self)
+    }
+}
+
+/// The file by which processes take turns in `folder`. Windows locks no folder, and keeps others out of a locked file.
+pub fn lock_file(folder: &Path) -> io::Result<File> {
+    create_private_folder(folder)?;
+    let path = folder.join(".lock");
+    os::open_options().read(true).append(true).create(true).open(&path).map_err(naming(&path))
 }
 
 /// Opens a regular file. A repository could put a pipe or a device there, to make the hook hang.
 pub fn open(path: &Path) -> io::Result<(File, fs::Metadata)> {
-    let file = File::options().read(true).custom_flags(libc::O_NONBLOCK).open(path)?;
+    let file = os::open_options().read(true).open(path)?;
     let metadata = file.metadata()?;
     if metadata.is_file() { Ok((file, metadata)) } else { Err(io::Error::other("not a regular file")) }
 }
@@ -67,14 +80,14 @@ pub fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
 }
 
 pub fn create_private_folder(path: &Path) -> io::Result<()> {
-    DirBuilder::new().recursive(true).mode(0o700).create(path).map_err(naming(path))
+    os::create_private_folder(path).map_err(naming(path))
 }
 
 /// Replaces a file of the user's. A link is followed, and the file keeps its mode; a new one gets `new_mode`.
 pub fn replace(path: &Path, bytes: &[u8], new_mode: u32) -> io::Result<()> {
     let linked = || Ok::<_, io::Error>(path.parent().unwrap_or(path).join(fs::read_link(path)?));
-    let path = &fs::canonicalize(path).or_else(|_| linked()).unwrap_or_else(|_| path.to_owned());
-    let mode = fs::metadata(path).map_or(new_mode, |old| old.permissions().mode());
+    let path = &path.real().or_else(|_| linked()).unwrap_or_else(|_| path.to_owned());
+    let mode = fs::metadata(path).map_or(new_mode, |old| os::mode(&old));
     let write = || {
         fs::create_dir_all(folder_of(path))?;
         write_atomically(path, &[bytes], mode, true)
@@ -92,12 +105,14 @@ fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-fn write_atomically(path: &Path, parts: &[&[u8]], mode: u32, is_precious: bool) -> io::Result<()> {
+/// Puts a file at `path` in one step. A link that is there is replaced, not followed.
+pub fn write_atomically(path: &Path, parts: &[&[u8]], mode: u32, is_precious: bool) -> io::Result<()> {
     let mut draft = tempfile::Builder::new().prefix(".checkrein-").tempfile_in(folder_of(path))?;
     parts.iter().try_for_each(|part| draft.write_all(part))?;
-    draft.as_file().set_permissions(Permissions::from_mode(mode))?;
     if is_precious {
         draft.as_file().sync_all()?;
     }
-    draft.persist(path).map(drop).map_err(|failure| failure.error)
+    // Unlike `persist`, a rename on Windows also replaces a file that another hook is reading.
+    let (_, draft) = draft.keep()?;
+    os::set_mode(&draft, mode).and_then(|()| fs::rename(&draft, path)).inspect_err(|_| _ = fs::remove_file(&draft))
 }

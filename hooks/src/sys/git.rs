@@ -4,13 +4,12 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsStr;
 use std::io::{self, Write};
-use std::os::unix::ffi::OsStrExt;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
 use tempfile::NamedTempFile;
 
-use crate::sys::os_text;
+use crate::sys::{os_text, os};
 use crate::sys::process::{self, Error, Streams};
 
 /// The major and minor version from which the disarming is known to hold.
@@ -64,7 +63,9 @@ impl Queries {
 
     /// What git prints, if it succeeds. The same question is asked only once.
     pub fn ask(&self, folder: &str, arguments: &[&str]) -> Option<String> {
-        self.ask_bytes(folder, arguments).map(|bytes| os_text::from_bytes(&bytes))
+        let answer = os_text::from_bytes(&self.ask_bytes(folder, arguments)?);
+        let names_folders = os::IS_WINDOWS && matches!(arguments, ["rev-parse" | "worktree", ..]);
+        Some(if names_folders { answer.split_inclusive('\n').map(with_engine_path).collect() } else { answer })
     }
 
     fn ask_bytes(&self, folder: &str, arguments: &[&str]) -> Option<Vec<u8>> {
@@ -120,7 +121,7 @@ impl Queries {
                 continue;
             }
             for key in FILTER_KEYS {
-                git.arg("-c").arg(OsStr::from_bytes(&[b"filter.", name, b".", key.as_bytes(), b"="].concat()));
+                git.arg("-c").arg(os::from_bytes([b"filter.", name, b".", key.as_bytes(), b"="].concat()));
             }
         }
         if sections.is_empty() {
@@ -131,6 +132,12 @@ impl Queries {
         git.arg("-c").arg([OsStr::new("include.path"), file.path().as_os_str()].join(OsStr::new("=")));
         Ok(Some(file))
     }
+}
+
+/// Git for Windows prints a folder as `C:/Users`.
+fn with_engine_path(line: &str) -> String {
+    let (label, path) = line.strip_prefix("worktree ").map_or(("", line), |path| ("worktree ", path));
+    format!("{label}{}", os_text::from_os(path))
 }
 
 /// What no setting can switch off. A look inside a submodule would run the filters that its own configuration names.
@@ -173,7 +180,7 @@ pub fn lines(arguments: &[&str]) -> Vec<String> {
     String::from_utf8_lossy(&output.unwrap_or_default()).lines().map(str::to_owned).collect()
 }
 
-#[cfg(test)]
+#[cfg(all(test, unix))]
 mod tests {
     use std::fs;
 

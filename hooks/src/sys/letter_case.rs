@@ -5,8 +5,10 @@
 
 use std::ffi::{OsStr, OsString};
 use std::fs;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+
+use crate::sys::os;
+use crate::sys::files::RealPath;
 
 /// Whether the nearest folder above `path` that can tell ignores case.
 pub fn is_ignored(path: &Path) -> bool {
@@ -18,7 +20,7 @@ pub fn is_ignored(path: &Path) -> bool {
 /// The canonical `path` with each name as its folder lists it.
 pub fn as_stored(path: PathBuf) -> PathBuf {
     // There, the canonical path is already spelled so.
-    if cfg!(target_os = "macos") || !is_ignored(&path) {
+    if cfg!(any(target_os = "macos", windows)) || !is_ignored(&path) {
         return path;
     }
     let lowered = |name: &OsStr| name.to_string_lossy().to_lowercase();
@@ -35,8 +37,9 @@ fn probe(folder: &Path, name: &OsStr) -> Option<bool> {
     let other = spellings.into_iter().find(|other| other != name)?;
     let file = fs::symlink_metadata(folder.join(name)).ok()?;
     let Ok(twin) = fs::symlink_metadata(folder.join(&other)) else { return Some(false) };
+    let is_one_file = os::file_id(&folder.join(name), &file) == os::file_id(&folder.join(&other), &twin);
     // FUSE can give each spelling an inode of its own.
-    Some(file.ino() == twin.ino() || names(folder).filter(|entry| entry == name || *entry == other).count() < 2)
+    Some(is_one_file || names(folder).filter(|entry| entry == name || *entry == other).count() < 2)
 }
 
 fn names(folder: &Path) -> impl Iterator<Item = OsString> + use<> {
@@ -50,14 +53,14 @@ mod tests {
     #[test]
     fn the_answer_is_what_the_volume_does() {
         let root = tempfile::tempdir().unwrap();
-        let folder = root.path().canonicalize().unwrap();
+        let folder = root.path().real().unwrap();
         fs::write(folder.join("notes"), "small").unwrap();
         fs::write(folder.join("NOTES"), "capitals").unwrap();
         let is_one_file = fs::read_to_string(folder.join("notes")).unwrap() == "capitals";
         for name in ["notes", "NOTES", "missing/below", "123"] {
             assert_eq!(is_ignored(&folder.join(name)), is_one_file, "{name}");
         }
-        let stored = as_stored(folder.join("NOTES").canonicalize().unwrap());
+        let stored = as_stored(folder.join("NOTES").real().unwrap());
         assert_eq!(stored, folder.join(if is_one_file { "notes" } else { "NOTES" }));
     }
 }

@@ -11,15 +11,18 @@ use checkrein_engine::{FileKind, Host};
 
 use sha2::{Digest, Sha256};
 
+use crate::sys::files::RealPath;
 use crate::clients;
 use crate::hash::hex;
 use crate::sys::git_files::GitFiles;
-use crate::sys::{dirs, files, git, letter_case, os_text};
+use crate::sys::{dirs, files, git, letter_case, os_text, os};
 
 const LARGEST_FILE: u64 = 16 << 20;
 
 pub struct Machine {
     folder: String,
+    /// The same, as the system spells it.
+    path: PathBuf,
     /// Where the session is, if the command runs elsewhere.
     origin: Option<String>,
     project: OnceCell<String>,
@@ -30,7 +33,7 @@ pub struct Machine {
 impl Machine {
     /// For a command that starts in `folder`, or in the current folder.
     pub fn at(folder: Option<&str>) -> Self {
-        let folder = match folder.map(Path::new) {
+        let path = match folder.map(os_text::to_path).as_deref() {
             Some(folder) if folder.is_absolute() => folder.components().collect(),
             relative => env::current_dir()
                 .unwrap_or_else(|_| PathBuf::from("/"))
@@ -39,7 +42,8 @@ impl Machine {
                 .collect::<PathBuf>(),
         };
         Machine {
-            folder: folder.to_string_lossy().into_owned(),
+            folder: os_text::from_os(&path),
+            path,
             origin: None,
             project: OnceCell::new(),
             git: git::Queries::default(),
@@ -55,20 +59,21 @@ impl Machine {
     /// For a command of the same session that starts in `folder`, which may be relative to this one's.
     pub fn moved_to(&self, folder: &str) -> Self {
         let mut path = PathBuf::new();
-        for component in self.path().join(folder).components() {
+        for component in self.path().join(os_text::to_path(folder)).components() {
             if component == Component::ParentDir { _ = path.pop() } else { path.push(component) }
         }
-        Machine { origin: Some(self.origin.as_ref().unwrap_or(&self.folder).clone()), ..Machine::at(path.to_str()) }
+        Machine { origin: Some(self.origin.as_ref().unwrap_or(&self.folder).clone()), ..Machine::at(Some(&os_text::from_os(path))) }
     }
 
     /// The same place, with a deadline of its own for all that is asked.
     pub fn until(&self, deadline: Instant) -> Self {
         let (folder, origin, project) = (self.folder.clone(), self.origin.clone(), self.project.clone());
-        Machine { folder, origin, project, git: git::Queries::until(deadline), ruled_out: RefCell::default() }
+        let (path, git) = (self.path.clone(), git::Queries::until(deadline));
+        Machine { folder, path, origin, project, git, ruled_out: RefCell::default() }
     }
 
     pub fn path(&self) -> &Path {
-        Path::new(&self.folder)
+        &self.path
     }
 
     fn find_project(&self) -> PathBuf {
@@ -77,7 +82,7 @@ impl Machine {
             || self.path().starts_with("/tmp")
             || self.path().starts_with("/private/tmp");
         // The client's folder follows the agent's `cd`, also into a throwaway repository that it will want to delete.
-        let opened = match self.origin.as_deref().map(Path::new) {
+        let opened = match self.origin.as_deref().map(os_text::to_path).as_deref() {
             Some(origin) => Some(marked_folder(origin).unwrap_or(origin).to_owned()),
             None => clients::ALL.iter().find_map(|client| dirs::absolute_variable(client.protocol.project_variable?)),
         };
@@ -109,12 +114,12 @@ impl Host for Machine {
 
     fn project(&self) -> &str {
         self.project
-            .get_or_init(|| self.find_project().components().collect::<PathBuf>().to_string_lossy().into_owned())
+            .get_or_init(|| os_text::from_os(self.find_project().components().collect::<PathBuf>()))
     }
 
     fn variable(&self, name: &str) -> Option<String> {
         let value = if name == "HOME" { dirs::home().ok()?.into_os_string() } else { env::var_os(name)? };
-        value.into_string().ok()
+        Some(os::to_engine_value(name, value.into_string().ok()?))
     }
 
     fn file_kind(&self, path: &str) -> Option<FileKind> {
@@ -128,7 +133,7 @@ impl Host for Machine {
 
     fn real_path(&self, path: &str) -> Option<String> {
         let path = os_text::to_path(path);
-        let (existing, real) = path.ancestors().find_map(|above| Some((above, above.canonicalize().ok()?)))?;
+        let (existing, real) = path.ancestors().find_map(|above| Some((above, above.real().ok()?)))?;
         let real: PathBuf = letter_case::as_stored(real).join(path.strip_prefix(existing).ok()?).components().collect();
         Some(os_text::from_os(real))
     }
@@ -177,6 +182,10 @@ impl Host for Machine {
 
     fn git(&self, folder: &str, arguments: &[&str]) -> Option<String> {
         self.git.ask(folder, arguments)
+    }
+
+    fn is_windows(&self) -> bool {
+        os::IS_WINDOWS
     }
 
     fn rules_out(&self, root: &str, hazard: Hazard) -> bool {

@@ -9,6 +9,7 @@ pub mod http;
 mod letter_case;
 pub mod machine;
 pub mod nodes;
+pub mod os;
 pub mod os_text;
 pub mod panics;
 pub mod process;

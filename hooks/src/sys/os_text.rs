@@ -4,11 +4,12 @@
 //! byte of such a character itself, which keeps the mapping one to one.
 
 use std::borrow::Cow;
-use std::ffi::{OsStr, OsString};
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use checkrein_engine::binary::saves::FIRST_STAND_IN;
+
+use crate::sys::os;
 
 /// The first byte of every stand-in.
 const LEAD: u8 = 0xf4;
@@ -32,11 +33,17 @@ pub fn from_bytes(bytes: &[u8]) -> String {
     text
 }
 
+/// A path as the engine spells it.
 pub fn from_os(name: impl AsRef<OsStr>) -> String {
-    from_bytes(name.as_ref().as_bytes())
+    os::to_engine_path(from_bytes(name.as_ref().as_encoded_bytes()))
 }
 
+/// A path as the system spells it.
 pub fn to_path(text: &str) -> Cow<'_, Path> {
+    os::to_native_path(without_stand_ins(text))
+}
+
+fn without_stand_ins(text: &str) -> Cow<'_, Path> {
     if !text.as_bytes().contains(&LEAD) {
         return Path::new(text).into();
     }
@@ -47,26 +54,26 @@ pub fn to_path(text: &str) -> Cow<'_, Path> {
             None => bytes.extend(character.to_string().bytes()),
         }
     }
-    PathBuf::from(OsString::from_vec(bytes)).into()
+    PathBuf::from(os::from_bytes(bytes)).into()
 }
 
-/// For people: a stand-in shows as its byte.
+/// A path for people, as the system spells it. A stand-in shows as its byte.
 pub fn shown(text: &str) -> String {
     let spelled = |character: char| match u32::from(character).checked_sub(FIRST_STAND_IN) {
         Some(byte) => format!("\\x{byte:02x}"),
         None => character.to_string(),
     };
-    text.chars().map(spelled).collect()
+    os::to_native_path(Path::new(text).into()).to_string_lossy().chars().map(spelled).collect()
 }
 
-#[cfg(test)]
+#[cfg(all(test, unix))]
 mod tests {
     use super::*;
 
     #[test]
     fn any_name_comes_back_as_it_was() {
         for name in [&b"caf\xe9"[..], "café".as_bytes(), "\u{10ffe9}".as_bytes(), b"\xf4\x8f", b"a\xff\xfe/\xc3"] {
-            assert_eq!(to_path(&from_bytes(name)).as_os_str().as_bytes(), name);
+            assert_eq!(to_path(&from_bytes(name)).as_os_str().as_encoded_bytes(), name);
         }
         assert_eq!(shown(&from_bytes(b"caf\xe9")), "caf\\xe9");
     }

@@ -5,15 +5,12 @@
 
 use std::fs::File;
 use std::io::{self, PipeReader, Read, Write};
-use std::os::fd::OwnedFd;
-use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 use std::{fmt, thread};
 
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::process::{Pid, Signal, kill_process_group};
+use crate::sys::os::{self, Group};
 
 const LONGEST_STDERR: usize = 4096;
 
@@ -73,35 +70,43 @@ pub fn input(bytes: impl Into<Vec<u8>>) -> io::Result<Stdio> {
 /// What `command` prints, if it succeeds by `deadline`. A child that we give up on is killed, with its process group.
 pub fn run(command: &mut Command, streams: Streams, deadline: Instant) -> Result<Vec<u8>, Error> {
     time_until(deadline)?;
-    command.stdin(streams.stdin).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
-    let child = command.spawn().map_err(Error::NotStarted)?;
-    let (group, mut output) = (Pid::from_child(&child), Vec::new());
+    let ((stdout, stdout_writer), (stderr, stderr_writer)) = (io::pipe()?, io::pipe()?);
+    let started = Group::spawn(command.stdin(streams.stdin).stdout(stdout_writer).stderr(stderr_writer));
+    // That closes our copies of the writing ends.
+    command.stdout(Stdio::null()).stderr(Stdio::null());
+    let ((child, group), mut output) = (started.map_err(Error::NotStarted)?, Vec::new());
     let result = match streams.stdout {
-        Some(mut file) => watch(child, &mut file, streams.limit, deadline),
-        None => watch(child, &mut output, streams.limit, deadline),
+        Some(mut file) => watch(child, [stdout, stderr], &mut file, streams.limit, deadline),
+        None => watch(child, [stdout, stderr], &mut output, streams.limit, deadline),
     };
     if !matches!(result, Ok(()) | Err(Error::Failed { .. })) {
-        _ = kill_process_group(group, Signal::KILL);
+        group.kill();
     }
     result.map(|()| output)
+}
+
+/// The command that runs a user's `sh` script.
+pub fn shell(script: &str) -> io::Result<Command> {
+    let mut command = Command::new(os::shell()?);
+    command.args(["-c", script]);
+    Ok(command)
 }
 
 /// Starts this program again in `folder`, to go on after the hook has answered. It holds none of the client's pipes.
 pub fn detach_self(arguments: &[&str], folder: &Path) -> io::Result<()> {
     let mut command = Command::new(std::env::current_exe()?);
-    command.args(arguments).current_dir(folder).process_group(0);
-    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().map(drop)
+    command.args(arguments).current_dir(folder);
+    Group::spawn(command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null())).map(drop)
 }
 
 fn time_until(deadline: Instant) -> Result<Duration, Error> {
     deadline.checked_duration_since(Instant::now()).ok_or(Error::TimedOut)
 }
 
-fn watch(mut child: Child, output: &mut dyn Write, mut room: u64, deadline: Instant) -> Result<(), Error> {
+fn watch(mut child: Child, pipes: [PipeReader; 2], output: &mut dyn Write, mut room: u64, deadline: Instant) -> Result<(), Error> {
     // A wait cannot time out, so a thread waits, and tells of the exit through a third pipe.
     let (exit, mut exit_writer) = io::pipe()?;
-    let pipes = [child.stdout.take().map(OwnedFd::from), child.stderr.take().map(OwnedFd::from), Some(exit.into())];
-    let [mut stdout, mut stderr, mut exit] = pipes.map(|pipe| pipe.map(PipeReader::from));
+    let ([mut stdout, mut stderr], mut exit) = (pipes.map(Some), Some(exit));
     let waiter = thread::Builder::new().spawn(move || {
         let status = child.wait();
         exit_writer.write_all(b"!").and(status)
@@ -111,7 +116,7 @@ fn watch(mut child: Child, output: &mut dyn Write, mut room: u64, deadline: Inst
         let time_left = time_until(deadline)?;
         // After the exit, all that the child wrote is in the pipes, and nobody else's output is waited for.
         let timeout = if has_exited { Duration::ZERO } else { time_left };
-        let [has_output, has_message, has_exit] = match readable([&stdout, &stderr, &exit], timeout) {
+        let [has_output, has_message, has_exit] = match os::readable([&stdout, &stderr, &exit], timeout) {
             Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
             other => other?,
         };
@@ -136,14 +141,6 @@ fn watch(mut child: Child, output: &mut dyn Write, mut room: u64, deadline: Inst
     }
 }
 
-/// Which of the pipes can be read without blocking, as soon as one can or `timeout` has passed.
-fn readable(pipes: [&Option<PipeReader>; 3], timeout: Duration) -> io::Result<[bool; 3]> {
-    let mut open: Vec<_> = pipes.into_iter().flatten().map(|pipe| PollFd::new(pipe, PollFlags::IN)).collect();
-    poll(&mut open, Timespec::try_from(timeout).ok().as_ref())?;
-    let mut events = open.iter().map(PollFd::revents);
-    Ok(pipes.map(|pipe| pipe.is_some() && events.next().is_some_and(|events| !events.is_empty())))
-}
-
 /// Closes the pipe at its end.
 fn read<'a>(pipe: &mut Option<PipeReader>, buffer: &'a mut [u8]) -> io::Result<&'a [u8]> {
     let count = pipe.as_mut().map_or(Ok(0), |pipe| pipe.read(buffer))?;
@@ -151,7 +148,7 @@ fn read<'a>(pipe: &mut Option<PipeReader>, buffer: &'a mut [u8]) -> io::Result<&
     Ok(&buffer[..count])
 }
 
-#[cfg(test)]
+#[cfg(all(test, unix))]
 mod tests {
     use std::io::Seek;
 

@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use crate::sys::files::RealPath;
 use crate::state::log::LogRecord;
 use crate::sys::terminal::escape_controls;
-use crate::sys::{checkouts, machine};
+use crate::sys::{checkouts, machine, os_text};
 
 #[derive(Default)]
 pub struct Projects(HashMap<String, PathBuf>);
@@ -14,8 +15,9 @@ impl Projects {
     /// The root of the project, which for a worktree is its main checkout. A folder in none stands for itself.
     pub fn around(&mut self, folder: &str) -> PathBuf {
         let find = || {
-            let root = machine::marked_folder(Path::new(folder)).unwrap_or(Path::new(folder));
-            checkouts::main_checkout(root).or_else(|| root.canonicalize().ok()).unwrap_or_else(|| root.to_owned())
+            let folder = os_text::to_path(folder);
+ let root = machine::marked_folder(&folder).unwrap_or(&folder);
+            checkouts::main_checkout(root).or_else(|| root.real().ok()).unwrap_or_else(|| root.to_owned())
         };
         self.0.entry(folder.to_owned()).or_insert_with(find).clone()
     }

@@ -13,6 +13,7 @@ use ignore::{DirEntry, WalkBuilder, WalkState};
 use serde_json::json;
 use similar::TextDiff;
 
+use crate::sys::files::RealPath;
 use super::arguments::Arguments;
 use super::binaries::{BINARY_PEEK, is_binary, warn_of_binary};
 use super::utf16;
@@ -70,8 +71,8 @@ fn reports(
 ) -> BTreeMap<PathBuf, Result<Report, String>> {
     // A graph's own files are full of its synonyms.
     let sources = names.iter().flat_map(|name| name.files(&mut Trouble::default()));
-    let own: BTreeSet<PathBuf> = sources.filter_map(|source| source.path.canonicalize().ok()).collect();
-    let is_own = |path: &Path| path.canonicalize().is_ok_and(|path| own.contains(&path));
+    let own: BTreeSet<PathBuf> = sources.filter_map(|source| source.path.real().ok()).collect();
+    let is_own = |path: &Path| path.real().is_ok_and(|path| own.contains(&path));
     let mut walk = WalkBuilder::new(arguments.text.as_deref().unwrap_or(".".as_ref()));
     arguments.more.iter().for_each(|path| _ = walk.add(path));
     walk.hidden(false).require_git(false).filter_entry(|entry| entry.file_name() != ".git");

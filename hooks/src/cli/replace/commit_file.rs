@@ -6,7 +6,7 @@ use std::{env, fs};
 use checkrein_engine::Thesaurus;
 use checkrein_engine::binary::graphs::significant_lines;
 
-use crate::sys::git;
+use crate::sys::{git, os};
 
 /// The first git to read `core.commentString`.
 const COMMENT_STRINGS_SINCE: (u32, u32) = (2, 45);
@@ -99,14 +99,7 @@ impl Settings {
 /// Git does not pass its options on to a hook. Linux shows them among this process's ancestors.
 fn commit_arguments() -> Option<Vec<String>> {
     const DEEPEST: usize = 8;
-    let parent = |process: &u32| {
-        let status = fs::read_to_string(format!("/proc/{process}/status")).ok()?;
-        status.lines().find_map(|line| line.strip_prefix("PPid:"))?.trim().parse().ok()
-    };
-    std::iter::successors(Some(std::os::unix::process::parent_id()), parent).take(DEEPEST).find_map(|process| {
-        let line = fs::read(format!("/proc/{process}/cmdline")).ok()?;
-        let words: Vec<String> = String::from_utf8_lossy(&line).split('\0').map(str::to_owned).collect();
-        let is_commit = words[0].rsplit('/').next() == Some("git") && words.iter().any(|word| word == "commit");
-        is_commit.then_some(words)
-    })
+    let is_commit =
+        |words: &Vec<String>| words[0].rsplit('/').next() == Some("git") && words.iter().any(|word| word == "commit");
+    os::ancestors_arguments().take(DEEPEST).find(is_commit)
 }

@@ -1,7 +1,6 @@
 //! Replaces terms in an argument, in standard input or in files.
 
 use std::io::{self, IsTerminal, Read, Write};
-use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -84,7 +83,7 @@ fn filter(
             )));
         }
         (Some(path), _) => Box::new(files::open(path).map_err(files::naming(path))?.0),
-        (_, Some(text)) => Box::new(text.as_bytes()),
+        (_, Some(text)) => Box::new(text.as_encoded_bytes()),
         _ => Box::new(io::stdin().lock()),
     };
     let mut original = Vec::new();

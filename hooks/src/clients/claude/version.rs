@@ -4,6 +4,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
+use crate::sys::files::RealPath;
 use super::protocol::SKILL_COMMAND;
 use crate::sys::{dirs, files};
 
@@ -18,7 +19,7 @@ pub fn refuses_event(event: &str) -> bool {
 
 /// npm keeps it in `package.json`. The native installer and Homebrew name the program or its folder for it.
 fn installed() -> Option<Version> {
-    let program = dirs::find_program("claude")?.canonicalize().ok()?;
+    let program = dirs::find_program("claude")?.real().ok()?;
     program.ancestors().take(3).find_map(|path| of_package(path).or_else(|| of_name(path)))
 }
 

@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use crate::sys::files::RealPath;
 use crate::clients::event::{Equivalent, Origin};
 use crate::history::lines::Lines;
 use crate::json::Object;
-use crate::sys::files;
+use crate::sys::{files, os_text};
 use crate::sys::git::Queries;
 
 const INSTEAD: &str = "With action \"keep\", it leaves the worktree and its branch in place.";
@@ -26,12 +27,12 @@ pub fn removal(input: &Object, origin: &mut Origin) -> Option<Equivalent> {
     }
     let recorded = origin.transcript.as_deref().and_then(recorded).filter(|tree| tree.path.is_dir());
     let Worktree { path, branch } = recorded.or_else(|| around(Path::new(origin.folder.as_deref()?)))?;
-    let tree = path.to_str()?;
+    let tree = &*os_text::from_os(&path);
     let Some(repository) = repository_of(&path) else {
         // A hook of the user's made it, with something other than git.
         return Some(Equivalent { command: shell_words::join(["rm", "-r", tree]), instead: INSTEAD });
     };
-    origin.folder = Some(repository.to_str()?.strip_suffix("/.git").unwrap_or(tree).to_owned());
+    origin.folder = Some(os_text::from_os(repository).strip_suffix("/.git").unwrap_or(tree).to_owned());
 
     let has_branch = |name: &String| {
         let listing = Queries::default().ask(tree, &["for-each-ref", &format!("refs/heads/{name}")]);
@@ -65,5 +66,5 @@ fn around(folder: &Path) -> Option<Worktree> {
 fn repository_of(tree: &Path) -> Option<PathBuf> {
     let read = |path: PathBuf| files::read_text(&path, 64 << 10).ok();
     let own = tree.join(read(tree.join(".git"))?.strip_prefix("gitdir: ")?.trim_end());
-    own.join(read(own.join("commondir"))?.trim_end()).canonicalize().ok()
+    own.join(read(own.join("commondir"))?.trim_end()).real().ok()
 }

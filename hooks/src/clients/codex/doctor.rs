@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
+use crate::sys::files::RealPath;
 use crate::doctor::check::{Check, Findings, problem};
 use crate::doctor::registration::{ClientSettings, Registration};
 use crate::hash::hex;
-use crate::sys::files;
+use crate::sys::{files, os_text};
 
 const LARGEST: u64 = 16 << 20;
 const DEFAULT_TIMEOUT: u64 = 600;
@@ -40,7 +41,7 @@ pub fn diagnose(found: &ClientSettings, findings: &mut Findings) {
             return findings.checks.push(problem(error, "correct the file: Codex CLI keeps its trust in hooks there"));
         }
     };
-    let is_project_trusted = users.value["projects"][host.project()]["trust_level"] == "trusted";
+    let is_project_trusted = users.value["projects"][os_text::shown(host.project())]["trust_level"] == "trusted";
     let in_force: &[_] = if is_project_trusted { &[&projects, &users] } else { &[&users] };
     let mut checks =
         switched_off(in_force).unwrap_or_else(|error| vec![problem(error, "have your administrator correct the file")]);
@@ -91,7 +92,7 @@ fn distrust(Registration { path, handler, .. }: &Registration, config: &Value) -
     };
     let key = |path: &Path| format!("{}:{event}:{}:{}", path.display(), handler.place.0, handler.place.1);
     // Codex resolves the links in CODEX_HOME.
-    let resolved = path.parent().and_then(|folder| Some(folder.canonicalize().ok()?.join(path.file_name()?)));
+    let resolved = path.parent().and_then(|folder| Some(folder.real().ok()?.join(path.file_name()?)));
     let states = &config["hooks"]["state"];
     let state = states.get(key(path)).or_else(|| states.get(key(&resolved?))).unwrap_or(&Value::Null);
     let hook = format!("the {} hook in {}", handler.event, path.display());

@@ -4,6 +4,8 @@ use std::path::Path;
 
 use checkrein_engine::FileOperation;
 
+use crate::sys::os_text;
+
 pub struct ShellPatch<'a> {
     patch: &'a str,
     /// Where a leading `cd` went.
@@ -26,10 +28,10 @@ impl<'a> ShellPatch<'a> {
 
     /// What it does, in a command that starts in `start`.
     pub fn operations(&self, start: &Path) -> Vec<FileOperation> {
-        let folder = start.join(self.folder.unwrap_or(""));
+        let folder = start.join(os_text::to_path(self.folder.unwrap_or("")));
         let mut operations = FileOperation::from_patch(self.patch);
         for path in operations.iter_mut().flat_map(FileOperation::paths_mut) {
-            *path = folder.join(&path).to_string_lossy().into_owned();
+            *path = os_text::from_os(folder.join(os_text::to_path(path)));
         }
         operations
     }

@@ -3,6 +3,7 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
+use crate::sys::os_text;
 use super::install::{DIALECT, user_folder};
 use crate::clients::client::Client;
 use crate::doctor::check::{Check, Findings, problem};
@@ -29,7 +30,7 @@ pub fn diagnose(found: &ClientSettings, Findings { checks, .. }: &mut Findings) 
     }
     if !registrations.is_empty()
         && switch("/security/folderTrust/enabled").is_none_or(|(is_on, _)| is_on)
-        && !is_trusted(client, Path::new(host.folder()))
+        && !is_trusted(client, &os_text::to_path(host.folder()))
     {
         let note = format!("Gemini CLI runs no hooks in a folder until you trust it there, as in {}", host.folder());
         checks.push(Check::Note(note));

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use checkrein_engine::{FileKind, Host};
 
 use super::super::repository::working_tree;
-use crate::sys::{dirs, files};
+use crate::sys::{dirs, files, os_text};
 
 /// Today's files and today's git say nothing about that day, so it answers "not known" and notes the question.
 pub struct PastHost {
@@ -33,7 +33,7 @@ impl PastHost {
         // The history may have come from another machine.
         let usual_home = opened.ancestors().find(|it| it.parent().is_some_and(|up| up == "/home" || up == "/Users"));
         let home = own_home.as_deref().filter(|home| opened.starts_with(home)).or(usual_home).or(own_home.as_deref());
-        let text = |path: &Path| path.components().collect::<PathBuf>().to_string_lossy().into_owned();
+        let text = |path: &Path| os_text::from_os(path.components().collect::<PathBuf>());
         PastHost {
             folder: text(folder),
             project: text(project.unwrap_or(opened)),
@@ -77,7 +77,7 @@ impl Host for PastHost {
 
     fn read_file(&self, path: &str) -> Option<String> {
         match self.assumed_files.get()? {
-            Files::AsToday => files::read_text(Path::new(path), 1 << 20).ok(),
+            Files::AsToday => files::read_text(&os_text::to_path(path), 1 << 20).ok(),
             Files::Empty => Some(String::new()),
         }
     }

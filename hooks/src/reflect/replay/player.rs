@@ -56,7 +56,7 @@ impl<'a> Player<'a> {
 
     fn place(&mut self, session: &SessionInfo, folder: Option<&str>) -> &mut WorkFolder {
         let opened =
-            Path::new(session.folder.as_deref().filter(|folder| folder.starts_with('/')).unwrap_or("/unknown/project"));
+            session.folder.as_deref().map(Path::new).filter(|it| it.has_root()).unwrap_or(Path::new("/unknown/project"));
         self.places.entry(opened.join(folder.unwrap_or(""))).or_insert_with_key(|folder| WorkFolder {
             host: PastHost::new(opened, folder),
             policy: self.candidates.policy(folder),

@@ -4,13 +4,13 @@
 
 use std::fs::{self, File};
 use std::io::{self, Seek, Write};
-use std::os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
+use crate::sys::os::FileExt;
 use super::decision::Decision;
-use crate::sys::{dirs, files};
+use crate::sys::{dirs, files, os};
 
 const LARGEST_FILE: u64 = 4 << 20;
 
@@ -52,7 +52,7 @@ pub fn read(path: &Path) -> io::Result<Vec<u8>> {
 
 fn open(path: &Path) -> io::Result<File> {
     let open =
-        || File::options().read(true).append(true).create(true).mode(0o600).custom_flags(libc::O_NONBLOCK).open(path);
+        || os::open_options().read(true).append(true).create(true).open(path);
     open().or_else(|_| {
         files::create_private_folder(path.parent().unwrap_or(path)).and_then(|()| open().map_err(files::naming(path)))
     })
@@ -70,15 +70,17 @@ fn append_and_lock_if_full(current: &Path, line: &[u8]) -> io::Result<Option<Fil
     // A kill can leave half a line, which must not swallow the next one.
     let mut last = [b'\n'];
     if let Some(offset) = before.len().checked_sub(1) {
-        _ = file.read_at(&mut last, offset);
+        _ = file.read_exact_at(&mut last, offset);
     }
     write_whole(&mut file, &[if last == [b'\n'] { &[][..] } else { b"\n" }, line].concat())
         .map_err(files::naming(current))?;
-    // Under the lock, the name is checked to still be this file: another hook may have rotated it.
-    let is_ours = before.len() > LARGEST_FILE
-        && file.try_lock().is_ok()
-        && fs::metadata(current).is_ok_and(|named| named.ino() == before.ino());
-    Ok(is_ours.then_some(file))
+    if before.len() <= LARGEST_FILE {
+        return Ok(None);
+    }
+    // Under the lock, the file is checked to still be full: another hook may have rotated it.
+    let lock = files::lock_file(current.parent().unwrap_or(current))?;
+    let is_ours = lock.try_lock().is_ok() && fs::metadata(current).is_ok_and(|named| named.len() > LARGEST_FILE);
+    Ok(is_ours.then_some(lock))
 }
 
 /// Takes back the part that a full disk let through, unless another record has followed it.

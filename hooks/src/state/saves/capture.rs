@@ -16,7 +16,7 @@ use super::store::Store;
 use crate::sys::git::Queries;
 use crate::sys::git_files::GitIndex;
 use crate::sys::process::Streams;
-use crate::sys::{files, nodes, os_text};
+use crate::sys::{files, nodes, os_text, os};
 
 /// The most that is spent on what is also elsewhere.
 const LARGEST_SPARE: u64 = 16 << 20;
@@ -131,7 +131,7 @@ impl<'a> Capture<'a> {
         self.note_folders(path);
         self.kept.files.push(SavedFile {
             path: path.to_owned(),
-            mode: nodes::mode(&metadata),
+            mode: os::mode(&metadata),
             size,
             content,
             role,
@@ -170,7 +170,7 @@ impl<'a> Capture<'a> {
     fn note_folders(&mut self, path: &str) {
         let previous = self.kept.files.last().map_or("", |file| &file.path);
         for (end, _) in path.rmatch_indices('/').take_while(|(end, _)| !previous.starts_with(&path[..=*end])) {
-            let mode = fs::metadata(os_text::to_path(&path[..=end])).map(|folder| nodes::mode(&folder));
+            let mode = fs::metadata(os_text::to_path(&path[..=end])).map(|folder| os::mode(&folder));
             if let Some(mode) = mode.ok().filter(|mode| *mode != nodes::USUAL_FOLDER_MODE) {
                 self.kept.folder_modes.insert(path[..end].to_owned(), mode);
             }

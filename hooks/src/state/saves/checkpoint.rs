@@ -8,6 +8,7 @@ use checkrein_engine::Host;
 use checkrein_engine::binary::saves::{Doubt, FileState, Item, LARGEST_FILE, Need, Stake, uncommitted};
 use jiff::{SignedDuration, Timestamp};
 
+use crate::sys::files::RealPath;
 use super::capture::{Capture, worth_saving};
 use super::gap::Gap;
 use super::record::{History, Kept, Kind, Record, SavedFile};
@@ -43,7 +44,7 @@ pub fn take(
     let (store, deadline) = (Store::open()?, Instant::now() + time);
     let machine = folder.until(deadline);
     let project = machine.real_path(machine.project()).unwrap_or_default();
-    if dirs::home()?.canonicalize().is_ok_and(|home| home.starts_with(os_text::to_path(&project))) {
+    if dirs::home()?.real().is_ok_and(|home| home.starts_with(os_text::to_path(&project))) {
         return Ok(None);
     }
     let pointer = latest_path(&store, &project);

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use checkrein_engine::binary::saves::LARGEST_FILE;
 
+use crate::sys::files::RealPath;
 use super::gap::Gap;
 use super::record::{History, SavedRef};
 use super::store::Store;
@@ -15,7 +16,7 @@ use crate::sys::process::{self, Streams};
 
 /// A history of `refs` in the repository around `folder`, as yet without packs.
 pub fn history(git: &Queries, folder: &str, refs: Vec<SavedRef>) -> Result<History, Gap> {
-    let repository = os_text::from_os(common_folder(git, folder)?.canonicalize()?);
+    let repository = os_text::from_os(common_folder(git, folder)?.real()?);
     Ok(History { repository, refs, packs: Vec::new(), is_whole: false })
 }
 

@@ -43,7 +43,7 @@ fn is_due_after(store: &Store, kept: &Kept) -> bool {
 
 /// Removes the records that are too old or do not fit, the oldest first, and then the content that none needs.
 pub fn prune(store: &Store) -> io::Result<()> {
-    let lock = File::open(&store.folder).map_err(files::naming(&store.folder))?;
+    let lock = files::lock_file(&store.folder)?;
     if lock.try_lock().is_err() {
         return Ok(());
     }

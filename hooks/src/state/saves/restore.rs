@@ -12,7 +12,7 @@ use super::commits::Receiver;
 use super::record::{Content, History, Kind, LeftOut, Record, Role, SavedFile, SavedRef};
 use super::store::{Store, Stored, checksum};
 use crate::sys::git::Queries;
-use crate::sys::{files, nodes, os_text};
+use crate::sys::{files, nodes, os_text, os};
 
 const NO_HURRY: Duration = Duration::from_secs(3600);
 
@@ -135,9 +135,9 @@ impl<'a> Plan<'a> {
         let bytes = if let Content::Bytes(name) = &saved.content { store.content(name)? } else { Vec::new() };
         self.make_folders(path, &saved.path)?;
         match &saved.content {
-            Content::Bytes(_) => nodes::put_file(path, &bytes, saved.mode),
+            Content::Bytes(_) => files::write_atomically(path, &[&bytes], saved.mode, false),
             Content::Link(target) => nodes::put_link(path, &os_text::to_path(target)),
-            Content::Folder => fs::create_dir_all(path).and_then(|()| nodes::set_mode(path, saved.mode)),
+            Content::Folder => fs::create_dir_all(path).and_then(|()| os::set_mode(path, saved.mode)),
         }
     }
 
@@ -150,7 +150,7 @@ impl<'a> Plan<'a> {
         for (folder, original) in missing.into_iter().rev() {
             fs::create_dir_all(folder).map_err(files::naming(folder))?;
             if let Some(mode) = original.and_then(|it| self.stored.record.kept.folder_modes.get(it.to_str()?)) {
-                nodes::set_mode(folder, mode | OWNER)?;
+                os::set_mode(folder, mode | OWNER)?;
             }
         }
         Ok(())
@@ -196,7 +196,7 @@ fn holds(path: &Path, saved: &SavedFile) -> bool {
         Content::Folder => there.is_dir(),
         Content::Link(target) => fs::read_link(path).is_ok_and(|found| found == os_text::to_path(target)),
         Content::Bytes(name) => {
-            let has_mode = nodes::mode(&there) == saved.mode || saved.role.blob().is_some();
+            let has_mode = os::mode(&there) == saved.mode || saved.role.blob().is_some();
             let has_bytes = || nodes::read(path, saved.size).is_ok_and(|bytes| checksum(bytes) == *name);
             there.is_file() && has_mode && has_bytes()
         }
@@ -204,8 +204,8 @@ fn holds(path: &Path, saved: &SavedFile) -> bool {
 }
 
 fn is_staged(git: &Queries, path: &str, blob: &str) -> bool {
-    let Some(folder) = Path::new(path).ancestors().skip(1).find(|folder| folder.is_dir()).and_then(Path::to_str) else {
-        return false;
-    };
-    git.ask(folder, &["ls-files", "--stage", "--", &format!(":(literal){path}")]).is_some_and(|it| it.contains(blob))
+    let path = os_text::to_path(path);
+    let Some(folder) = path.ancestors().skip(1).find(|folder| folder.is_dir()) else { return false };
+    let pathspec = format!(":(literal){}", os_text::from_os(path.strip_prefix(folder).unwrap_or(&path)));
+    git.ask(&os_text::from_os(folder), &["ls-files", "--stage", "--", &pathspec]).is_some_and(|it| it.contains(blob))
 }

@@ -1,10 +1,8 @@
 //! Showing from git's files that a command has nothing to destroy.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::ffi::OsStr;
 use std::fs::{self, Metadata};
 use std::io;
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
 
 use checkrein_engine::binary::saves::Hazard;
 
@@ -13,7 +11,7 @@ use super::index::{Contents, Entry, GitIndex};
 use super::layout::own_folder;
 use super::objects::{Commit, FOLDER_MODE, Id, SUBMODULE_MODE, Tree};
 use crate::hash::hex;
-use crate::sys::os_text;
+use crate::sys::{os_text, os};
 
 /// How the index differs from HEAD.
 #[derive(Default)]
@@ -45,7 +43,7 @@ impl GitFiles {
     }
 
     fn on_disk(&self, path: &[u8]) -> io::Result<Metadata> {
-        fs::symlink_metadata(self.root.join(OsStr::from_bytes(path)))
+        fs::symlink_metadata(self.root.join(os::from_bytes(path.to_vec())))
     }
 
     /// `None` for one that `git replace` has replaced.
@@ -113,9 +111,9 @@ impl GitFiles {
                     return Some(true);
                 }
             }
-            let listing = fs::read_dir(self.root.join(OsStr::from_bytes(folder))).into_iter().flatten().flatten();
+            let listing = fs::read_dir(self.root.join(os::from_bytes(folder.to_vec()))).into_iter().flatten().flatten();
             let files = listing.filter(|found| found.file_type().is_ok_and(|kind| !kind.is_dir()));
-            let files: BTreeSet<_> = files.map(|file| file.file_name().into_vec()).collect();
+            let files: BTreeSet<_> = files.map(|file| file.file_name().into_encoded_bytes()).collect();
             for entry in entries {
                 let is_submodule = entry.mode_and_id()?.0 == SUBMODULE_MODE;
                 let is_listed = !is_submodule && files.contains(entry.path.rsplit(|byte| *byte == b'/').next()?);
@@ -149,7 +147,7 @@ impl GitFiles {
         let head = self.refs.find("HEAD")??;
         let top = |commit| self.objects.tree(&self.commit(commit)?.tree);
         let is_folder = |tree: &Tree, name| {
-            tree.get(os_text::to_path(name).as_os_str().as_bytes()).map(|(mode, _)| *mode == FOLDER_MODE)
+            tree.get(os_text::to_path(name).as_os_str().as_encoded_bytes()).map(|(mode, _)| *mode == FOLDER_MODE)
         };
         let commits = self.refs.named(revision).filter(|commits| !commits.is_empty())?;
         for commit in commits.iter().filter(|commit| **commit != head) {

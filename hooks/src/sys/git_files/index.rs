@@ -3,13 +3,12 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fs::{self, Metadata};
-use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::time::SystemTime;
 
 use super::layout::own_folder;
 use super::objects::{Id, take, take_offset, take_until};
-use crate::sys::nodes;
+use crate::sys::{nodes, os};
 
 const LARGEST: u64 = 256 << 20;
 const LONGEST_PATH: usize = 4096;
@@ -66,7 +65,7 @@ impl GitIndex {
         // A file as young as the index may have changed again within the same clock tick.
         file.modified().is_ok_and(|modified| modified < self.written)
             && entry.starts_with(times(file).as_flattened())
-            && has_word(INODE, file.ino())
+            && has_word(INODE, os::version(file).inode)
             && has_word(SIZE, file.len())
     }
 
@@ -96,7 +95,8 @@ impl GitIndex {
 }
 
 fn times(file: &Metadata) -> [[u8; 4]; 4] {
-    [file.ctime(), file.ctime_nsec(), file.mtime(), file.mtime_nsec()].map(|number| (number as u32).to_be_bytes())
+    let os::FileVersion { changed, modified, .. } = os::version(file);
+    [changed.0, changed.1, modified.0, modified.1].map(|number| (number as u32).to_be_bytes())
 }
 
 /// `previous` is the path before it, in the version that gives only how each path differs from that.

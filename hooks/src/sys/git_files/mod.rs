@@ -8,7 +8,7 @@ mod layout;
 mod objects;
 mod pack;
 mod refs;
-#[cfg(test)]
+#[cfg(all(test, unix))]
 mod tests;
 
 use std::env;
