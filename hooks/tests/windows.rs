@@ -156,7 +156,8 @@ fn a_checkpoint_brings_back_what_a_script_destroyed() {
 fn rules_about_files_see_windows_paths() {
     let profile = Profile::with_repository();
     profile.write(".checkrein/rules/team.toml", "[[rule]]\r\nid = \"generated\"\r\npath = \"src/gen/**\"\r\n");
-    let write = |path: PathBuf| profile.decide("Write", json!({ "file_path": path, "content": "{\"disableAllHooks\":true}" }));
+    let write =
+        |path: PathBuf| profile.decide("Write", json!({ "file_path": path, "content": "{\"disableAllHooks\":true}" }));
     assert_eq!(write(profile.project.join(r"src\gen\api.py")), "deny");
     assert_eq!(write(profile.project.join(r"SRC\Gen\api.py")), "deny");
     assert_eq!(write(profile.project.join(r"src\api.py")), "pass");
@@ -189,6 +190,7 @@ fn a_command_is_rewritten_and_a_stop_is_pushed_on() {
     let reply = profile.hook(json!({ "hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": input }));
     assert_eq!(reply["hookSpecificOutput"]["updatedInput"]["command"], "deploy-new --now", "{reply}");
     let text = "Now let me run the tests.";
-    let reply = profile.hook(json!({ "hook_event_name": "Stop", "stop_hook_active": false, "last_assistant_message": text }));
+    let reply =
+        profile.hook(json!({ "hook_event_name": "Stop", "stop_hook_active": false, "last_assistant_message": text }));
     assert_eq!(reply["decision"], "block");
 }

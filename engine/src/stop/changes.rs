@@ -66,7 +66,9 @@ impl<'a> TreeChanges<'a> {
     pub fn is_restored(&self, path: &str) -> bool {
         let is_written = self.start().zip(self.host.modified(path)).is_some_and(|(start, time)| time >= start);
         let is_committed = || {
-            let tracked = self.host.git(paths::parent(path), &["ls-files", "--", &format!(":(literal){}", paths::file_name(path))]);
+            let tracked = self
+                .host
+                .git(paths::parent(path), &["ls-files", "--", &format!(":(literal){}", paths::file_name(path))]);
             tracked.is_some_and(|it| !it.is_empty()) && !self.differing().contains(path) && !self.host.is_out_of_time()
         };
         is_written && self.is_as_at_checkpoint(path).unwrap_or_else(is_committed)

@@ -2,7 +2,6 @@
 
 use std::fs::{self, File};
 use std::io::{self, IsTerminal, Write};
-use std::path::Path;
 use std::process::ExitCode;
 
 use checkrein_engine::Host;
@@ -11,9 +10,9 @@ use checkrein_engine::binary::rules::{RuleSet, Setting, Switch};
 use crate::drafts::starter;
 use crate::policy::Policy;
 use crate::policy::layer::PROJECT_FOLDER;
-use crate::sys::{files, os_text};
 use crate::sys::machine::Machine;
 use crate::sys::terminal::{confirm, escape_controls, say};
+use crate::sys::{files, os_text};
 
 #[derive(clap::Args)]
 pub struct Arguments {

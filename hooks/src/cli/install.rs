@@ -83,6 +83,11 @@ impl Arguments {
     }
 }
 
+/// Where npx, uvx and pnpm keep a package.
+fn is_short_lived(program: &str) -> bool {
+    program.split('/').any(|folder| matches!(folder, "_npx" | "archive-v0" | ".pnpm"))
+}
+
 pub fn install(arguments: &Arguments) -> io::Result<ExitCode> {
     let (program, machine) = (dirs::own_path()?, Machine::at(None));
     let clients = arguments.clients(&machine);
@@ -125,6 +130,12 @@ pub fn install(arguments: &Arguments) -> io::Result<ExitCode> {
         if arguments.project {
             say!(
                 "The files can be committed. A teammate without checkrein is told to install it, and can work meanwhile."
+            );
+        }
+        if !arguments.project && is_short_lived(&program) {
+            say!(
+                "{program} is in a cache or a folder for this version, and the hook stops working when that goes. \
+                 Install checkrein with `uv tool install` or `npm install -g`, and run `checkrein install` again."
             );
         }
         if dirs::find_program("checkrein").is_none() {

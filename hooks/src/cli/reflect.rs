@@ -8,13 +8,13 @@ use std::process::ExitCode;
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use serde_json::json;
 
-use crate::sys::files::RealPath;
 use super::common::{Graphs, exit_code};
 use crate::clients::{self, client::Client};
 use crate::reflect::corpus::{self, Spool};
 use crate::reflect::selection::{ClientFigures, Figures, Selection, select};
 use crate::reflect::state::State;
 use crate::reflect::{date, lexicon, prompt, replay};
+use crate::sys::files::RealPath;
 use crate::sys::machine::Machine;
 use crate::sys::terminal::{counted, escape_controls, say, warn};
 use crate::sys::{dirs, files};

@@ -9,12 +9,12 @@ use checkrein_engine::{Guard, Level};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
-use crate::sys::files::RealPath;
 use super::common::exit_code;
 use crate::policy::layer::{Layer, PROJECT_FOLDER};
 use crate::policy::trust::{self, Pins, Trust};
 use crate::policy::trusted_copy::TrustedCopy;
 use crate::policy::{Policy, graphs};
+use crate::sys::files::RealPath;
 use crate::sys::machine::Machine;
 use crate::sys::terminal::{confirm, escape_block, escape_controls, say, warn};
 

@@ -9,7 +9,7 @@ pub mod trial;
 
 use crate::install::git_hook;
 use crate::sys::machine::Machine;
-use crate::sys::{dirs, files};
+use crate::sys::{dirs, os};
 use check::{Check, problem};
 
 pub fn checks(machine: &Machine) -> Vec<Check> {
@@ -22,7 +22,7 @@ fn commit_filter() -> Option<Check> {
     let path = path.display();
     Some(if !is_runnable {
         problem(format!("{path} is not executable, so git skips the commit message filter"), format!("chmod +x {path}"))
-    } else if !crate::sys::os::is_executable(program.as_ref()) && dirs::find_program("checkrein").is_none() {
+    } else if !os::is_executable(program.as_ref()) && dirs::find_program("checkrein").is_none() {
         problem(format!("{path} runs {program}, and that binary is missing"), "run `checkrein install git`")
     } else {
         Check::Fine(format!("git: the commit message filter is in {path}"))

@@ -8,11 +8,11 @@ use std::time::{Duration, Instant};
 use checkrein_engine::Host;
 use serde_json::{Value, json};
 
-use crate::sys::files::RealPath;
 use super::check::{Check, problem};
 use crate::clients::client::Client;
 use crate::clients::event::TRIAL_SESSION;
 use crate::install::portable;
+use crate::sys::files::RealPath;
 use crate::sys::process::{self, Streams};
 use crate::sys::{dirs, os, os_text};
 

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use super::plan::{FileChange, FilePlan};
-use crate::sys::{files, git};
+use crate::sys::{git, os};
 
 const BEGIN: &str = "# checkrein: begin\n";
 const END: &str = "# checkrein: end\n";
@@ -66,7 +66,7 @@ pub fn install(program: &str) -> io::Result<FilePlan> {
     let Hook { path, is_husky } = locate()?;
     let (script, block) = (fs::read_to_string(&path).unwrap_or_default(), block(program));
     let write = |content: String| FileChange::Write { path: path.clone(), content: content.into_bytes(), mode: 0o755 };
-    let is_live_file = !path.is_symlink() && !script.is_empty() && (is_husky || crate::sys::os::is_executable(&path));
+    let is_live_file = !path.is_symlink() && !script.is_empty() && (is_husky || os::is_executable(&path));
     let changes = match (split(&script), insertion_point(&script).filter(|_| is_live_file)) {
         (Some((_, old, _)), _) if old == block => {
             return Ok(FilePlan::nothing(format!("The commit message filter is already in {}.", path.display())));
@@ -132,7 +132,7 @@ pub fn installed() -> Option<Installed> {
     let quoted = split(&script)?.1.lines().find_map(|line| line.strip_prefix("checkrein_program="))?;
     Some(Installed {
         program: shell_words::split(quoted).ok()?.concat(),
-        is_runnable: is_husky || crate::sys::os::is_executable(&path),
+        is_runnable: is_husky || os::is_executable(&path),
         path,
     })
 }

@@ -13,8 +13,8 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use checkrein_engine::binary::BUILD;
 
-use crate::sys::os::{self, FileExt, FileVersion};
 use crate::hash::hashed;
+use crate::sys::os::{self, FileExt, FileVersion};
 use crate::sys::{dirs, files};
 
 /// The fingerprint of the sources, the checksum of the rest, and the length of the notes.

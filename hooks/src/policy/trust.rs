@@ -12,12 +12,12 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::sys::files::RealPath;
 use super::graphs::Trouble;
 use super::layer::Layer;
 use super::listing::list;
 use crate::hash::hex;
 use crate::policy::cache::{CacheFile, SourceFile};
+use crate::sys::files::RealPath;
 use crate::sys::{checkouts, dirs, files};
 
 const VERSION: u32 = 1;

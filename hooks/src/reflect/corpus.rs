@@ -4,12 +4,12 @@ use std::collections::HashMap;
 use std::io::{self, BufWriter, Read, Write};
 use std::path::Path;
 
-use crate::sys::files::RealPath;
 use super::selection::{Figures, Selection};
 use super::sessions::{KeptSession, SEPARATOR};
 pub use super::spool::Spool;
 use super::{date, redacted, redacted_prose};
 use crate::sys::files;
+use crate::sys::files::RealPath;
 use crate::sys::terminal::{counted, escape_controls};
 
 const LONGEST_LABEL: usize = 400;

@@ -8,11 +8,11 @@ use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::sys::os;
 use crate::clients::client::Client;
 use crate::history::listener::{Listener, Scope, SessionInfo, StampedTurn};
 use crate::history::store::{HistoryStore, Source};
 use crate::history::tally::Tally;
+use crate::sys::os;
 use crate::sys::terminal::{counted, warn};
 
 /// Each thread may hold a line of many megabytes, and a disk feeds no more than this.
@@ -56,7 +56,8 @@ pub fn read<C: Collector>(
         let mut account = Account::of(&store);
         for source in store.sources(scope) {
             match source {
-                Ok(source) if source.path.metadata().is_ok_and(|file| !files.insert(os::file_id(&source.path, &file))) => {}
+                Ok(source)
+                    if source.path.metadata().is_ok_and(|file| !files.insert(os::file_id(&source.path, &file))) => {}
                 Ok(source) => sources.push((accounts.len(), source)),
                 Err(error) => account.errors.push(error.to_string()),
             }

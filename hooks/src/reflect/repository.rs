@@ -6,10 +6,10 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-use crate::sys::files::RealPath;
 use crate::clients;
 use crate::history::format::Worktrees;
 use crate::history::listener::SessionInfo;
+use crate::sys::files::RealPath;
 use crate::sys::{dirs, files};
 
 const UNKNOWN: &str = "unknown";

@@ -6,8 +6,8 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use crate::sys::os::FileExt;
 use crate::sys::files;
+use crate::sys::os::FileExt;
 
 pub struct Spool {
     /// It has no name, so nothing is left behind.

@@ -62,14 +62,15 @@ impl<T: Serialize + DeserializeOwned> SessionStore<T> {
     }
 
     fn lock(&self) -> io::Result<File> {
-        let file = files::lock_file(&self.folder()?)?;
+        let folder = self.folder()?;
+        let file = files::lock_file(&folder)?;
         let deadline = Instant::now() + LOCK_WAIT;
         loop {
             match file.try_lock() {
                 Err(fs::TryLockError::WouldBlock) if Instant::now() < deadline => {
                     std::thread::sleep(Duration::from_millis(1))
                 }
-                locked => return locked.map(|()| file).map_err(|error| files::naming(&path)(error.into())),
+                locked => return locked.map(|()| file).map_err(|error| files::naming(&folder)(error.into())),
             }
         }
     }

@@ -1,6 +1,6 @@
 //! The transcripts that we keep from a client's events, where its own do not say how each call ended.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::sys::files::RealPath;
 use crate::sys::files;
+use crate::sys::files::RealPath;
 
 pub fn is_checkout(folder: &Path) -> bool {
     folder.join(".git").symlink_metadata().is_ok()

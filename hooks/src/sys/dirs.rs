@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-use crate::sys::{os, os_text};
 use crate::sys::files::RealPath;
+use crate::sys::{os, os_text};
 
 pub fn absolute_variable(name: &str) -> Option<PathBuf> {
     env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute())
@@ -55,8 +55,10 @@ pub fn running_binary() -> io::Result<PathBuf> {
 /// This binary's path, for a hook's command. A link to it on `PATH` is preferred, because that survives an upgrade.
 pub fn own_path() -> io::Result<String> {
     let running = running_binary()?;
-    let on_path =
-        find_program("checkrein").filter(|found| found.is_absolute() && found.real().is_ok_and(|real| real == running));
+    // npm points its link at a Node.js launcher again whenever it upgrades.
+    let is_from_npm = running.iter().any(|name| name == "node_modules");
+    let is_link = |found: &PathBuf| found.is_absolute() && found.real().is_ok_and(|real| real == running);
+    let on_path = find_program("checkrein").filter(|found| !is_from_npm && is_link(found));
     os::spelled_for_shells(on_path.unwrap_or(running))
         .into_os_string()
         .into_string()

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use checkrein_engine::binary::text::composed;
 
-use crate::sys::{text, os};
+use crate::sys::{os, text};
 
 /// Puts the path in front of an error, which by itself names no file.
 pub fn naming(path: &Path) -> impl Fn(io::Error) -> io::Error {

@@ -9,8 +9,8 @@ use std::time::{Duration, Instant};
 
 use tempfile::NamedTempFile;
 
-use crate::sys::{os_text, os};
 use crate::sys::process::{self, Error, Streams};
+use crate::sys::{os, os_text};
 
 /// The major and minor version from which the disarming is known to hold.
 pub const OLDEST_VERSION: (u32, u32) = (2, 25);

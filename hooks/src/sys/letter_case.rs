@@ -7,8 +7,8 @@ use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::sys::os;
 use crate::sys::files::RealPath;
+use crate::sys::os;
 
 /// Whether the nearest folder above `path` that can tell ignores case.
 pub fn is_ignored(path: &Path) -> bool {

@@ -11,11 +11,11 @@ use checkrein_engine::{FileKind, Host};
 
 use sha2::{Digest, Sha256};
 
-use crate::sys::files::RealPath;
 use crate::clients;
 use crate::hash::hex;
+use crate::sys::files::RealPath;
 use crate::sys::git_files::GitFiles;
-use crate::sys::{dirs, files, git, letter_case, os_text, os};
+use crate::sys::{dirs, files, git, letter_case, os, os_text};
 
 const LARGEST_FILE: u64 = 16 << 20;
 
@@ -62,7 +62,10 @@ impl Machine {
         for component in self.path().join(os_text::to_path(folder)).components() {
             if component == Component::ParentDir { _ = path.pop() } else { path.push(component) }
         }
-        Machine { origin: Some(self.origin.as_ref().unwrap_or(&self.folder).clone()), ..Machine::at(Some(&os_text::from_os(path))) }
+        Machine {
+            origin: Some(self.origin.as_ref().unwrap_or(&self.folder).clone()),
+            ..Machine::at(Some(&os_text::from_os(path)))
+        }
     }
 
     /// The same place, with a deadline of its own for all that is asked.
@@ -113,8 +116,7 @@ impl Host for Machine {
     }
 
     fn project(&self) -> &str {
-        self.project
-            .get_or_init(|| os_text::from_os(self.find_project().components().collect::<PathBuf>()))
+        self.project.get_or_init(|| os_text::from_os(self.find_project().components().collect::<PathBuf>()))
     }
 
     fn variable(&self, name: &str) -> Option<String> {

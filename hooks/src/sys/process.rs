@@ -103,7 +103,13 @@ fn time_until(deadline: Instant) -> Result<Duration, Error> {
     deadline.checked_duration_since(Instant::now()).ok_or(Error::TimedOut)
 }
 
-fn watch(mut child: Child, pipes: [PipeReader; 2], output: &mut dyn Write, mut room: u64, deadline: Instant) -> Result<(), Error> {
+fn watch(
+    mut child: Child,
+    pipes: [PipeReader; 2],
+    output: &mut dyn Write,
+    mut room: u64,
+    deadline: Instant,
+) -> Result<(), Error> {
     // A wait cannot time out, so a thread waits, and tells of the exit through a third pipe.
     let (exit, mut exit_writer) = io::pipe()?;
     let ([mut stdout, mut stderr], mut exit) = (pipes.map(Some), Some(exit));

@@ -1,5 +1,7 @@
 //! The built binary, run as people and clients run it, with real git and a scratch home folder.
 
+#![cfg(unix)]
+
 mod background;
 mod cache;
 mod cases;

@@ -13,13 +13,13 @@ use ignore::{DirEntry, WalkBuilder, WalkState};
 use serde_json::json;
 use similar::TextDiff;
 
-use crate::sys::files::RealPath;
 use super::arguments::Arguments;
 use super::binaries::{BINARY_PEEK, is_binary, warn_of_binary};
 use super::utf16;
 use crate::cli::common::{USAGE_ERROR, exit_code};
 use crate::policy::graphs::{self, GraphName, Trouble};
 use crate::sys::files;
+use crate::sys::files::RealPath;
 use crate::sys::machine::Machine;
 use crate::sys::terminal::{counted, escape_controls, warn};
 

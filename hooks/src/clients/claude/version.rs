@@ -4,8 +4,8 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use crate::sys::files::RealPath;
 use super::protocol::SKILL_COMMAND;
+use crate::sys::files::RealPath;
 use crate::sys::{dirs, files};
 
 type Version = [u32; 3];

@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use crate::sys::files::RealPath;
 use crate::clients::event::{Equivalent, Origin};
 use crate::history::lines::Lines;
 use crate::json::Object;
-use crate::sys::{files, os_text};
+use crate::sys::files::RealPath;
 use crate::sys::git::Queries;
+use crate::sys::{files, os_text};
 
 const INSTEAD: &str = "With action \"keep\", it leaves the worktree and its branch in place.";
 

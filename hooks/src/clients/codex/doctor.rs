@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use crate::sys::files::RealPath;
 use crate::doctor::check::{Check, Findings, problem};
 use crate::doctor::registration::{ClientSettings, Registration};
 use crate::hash::hex;
+use crate::sys::files::RealPath;
 use crate::sys::{files, os_text};
 
 const LARGEST: u64 = 16 << 20;

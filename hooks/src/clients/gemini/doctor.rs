@@ -3,12 +3,12 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use crate::sys::os_text;
 use super::install::{DIALECT, user_folder};
 use crate::clients::client::Client;
 use crate::doctor::check::{Check, Findings, problem};
 use crate::doctor::registration::ClientSettings;
 use crate::install::settings::Settings;
+use crate::sys::os_text;
 
 pub fn diagnose(found: &ClientSettings, Findings { checks, .. }: &mut Findings) {
     let ClientSettings { client, host, files, registrations, .. } = found;

@@ -57,9 +57,15 @@ fn with_snapshot<T>(path: &Path, work: impl FnOnce(&Connection) -> rusqlite::Res
     files::open(path)?;
     let path = std::path::absolute(path)?;
     let open = |options: &str| {
-        let escaped = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/").replace('%', "%25").replace('?', "%3f").replace('#', "%23");
+        let escaped = path
+            .to_string_lossy()
+            .replace(std::path::MAIN_SEPARATOR, "/")
+            .replace('%', "%25")
+            .replace('?', "%3f")
+            .replace('#', "%23");
         let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-        let database = Connection::open_with_flags(format!("file:///{}?{options}", escaped.trim_start_matches('/')), flags)?;
+        let database =
+            Connection::open_with_flags(format!("file:///{}?{options}", escaped.trim_start_matches('/')), flags)?;
         database.busy_timeout(PATIENCE)?;
         database.execute_batch("BEGIN")?;
         database.query_row("SELECT count(*) FROM sqlite_schema", [], |_| Ok(()))?;

@@ -33,8 +33,7 @@ impl Project {
         let root = machine::marked_folder(site).unwrap_or(site);
         let project = os_text::to_path(host.project());
         let is_own_root = root == project;
-        let is_part_of_session =
-            is_own_root || (root.starts_with(&project) && !checkouts::is_linked_worktree(root));
+        let is_part_of_session = is_own_root || (root.starts_with(&project) && !checkouts::is_linked_worktree(root));
         Project { site: site.to_owned(), root: os_text::from_os(root), policy, is_part_of_session, has_other_settings }
     }
 

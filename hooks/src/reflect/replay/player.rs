@@ -55,8 +55,12 @@ impl<'a> Player<'a> {
     }
 
     fn place(&mut self, session: &SessionInfo, folder: Option<&str>) -> &mut WorkFolder {
-        let opened =
-            session.folder.as_deref().map(Path::new).filter(|it| it.has_root()).unwrap_or(Path::new("/unknown/project"));
+        let opened = session
+            .folder
+            .as_deref()
+            .map(Path::new)
+            .filter(|it| it.has_root())
+            .unwrap_or(Path::new("/unknown/project"));
         self.places.entry(opened.join(folder.unwrap_or(""))).or_insert_with_key(|folder| WorkFolder {
             host: PastHost::new(opened, folder),
             policy: self.candidates.policy(folder),

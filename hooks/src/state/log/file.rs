@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use crate::sys::os::FileExt;
 use super::decision::Decision;
+use crate::sys::os::FileExt;
 use crate::sys::{dirs, files, os};
 
 const LARGEST_FILE: u64 = 4 << 20;
@@ -51,8 +51,7 @@ pub fn read(path: &Path) -> io::Result<Vec<u8>> {
 }
 
 fn open(path: &Path) -> io::Result<File> {
-    let open =
-        || os::open_options().read(true).append(true).create(true).open(path);
+    let open = || os::open_options().read(true).append(true).create(true).open(path);
     open().or_else(|_| {
         files::create_private_folder(path.parent().unwrap_or(path)).and_then(|()| open().map_err(files::naming(path)))
     })

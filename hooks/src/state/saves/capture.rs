@@ -16,7 +16,7 @@ use super::store::Store;
 use crate::sys::git::Queries;
 use crate::sys::git_files::GitIndex;
 use crate::sys::process::Streams;
-use crate::sys::{files, nodes, os_text, os};
+use crate::sys::{files, nodes, os, os_text};
 
 /// The most that is spent on what is also elsewhere.
 const LARGEST_SPARE: u64 = 16 << 20;

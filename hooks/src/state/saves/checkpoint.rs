@@ -8,12 +8,12 @@ use checkrein_engine::Host;
 use checkrein_engine::binary::saves::{Doubt, FileState, Item, LARGEST_FILE, Need, Stake, uncommitted};
 use jiff::{SignedDuration, Timestamp};
 
-use crate::sys::files::RealPath;
 use super::capture::{Capture, worth_saving};
 use super::gap::Gap;
 use super::record::{History, Kept, Kind, Record, SavedFile};
 use super::store::{Store, Stored, checksum};
 use super::{commits, tips};
+use crate::sys::files::RealPath;
 use crate::sys::git::Queries;
 use crate::sys::git_files::GitFiles;
 use crate::sys::machine::Machine;

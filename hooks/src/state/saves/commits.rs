@@ -6,10 +6,10 @@ use std::time::{Duration, Instant};
 
 use checkrein_engine::binary::saves::LARGEST_FILE;
 
-use crate::sys::files::RealPath;
 use super::gap::Gap;
 use super::record::{History, SavedRef};
 use super::store::Store;
+use crate::sys::files::RealPath;
 use crate::sys::git::Queries;
 use crate::sys::os_text;
 use crate::sys::process::{self, Streams};

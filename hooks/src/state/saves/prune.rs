@@ -1,7 +1,7 @@
 //! Keeping the store within its limits of age and size. A process of its own does that, so no hook waits.
 
 use std::collections::BTreeSet;
-use std::fs::{self, File};
+use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};

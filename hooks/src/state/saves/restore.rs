@@ -12,7 +12,7 @@ use super::commits::Receiver;
 use super::record::{Content, History, Kind, LeftOut, Record, Role, SavedFile, SavedRef};
 use super::store::{Store, Stored, checksum};
 use crate::sys::git::Queries;
-use crate::sys::{files, nodes, os_text, os};
+use crate::sys::{files, nodes, os, os_text};
 
 const NO_HURRY: Duration = Duration::from_secs(3600);
 

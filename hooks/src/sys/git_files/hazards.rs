@@ -11,7 +11,7 @@ use super::index::{Contents, Entry, GitIndex};
 use super::layout::own_folder;
 use super::objects::{Commit, FOLDER_MODE, Id, SUBMODULE_MODE, Tree};
 use crate::hash::hex;
-use crate::sys::{os_text, os};
+use crate::sys::{os, os_text};
 
 /// How the index differs from HEAD.
 #[derive(Default)]

@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 
 use flate2::bufread::ZlibDecoder;
 
-use crate::sys::os::FileExt;
 use crate::hash::hex;
+use crate::sys::os::FileExt;
 use crate::sys::{files, os_text};
 
 pub type Id = [u8; 20];

@@ -77,7 +77,12 @@ pub fn create_private_folder(path: &Path) -> io::Result<()> {
     // SAFETY: both strings end in a zero, and the descriptor is freed after its only use.
     unsafe {
         let (descriptor, size) = (&mut attributes.lpSecurityDescriptor, ptr::null_mut());
-        checked(ConvertStringSecurityDescriptorToSecurityDescriptorW(access.as_ptr(), SDDL_REVISION_1, descriptor, size))?;
+        checked(ConvertStringSecurityDescriptorToSecurityDescriptorW(
+            access.as_ptr(),
+            SDDL_REVISION_1,
+            descriptor,
+            size,
+        ))?;
         let created = checked(CreateDirectoryW(wide(path).as_ptr(), &attributes));
         LocalFree(attributes.lpSecurityDescriptor);
         // Another hook may have been quicker.
