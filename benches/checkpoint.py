@@ -18,7 +18,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from whole_process import BINARY, CHECKOUT, Program, medians
+from whole_process import BINARY, CHECKOUT, Program, evict, medians
 
 CALLS = {
     "destroys nothing": [
@@ -30,7 +30,7 @@ CALLS = {
         "git reset",
         "echo x > new",
     ],
-    "destroys something": ["rm notes.txt", "rm -rf d0", "git clean -fdX"],
+    "destroys something": ["rm notes.txt", "rm -rf node_modules", "rm -rf d0", "git reset --hard", "git clean -fdX"],
 }
 
 
@@ -112,9 +112,10 @@ def main() -> None:
         home = Path(folder)
         (home / ".gitconfig").write_text("[user]\nname = Dev\nemail = dev@example.com\n[gc]\nauto = 0\n")
         small = make_repository(home, 1000)
+        binaries = [BINARY, *map(os.path.abspath, sys.argv[1:])]
+        for binary in binaries:
+            evict(binary)
         checkpoints(home, small, 100)
-        # Fresh copies, so that all are in the page cache alike.
-        binaries = [str(shutil.copy(it, home / f"binary-{n}")) for n, it in enumerate([BINARY, *sys.argv[1:]])]
         calls(home, small, binaries)
         large = make_repository(home, 100_000)
         checkpoints(home, large, 15)

@@ -7,7 +7,7 @@
     whole_process.py replace    `replace` on 100 MB of prose, beside bare aho_corasick
     whole_process.py check      `replace --check` on the source of this project's dependencies, beside `typos`
 
-Everything runs with a scratch HOME, and the peers run in a namespace with no network.
+The binary is read back from disk. Everything runs with a scratch HOME, and the peers with no network.
 """
 
 import itertools
@@ -68,6 +68,13 @@ class Program:
     def megabytes(self, input_file: Path) -> float:
         """Peak resident size. GNU time measures it, because a child of this process would inherit ours."""
         return int(self.run(input_file, "/usr/bin/time", "-f", "%M").stderr.split()[-1]) / 1000
+
+
+def evict(binary: str) -> None:
+    """Makes the kernel read it back from disk, as it does a user's. One that was just written starts faster."""
+    with open(binary, "rb") as file:
+        os.fsync(file.fileno())
+        os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
 
 def medians(programs: list[Program], input_file: Path, rounds: int) -> list[float]:
@@ -276,6 +283,7 @@ def main() -> None:
     if sys.argv[1] == "replace":
         example = ["cargo", "build", "-q", "--release", "-p", "checkrein-engine", "--example", "bare_replace"]
         subprocess.run(example, cwd=CHECKOUT, check=True)
+    evict(BINARY)
     with tempfile.TemporaryDirectory(prefix="checkrein-bench-") as root:
         modes[sys.argv[1]](Path(root))
 

@@ -11,6 +11,14 @@ pub enum Hazard {
     StagedVersionInStash,
     /// A file of HEAD's is no longer in the index, or another kind of thing is in its place or its folder's.
     DisplacedFile,
+    /// A file of HEAD's is no longer in the index, or there is no HEAD.
+    StagedRemoval,
+    /// The index has a submodule, or a file that is marked so that `git status` passes over it.
+    OverlookedEntry,
+    /// The index has something at or below one of these paths, which start at the top of the tree.
+    Tracked(Vec<String>),
+    /// Git takes another folder for the top of the tree.
+    OtherTop,
     /// No other branch, tag or remote stands where HEAD does.
     UnsharedHead,
     /// This word names a revision.

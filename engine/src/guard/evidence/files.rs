@@ -3,7 +3,7 @@
 use super::disposable::{is_data, is_in_cache};
 use super::history;
 use super::repository::Repository;
-use super::status::{Change, WorkingTree};
+use super::status::{Change, Index, WorkingTree};
 use super::survey::Survey;
 use crate::guard::disk;
 use crate::guard::git_arguments::{checkout_operands, cleaned};
@@ -75,7 +75,8 @@ impl Repository<'_> {
             }
             arriving.extend(is_gone.then_some(change.path));
         }
-        let index = tree.index(folder, pathspecs)?;
+        let is_all_seen = self.host.rules_out(&root, Hazard::OverlookedEntry);
+        let index = if is_all_seen { Index::default() } else { tree.index(folder, pathspecs)? };
         let overlooked = |need| move |path| tree.file(path, FileState::Overlooked, need);
         stakes.extend(index.assumed_unchanged.into_iter().map(overlooked(Need::Stop)));
         let leaves_skipped = revision.is_none() && !arguments.has("--ignore-skip-worktree-bits --sparse");
@@ -116,6 +117,9 @@ impl Repository<'_> {
     /// The files that `revision` has and the index lacks.
     fn arriving(&self, root: &str, revision: Option<&str>, pathspecs: &[&str]) -> Option<Vec<String>> {
         let revision = revision.map_or("HEAD", |revision| if revision == "-" { "@{-1}" } else { revision });
+        if revision == "HEAD" && self.host.rules_out(root, Hazard::StagedRemoval) {
+            return Some(Vec::new());
+        }
         let query = ["diff-index", "--cached", "-z", "--name-only", "--no-renames", "--diff-filter=D"];
         let listing = self.ask(&[&query[..], &["--end-of-options", revision, "--"], pathspecs].concat())?;
         Some(listing.split_terminator('\0').map(|path| paths::absolute(root, path)).collect())

@@ -17,7 +17,8 @@ impl WorkingTree<'_> {
             return;
         }
         for batch in modified.chunks_mut(MOST_ARGUMENTS) {
-            let filtered = self.filtered(batch.iter().map(|change| &*change.path).collect()).unwrap_or_default();
+            let filtered =
+                self.filtered(batch.iter().map(|change| self.relative(&change.path)).collect()).unwrap_or_default();
             let pathspecs: Vec<_> = filtered.iter().map(|path| format!(":(literal){path}")).collect();
             if pathspecs.is_empty() {
                 continue;

@@ -1,5 +1,6 @@
 //! The repository that a git command would work on.
 
+use crate::guard::disk;
 use crate::guard::git_arguments::{ask_git, can_ask_git, may_have};
 use crate::hazard::Hazard;
 use crate::host::Host;
@@ -48,6 +49,12 @@ impl<'a> Repository<'a> {
 
     /// The real path of the working tree.
     pub fn root(&self) -> Option<String> {
+        let folder = disk::real(self.host, self.folder_for(&[])?);
+        if let Some(root) = disk::working_tree(self.host, &folder)
+            && self.host.rules_out(root, Hazard::OtherTop)
+        {
+            return Some(root.to_owned());
+        }
         Some(self.ask(&["rev-parse", "--show-toplevel"])?.strip_suffix('\n')?.to_owned())
     }
 

@@ -86,6 +86,11 @@ impl WorkingTree<'_> {
         Stake { item: Item::File(File { path, size, state, tree: Some(self.root.to_owned()) }), need }
     }
 
+    /// A path in this tree, as seen from its top.
+    pub fn relative<'p>(&self, path: &'p str) -> &'p str {
+        path.strip_prefix(self.root).map_or(path, |below| below.trim_start_matches('/'))
+    }
+
     /// The file of `change`, as it is on disk.
     pub fn changed(&self, change: &Change, need: Need) -> Stake {
         let stake = self.file(change.path.clone(), FileState::Changed, need);

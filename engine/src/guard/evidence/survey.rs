@@ -8,6 +8,7 @@ use super::disposable::{is_build_output, is_cache, is_data, is_in_cache, is_log}
 use super::history;
 use super::status::{Index, MOST_ARGUMENTS, WorkingTree};
 use crate::guard::disk::{self, exists, is_working_tree};
+use crate::hazard::Hazard;
 use crate::host::{FileKind, Host};
 use crate::names::CACHE_MARKERS;
 use crate::paths::{self, is_within};
@@ -94,13 +95,16 @@ impl<'a> Survey<'a> {
     fn add_tree(&mut self, root: &str, paths: &BTreeSet<&str>) {
         let tree = WorkingTree { host: self.host, root };
         let is_whole = paths.contains(root);
-        let pathspecs: Vec<String> = if is_whole || paths.len() > MOST_ARGUMENTS {
-            Vec::new()
-        } else {
-            paths.iter().map(|path| format!(":(literal){}", path[root.len()..].trim_start_matches('/'))).collect()
-        };
+        let named = paths.iter().filter(|_| !is_whole && paths.len() <= MOST_ARGUMENTS);
+        let named: Vec<String> = named.map(|path| tree.relative(path).to_owned()).collect();
+        let pathspecs: Vec<String> = named.iter().map(|path| format!(":(literal){path}")).collect();
+        let is_untracked = !named.is_empty() && self.host.rules_out(root, Hazard::Tracked(named));
+        // Whether git ignores a cache makes no difference.
+        if is_untracked && paths.iter().all(|path| is_cache(path) && !is_within(&self.project, path)) {
+            return paths.iter().for_each(|path| self.add_named(path, FileState::Ignored, Some(root)));
+        }
         let pathspecs: Vec<&str> = pathspecs.iter().map(String::as_str).collect();
-        let needs_index = !self.is_checkpoint || exists(self.host, &format!("{root}/.gitmodules"));
+        let needs_index = !is_untracked && (!self.is_checkpoint || exists(self.host, &format!("{root}/.gitmodules")));
         let index = || if needs_index { tree.index(root, &pathspecs) } else { Some(Index::default()) };
         let Some((mut status, index)) = tree.status(root, &pathspecs, true).and_then(|status| Some((status, index()?)))
         else {

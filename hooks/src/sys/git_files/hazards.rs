@@ -34,12 +34,27 @@ impl GitFiles {
             Hazard::DisplacedFile => {
                 self.with_staging(|_, entries, staging| Some(staging.has_removal || self.has_displaced(entries)?))
             }
+            Hazard::StagedRemoval => match self.refs.find("HEAD").flatten() {
+                Some(_) => self.with_staging(|_, _, staging| Some(staging.has_removal)),
+                None => None,
+            },
+            Hazard::OverlookedEntry => self.has_entry(|entry| entry.is_overlooked()),
+            Hazard::Tracked(paths) => {
+                let paths: Vec<_> = paths.iter().map(|path| os_text::to_path(path)).collect();
+                self.has_entry(|entry| paths.iter().any(|path| entry.is_within(path.as_os_str().as_encoded_bytes())))
+            }
+            // Only the usual layout gets this far.
+            Hazard::OtherTop => self.refs.head_name().map(|_| false),
             Hazard::StagedVersionInStash => self.has_two_versions_in_stash(),
             Hazard::UnsharedHead => self.is_head_shared().map(|is_shared| !is_shared),
             Hazard::Revision(word) => self.refs.named(word).map(|ids| !ids.is_empty()),
             Hazard::Arrival { revision, names } => self.brings(revision, names),
         };
         may_hold == Some(false)
+    }
+
+    fn has_entry(&self, test: impl Fn(&Entry<'_>) -> bool) -> Option<bool> {
+        Some(GitIndex::of(&self.root)?.contents()?.entries.iter().any(test))
     }
 
     fn on_disk(&self, path: &[u8]) -> io::Result<Metadata> {

@@ -7,7 +7,7 @@ use std::path::Path;
 use std::time::SystemTime;
 
 use super::layout::own_folder;
-use super::objects::{Id, take, take_offset, take_until};
+use super::objects::{Id, SUBMODULE_MODE, take, take_offset, take_until};
 use crate::sys::{nodes, os};
 
 const LARGEST: u64 = 256 << 20;
@@ -19,6 +19,8 @@ const SIZE: usize = 36;
 const ID: usize = 40;
 const FLAGS: usize = 60;
 const FIXED_PART: usize = 62;
+/// The flag for an entry that has more flags.
+const IS_EXTENDED: u8 = 0x40;
 
 pub struct GitIndex {
     bytes: Vec<u8>,
@@ -40,6 +42,17 @@ pub struct Contents<'a> {
 impl Entry<'_> {
     pub fn mode_and_id(&self) -> Option<(u32, Id)> {
         Some((u32::from_be_bytes(take(&mut &self.fixed[MODE..])?), take(&mut &self.fixed[ID..])?))
+    }
+
+    /// Whether it is a submodule, or has a mark such as assume-unchanged or skip-worktree.
+    pub fn is_overlooked(&self) -> bool {
+        const IS_ASSUMED_UNCHANGED: u8 = 0x80;
+        self.fixed[FLAGS] & (IS_ASSUMED_UNCHANGED | IS_EXTENDED) != 0
+            || self.mode_and_id().is_none_or(|(mode, _)| mode == SUBMODULE_MODE)
+    }
+
+    pub fn is_within(&self, folder: &[u8]) -> bool {
+        self.path.strip_prefix(folder).is_some_and(|below| matches!(below, [] | [b'/', ..]))
     }
 }
 
@@ -101,7 +114,6 @@ fn times(file: &Metadata) -> [[u8; 4]; 4] {
 
 /// `previous` is the path before it, in the version that gives only how each path differs from that.
 fn take_entry<'a>(rest: &mut &'a [u8], previous: Option<&[u8]>) -> Option<Entry<'a>> {
-    const IS_EXTENDED: u8 = 0x40;
     const STAGE: u8 = 0x30;
     let length_before = rest.len();
     let fixed: &[u8; FIXED_PART] = rest.split_off(..FIXED_PART)?.try_into().ok()?;

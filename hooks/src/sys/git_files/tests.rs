@@ -11,7 +11,7 @@ const START: &str = "git init -q --template= repo; cd repo; mkdir -p src/deep sr
 /// Files are dated back, since git does not trust the times of one that is as young as the index.
 const FUNCTIONS: &str = r#"put() { mkdir -p "$(dirname "$1")"; echo "$2" > "$1"; touch -d 2020-01-01 "$1"; }"#;
 /// `F` stands for a path, and `N` for a new number.
-const STEPS: [&str; 24] = [
+const STEPS: [&str; 27] = [
     "put F N",
     "put F N",
     "put F N; git add F",
@@ -27,6 +27,9 @@ const STEPS: [&str; 24] = [
     "git add -A; git commit -m N",
     "git reset --soft HEAD~1",
     "git reset --hard; git clean -fd",
+    "git update-index --assume-unchanged F",
+    "git update-index --skip-worktree F",
+    "git update-index --add --cacheinfo 160000,$(git rev-parse HEAD),module",
     "git write-tree",
     "git stash",
     "put F N; git add F; put F N.; git stash",
@@ -54,7 +57,7 @@ fn home() -> tempfile::TempDir {
 }
 
 /// Each hazard, with a script that prints something if git finds it.
-fn questions() -> [(Hazard, &'static str); 7] {
+fn questions() -> [(Hazard, &'static str); 10] {
     let arrival = Hazard::Arrival { revision: "main".into(), names: vec![".env".into()] };
     let displaced = r#"git diff-index --cached --name-only --diff-filter=D HEAD
         git diff-files --name-only --diff-filter=D | while read -r path; do
@@ -67,6 +70,9 @@ fn questions() -> [(Hazard, &'static str); 7] {
         (Hazard::StagedVersion, "git --no-optional-locks status --porcelain --no-renames | grep '^[AMT][^ ]'"),
         (Hazard::StagedVersionInStash, in_stash),
         (Hazard::DisplacedFile, displaced),
+        (Hazard::StagedRemoval, "git diff-index --cached --name-only --diff-filter=D HEAD"),
+        (Hazard::OverlookedEntry, "git ls-files -v --stage | grep -E '^[a-zS]|^. 160000'"),
+        (Hazard::Tracked(vec!["src/new".into(), "src/de".into(), ".env".into()]), "git ls-files src/new src/de .env"),
         (Hazard::UnsharedHead, unshared),
         (Hazard::Revision("v1".into()), "git rev-parse --quiet --verify v1"),
         (arrival, "git diff-tree --name-only --diff-filter=A HEAD main -- .env"),
@@ -77,8 +83,8 @@ fn questions() -> [(Hazard, &'static str); 7] {
 fn what_is_ruled_out_git_does_not_find_either() {
     let (mut random, questions) = (fastrand::Rng::with_seed(1), questions());
     let script = questions.each_ref().map(|(_, script)| *script).join("\necho ===\n");
-    let (mut ruled_out, mut found) = ([0; 7], [0; 7]);
-    for _ in 0..16 {
+    let (mut ruled_out, mut found) = ([0; 10], [0; 10]);
+    for _ in 0..20 {
         let (home, mut steps) = (home(), Vec::new());
         for number in 0..12 {
             let [step, path] = [&STEPS[..], &PATHS].map(|choices| *random.choice(choices).unwrap());
