@@ -7,7 +7,6 @@ use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::sys::files::RealPath;
 use crate::sys::os;
 
 /// Whether the nearest folder above `path` that can tell ignores case.
@@ -49,6 +48,7 @@ fn names(folder: &Path) -> impl Iterator<Item = OsString> + use<> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::sys::files::RealPath;
 
     #[test]
     fn the_answer_is_what_the_volume_does() {

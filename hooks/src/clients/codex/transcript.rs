@@ -21,6 +21,7 @@ use crate::history::lines::is_jsonl;
 use crate::history::results::{mentions, number_after, status_of, word_after};
 use crate::history::typed;
 use crate::json::{Json, Object};
+use crate::sys::os_text;
 
 pub const HISTORY: HistoryFormat = HistoryFormat {
     variable: "REFLECT_CODEX_SESSIONS",
@@ -205,7 +206,7 @@ impl Codex {
                 builder.begin("", change);
             }
             let whole: PathBuf = Path::new(self.folder.as_deref().unwrap_or("")).join(named).components().collect();
-            *folder = whole.to_str().filter(|folder| !folder.is_empty()).map(str::to_owned);
+            *folder = Some(os_text::from_os(whole)).filter(|folder| !folder.is_empty());
         }
         builder.begin(id, call);
     }

@@ -54,7 +54,7 @@ fn a_projects_folder_is_found_though_its_name_has_dashes() {
     let root = tempfile::Builder::new().prefix("a-b").tempdir().unwrap();
     let project = root.path().join("my-app");
     std::fs::create_dir(&project).unwrap();
-    let name = project.to_str().unwrap()[1..].replace('/', "-");
+    let name = crate::sys::os_text::from_os(&project)[1..].replace('/', "-");
     let Storage::Files(layout) = &CLIENT.history.storage else { panic!("not files") };
     assert_eq!(
         (layout.folder_of)(format!("/{name}/agent-transcripts/1/1.jsonl").as_ref()).as_deref(),

@@ -15,7 +15,7 @@ use crate::history::format::{HistoryFormat, Layout, Storage, Worktrees};
 use crate::history::lines::is_jsonl;
 use crate::history::typed::{self, wording};
 use crate::json::{Json, Object};
-use crate::sys::dirs;
+use crate::sys::{dirs, os_text};
 
 const FOLDER: &str = "agent-transcripts";
 
@@ -44,13 +44,14 @@ fn places() -> io::Result<Vec<PathBuf>> {
 /// A project is named by its path, with `-` for each `/`. Only the disk can tell which dashes were there before.
 fn folder_of(transcript: &Path) -> Option<String> {
     let name = transcript.ancestors().find(|folder| folder.ends_with(FOLDER))?.parent()?.file_name()?.to_str()?;
-    Some(existing(Path::new("/"), name).map_or(name.to_owned(), |path| path.to_string_lossy().into_owned()))
+    Some(existing("", name).map_or(name.to_owned(), |folder| os_text::shown(&folder)))
 }
 
-fn existing(folder: &Path, name: &str) -> Option<PathBuf> {
-    let below =
-        |(at, _)| existing(&Some(folder.join(&name[..at])).filter(|it| at > 0 && it.is_dir())?, &name[at + 1..]);
-    Some(folder.join(name)).filter(|path| path.is_dir()).or_else(|| name.match_indices('-').find_map(below))
+fn existing(folder: &str, name: &str) -> Option<String> {
+    let inside =
+        |name: &str| Some(format!("{folder}/{name}")).filter(|it| !name.is_empty() && os_text::to_path(it).is_dir());
+    inside(name)
+        .or_else(|| name.match_indices('-').find_map(|(at, _)| existing(&inside(&name[..at])?, &name[at + 1..])))
 }
 
 struct Cursor;

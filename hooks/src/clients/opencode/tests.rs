@@ -11,7 +11,7 @@ use crate::history::testing::{assert_own_wording, outline, read};
 #[test]
 fn the_tail_is_read_while_opencode_is_writing() {
     let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("open?code %41#.db");
+    let path = folder.path().join(if cfg!(unix) { "open?code %41#.db" } else { "open code %41#.db" });
     let writer = Connection::open(&path).unwrap();
     let schema = "PRAGMA journal_mode = WAL;
         CREATE TABLE message (id text PRIMARY KEY, session_id text, time_created integer, data text);

@@ -58,6 +58,7 @@ fn the_start_of_a_huge_transcript_is_not_read() {
 fn what_is_no_transcript_is_an_error() {
     let folder = tempfile::tempdir().unwrap();
     let pipe = folder.path().join("pipe");
+    #[cfg(unix)]
     assert!(std::process::Command::new("mkfifo").arg(&pipe).status().unwrap().success());
     for client in ALL {
         for path in [&pipe, &folder.path().join("missing"), folder.path()] {
