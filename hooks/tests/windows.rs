@@ -135,7 +135,7 @@ fn a_discard_is_stopped_only_with_work_at_stake_and_can_be_undone_once_allowed()
     profile.write("src/main.py", "print(2)\r\n");
     assert_eq!(profile.shell("PowerShell", "git reset --hard"), "deny");
     assert_eq!(profile.shell("PowerShell", r"git restore .\src\main.py"), "deny");
-    profile.run("allow --yes");
+    profile.run("allow");
     assert_eq!(profile.shell("PowerShell", r"git restore .\src\main.py"), "pass");
     profile.git("restore src/main.py");
     profile.run(&format!("undo {}", profile.newest_save()));
@@ -148,7 +148,7 @@ fn a_checkpoint_brings_back_what_a_script_destroyed() {
     profile.write("src/new.py", "mine");
     profile.hook(json!({ "hook_event_name": "UserPromptSubmit", "prompt": "Tidy up." }));
     fs::remove_file(profile.project.join("src/new.py")).unwrap();
-    profile.run(&format!(r"undo {} src\new.py", profile.newest_save()));
+    profile.run(&format!(r"undo {} --path src\new.py", profile.newest_save()));
     assert_eq!(profile.read("src/new.py"), "mine");
 }
 
@@ -184,8 +184,7 @@ fn the_installed_command_needs_no_quotes_and_doctor_finds_that_it_works() {
 #[test]
 fn a_command_is_rewritten_and_a_stop_is_pushed_on() {
     let profile = Profile::new();
-    profile.write("../.config/checkrein/config.toml", "kg = [\"attribution\"]\r\n");
-    profile.write("../.config/checkrein/kg/deploy.md", "# deploy-new\r\n\r\nsynonyms:: deploy-old\r\n");
+    profile.write("../.config/checkrein/kg/deploy-new.md", "synonyms:: deploy-old\r\nscope:: command\r\n");
     let input = json!({ "command": "deploy-old --now" });
     let reply = profile.hook(json!({ "hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": input }));
     assert_eq!(reply["hookSpecificOutput"]["updatedInput"]["command"], "deploy-new --now", "{reply}");

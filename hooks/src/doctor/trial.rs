@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::check::{Check, problem};
 use crate::clients::client::Client;
 use crate::clients::event::TRIAL_SESSION;
-use crate::install::portable;
+use crate::install::{hooks, portable};
 use crate::sys::files::RealPath;
 use crate::sys::process::{self, Streams};
 use crate::sys::{dirs, os, os_text};
@@ -55,7 +55,7 @@ impl Trial<'_> {
     pub fn run(&self, host: &dyn Host) -> Check {
         let (path, command) = (self.path.display(), portable::without_fallback(self.command));
         // A cloned repository's settings can name any command, and a health check must not run it.
-        let is_plain = command.starts_with(&*shell_words::quote(self.program))
+        let is_plain = command.starts_with(&*hooks::quoted(self.program))
             && !command.contains([';', '&', '|', '$', '`', '<', '>', '\n']);
         let is_this_binary =
             binary(self.program, host).and_then(|path| path.real().ok()) == dirs::running_binary().ok();

@@ -1,5 +1,6 @@
 //! Our handlers in the settings of a client that runs commands as hooks.
 
+use std::borrow::Cow;
 use std::io;
 use std::path::Path;
 
@@ -85,7 +86,14 @@ fn command(
         after = after.replace(&format!(" --client {named}"), "").replace(&format!(" --client={named}"), "");
     }
     let flag = if dialect.needs_client_flag { format!(" --client {}", client.name) } else { String::new() };
-    format!("{before}{} hook{flag}{after}", shell_words::quote(program))
+    format!("{before}{} hook{flag}{after}", quoted(program))
+}
+
+/// A short name on Windows has a `~`, which needs no quotes inside a word. PowerShell would not run it with them.
+pub fn quoted(program: &str) -> Cow<'_, str> {
+    let is_plain =
+        !program.starts_with('~') && matches!(shell_words::quote(&program.replace('~', "")), Cow::Borrowed(_));
+    if is_plain { program.into() } else { shell_words::quote(program) }
 }
 
 /// The text of a handler's command before the program, and after `hook`.
