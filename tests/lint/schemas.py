@@ -40,7 +40,7 @@ class Schemas(unittest.TestCase):
         self.check("config", manual + sound, mistaken)
 
     def test_rules(self) -> None:
-        packs = [path.read_text(encoding="utf-8") for path in (CHECKOUT / "rules/packs").glob("*.toml")]
+        packs = [path.read_text(encoding="utf-8") for path in (CHECKOUT / "engine/rules/packs").glob("*.toml")]
         self.assertTrue(packs)
         sound = ["", f"{RULE}env.CI = '1'\nmatch = []", f"{GATE}run = 'make'\nunless_changed = []"]
         mistaken = [

@@ -13,7 +13,7 @@ import tempfile
 import tomllib
 from pathlib import Path
 
-GRAMMARS = Path(__file__).resolve().parents[2] / "rules/programs/git.toml"
+GRAMMARS = Path(__file__).resolve().parents[2] / "engine/rules/programs/git.toml"
 # These have subcommands of their own, and one grammar holds the options of all that are named here.
 INNER = {
     "bundle": "create verify",

@@ -18,7 +18,7 @@ import scratch_home
 from package_projects import Project
 from package_registry import URL
 
-KG = Path(__file__).resolve().parents[2] / "kg"
+KG = Path(__file__).resolve().parents[2] / "engine/kg"
 ACTIVE = ". .venv/bin/activate && "
 VENV = "python3 -m venv .venv && .venv/bin/pip install show"
 WORKSPACES = "npm pkg set 'workspaces[]=local'; cd local; npm pkg set dependencies.beta=1.0.0"

@@ -12,7 +12,7 @@ use crate::sandbox::{Sandbox, in_checkout};
 fn rule_reference() -> String {
     let cell = |text: &str| text.replace('|', "\\|").replace('<', "&lt;");
     let code = |text: &str| format!("`` {} ``", text.replace('|', "\\|"));
-    let mut page = "# Built-in rules\n\nGenerated from `rules/packs/` by `UPDATE_DOCS=1 cargo test docs`. `checkrein rules show ID` gives a rule's conditions and all of its examples.\n".to_owned();
+    let mut page = "# Built-in rules\n\nGenerated from `engine/rules/packs/` by `UPDATE_DOCS=1 cargo test docs`. `checkrein rules show ID` gives a rule's conditions and all of its examples.\n".to_owned();
     for pack in Guard::default().rules().list().chunk_by(|(_, a), (_, b)| a.pack == b.pack) {
         let first = &pack[0].1;
         let state = if first.on_by_default { "On" } else { "Off" };
