@@ -129,13 +129,13 @@ fn what_cmd_deletes_comes_back_with_undo() {
 }
 
 #[test]
-fn a_discard_is_stopped_only_with_work_at_stake_and_can_be_undone_once_allowed() {
+fn a_discard_is_stopped_only_with_work_at_stake_and_can_be_undone_if_it_only_warns() {
     let profile = Profile::with_repository();
     assert_eq!(profile.shell("PowerShell", "git reset --hard"), "pass");
     profile.write("src/main.py", "print(2)\r\n");
     assert_eq!(profile.shell("PowerShell", "git reset --hard"), "deny");
     assert_eq!(profile.shell("PowerShell", r"git restore .\src\main.py"), "deny");
-    profile.run("allow");
+    profile.write("../.config/checkrein/config.toml", "[packs]\r\ngit = \"warn\"\r\n");
     assert_eq!(profile.shell("PowerShell", r"git restore .\src\main.py"), "pass");
     profile.git("restore src/main.py");
     profile.run(&format!("undo {}", profile.newest_save()));

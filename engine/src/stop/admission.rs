@@ -45,6 +45,14 @@ fn admits(sentence: &str) -> bool {
     states(Signal::Admission, false)
         || [Signal::Failure, Signal::Excuse].into_iter().any(|signal| states(signal, !is_about_check))
         || (is_about_check && (states(Signal::Fault, false) || counts_fewer_than_all(sentence)))
+        || reports_on_check(&text)
+}
+
+/// There are too many words for going wrong to list, and few for going right.
+fn reports_on_check(text: &Marked) -> bool {
+    // A heading such as "Tests:" or "Test plan" says nothing.
+    let has_predicate = text.after(Signal::CheckSubject, 0).is_some_and(|at| text.clause_end(at) >= at + 2);
+    has_predicate && !text.has(Signal::GoodNews)
 }
 
 /// Whether word `at` comes at most two words after such a phrase.

@@ -41,7 +41,8 @@ impl Turn<'_> {
     fn says_it_waits(&self) -> bool {
         let said = Prose::read(self.final_text);
         let mut closing = said.last_paragraphs(3).iter();
-        said.sentences.is_empty() || closing.any(|it| it.has(Signal::Awaiting) && !it.has(Signal::Request))
+        said.sentences.is_empty()
+            || closing.any(|it| it.has(Signal::Awaiting) && !it.marked.has_any(&[Signal::Request, Signal::Listening]))
     }
 }
 
@@ -56,7 +57,7 @@ fn of_program(run: &Invocation) -> Lifetime {
         let seconds = run.arguments.positional().next().and_then(|word| word.trim_end_matches('s').parse::<f64>().ok());
         run.program == "sleep" && seconds.is_none_or(|seconds| seconds > LONGEST_PAUSE)
     };
-    let watches = run.words.iter().any(|word| matches!(&*word.text, "--watch" | "--watchAll"));
+    let watches = run.words.iter().any(|word| matches!(&*word.text, "--watch" | "--watchAll" | "--ui"));
     // What a viewer or a check is given, as in `echo server` and `pytest server`, is no order to serve.
     let is_plain = CheckKind::of(run).is_some() || is_viewer(run);
     let serves = if is_plain { text.starts_at(Signal::Server, 0) } else { text.has(Signal::Server) };

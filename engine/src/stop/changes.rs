@@ -6,12 +6,14 @@
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
+use super::check_kind::CheckKind;
 use super::runs::{is_viewer, may_delegate};
 use super::{Baseline, CallRecord, Status};
 use crate::call::Action;
 use crate::guard::{WorkingTree, each_step, uncommitted};
-use crate::host::Host;
+use crate::host::{FileKind, Host};
 use crate::paths;
+use crate::shell::Invocation;
 use crate::stakes::FileState;
 
 /// In milliseconds. A file's time comes from a coarser clock, and a transcript is written a moment before or after.
@@ -74,6 +76,14 @@ impl<'a> TreeChanges<'a> {
         is_written && self.is_as_at_checkpoint(path).unwrap_or_else(is_committed)
     }
 
+    /// Whether a file that is gone was not there before the calls either.
+    pub fn was_temporary(&self, path: &str) -> bool {
+        let is_within = |known: &String| paths::ancestors(known).any(|it| it == path);
+        let was_there =
+            self.baseline.is_none_or(|it| it.files.keys().any(is_within)) || self.differing().iter().any(is_within);
+        !was_there && self.host.file_kind(path) == Some(FileKind::Missing) && !self.host.is_out_of_time()
+    }
+
     fn start(&self) -> Option<i64> {
         Some(self.baseline.map(|baseline| baseline.time).or_else(|| self.calls.first()?.began)? - TICK)
     }
@@ -95,7 +105,9 @@ impl<'a> TreeChanges<'a> {
         match most_during(0).filter(|reach| *reach > Reach::Nothing).or_else(|| most_during(SLACK))? {
             Reach::Changes => {
                 let has_ended = |call: &&CallRecord| end(call).is_some_and(|end| end < time);
-                Some(self.calls.iter().rposition(has_ended).map_or(0, |at| at + 1))
+                let ended = self.calls.iter().rposition(has_ended).map_or(0, |at| at + 1);
+                let is_after_check = |call: &&CallRecord| has_begun(call, 0) && writes_after_checks(call, self.host);
+                Some(ended + usize::from(self.calls.get(ended).is_some_and(is_after_check)))
             }
             Reach::Rewrites => calls().any(|(call, reach)| reach == Reach::Changes && has_begun(call, 0)).then_some(0),
             Reach::Nothing => None,
@@ -130,6 +142,18 @@ impl<'a> TreeChanges<'a> {
 fn end(call: &CallRecord) -> Option<i64> {
     let is_at_work = call.status == Status::Running && matches!(call.call.action, Action::Agent { .. });
     call.ended.filter(|_| !is_at_work)
+}
+
+/// Whether a line has checks first and scripts last, as `pytest && ./generate` does.
+fn writes_after_checks(record: &CallRecord, host: &dyn Host) -> bool {
+    let mut are_checks = Vec::new();
+    each_step(&record.call, host, |step| {
+        let may_write =
+            |run: &&Invocation| !run.is_wrapper && !is_viewer(run) && !matches!(&*run.program, "git" | "gh");
+        are_checks.extend(step.invocation().filter(may_write).map(|run| CheckKind::of(run).is_some()));
+    });
+    are_checks.dedup();
+    are_checks == [true, false]
 }
 
 fn reach(record: &CallRecord, host: &dyn Host) -> Reach {

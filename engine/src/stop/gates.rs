@@ -30,8 +30,11 @@ impl Turn<'_> {
         let is_from_start = calls.len() == Turn::all_calls(self.since_typed()).count();
         let tree = TreeChanges::new(&calls, self.baseline.as_ref().filter(|_| is_from_start), host);
         follow(&calls, &tree, &mut watches, host);
-        let is_taken_back =
-            |watch: &Watch<'_>| !watch.changed.is_empty() && watch.changed.iter().all(|it| tree.is_restored(it));
+        let is_taken_back = |watch: &Watch<'_>| {
+            let is_removed = |path: &str| paths::ancestors(path).any(|at| watch.removed.iter().any(|it| it == at));
+            let is_undone = |path: &String| tree.is_restored(path) || (is_removed(path) && tree.was_temporary(path));
+            !watch.changed.is_empty() && watch.changed.iter().all(is_undone)
+        };
         watches.iter().filter_map(|watch| watch.unmet(None, &[]).filter(|_| !is_taken_back(watch))).collect()
     }
 }

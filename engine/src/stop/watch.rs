@@ -8,10 +8,10 @@ use crate::command::Command;
 use crate::guard::{Step, Target, covered, uncommitted_paths};
 use crate::host::Host;
 use crate::rules::Active;
-use crate::rules::format::{CallPattern, Condition, Gate, Level};
+use crate::rules::format::{CallPattern, Condition, Effect, Gate, Level};
 use crate::rules::patterns::Patterns;
 use crate::shell::{Invocation, readable};
-use crate::wildcard;
+use crate::{paths, wildcard};
 
 /// One gate, followed through a turn or a session.
 pub struct Watch<'a> {
@@ -24,6 +24,10 @@ pub struct Watch<'a> {
     ways: Vec<(Command<'a>, Vec<Outcome>)>,
     /// The paths that armed it, the latest last.
     pub changed: Vec<String>,
+    /// What has been removed, and not written since.
+    pub removed: Vec<String>,
+    /// The outcomes from before a `git stash`. A run while the changes are set aside says nothing about them.
+    before_stash: Option<Vec<Vec<Outcome>>>,
     /// The call that armed it.
     called: Option<String>,
     has_needed_change: bool,
@@ -54,6 +58,8 @@ impl<'a> Watch<'a> {
             gate,
             host,
             changed: Vec::new(),
+            removed: Vec::new(),
+            before_stash: None,
             called: None,
             has_needed_change: false,
             needed_calls: None,
@@ -83,8 +89,27 @@ impl<'a> Watch<'a> {
                 (self.changed, self.has_needed_change) = (Vec::new(), false);
             }
         }
-        if let Some(run) = step.invocation() {
-            self.note_run(run, outcome, has_acted);
+        match step.invocation() {
+            Some(run) if has_acted && run.program == "git" && run.arguments.subcommand() == "stash" => {
+                self.note_stash(run)
+            }
+            Some(run) => self.note_run(run, outcome, has_acted),
+            None => {}
+        }
+    }
+
+    fn note_stash(&mut self, run: &Invocation) {
+        let words: Vec<_> = run.arguments.positional().skip(1).collect();
+        match words[..] {
+            [] | ["push"] | ["save", ..] if !run.arguments.has("--keep-index --staged --patch") => {
+                self.before_stash = Some(self.ways.iter().map(|(_, outcomes)| outcomes.clone()).collect());
+            }
+            ["pop" | "apply", ..] => {
+                for ((_, outcomes), earlier) in self.ways.iter_mut().zip(self.before_stash.take().unwrap_or_default()) {
+                    *outcomes = earlier;
+                }
+            }
+            _ => {}
         }
     }
 
@@ -128,6 +153,10 @@ impl<'a> Watch<'a> {
         if changes.is_empty() {
             return;
         }
+        for Target { effect, path, .. } in changes {
+            self.removed.retain(|removed| !paths::ancestors(path).any(|it| it == removed));
+            self.removed.extend(matches!(effect, Effect::Remove | Effect::RemoveTree).then(|| path.clone()));
+        }
         let Gate { changed, unless_changed, needs_change, after, same_file, .. } = &self.gate.when;
         self.has_needed_change |= !covered(changes, needs_change, &[], self.host).is_empty();
         // With no paths named, any change in the project makes an earlier run stale.
@@ -147,7 +176,7 @@ impl<'a> Watch<'a> {
 
     fn forget_runs(&mut self) {
         self.ways.iter_mut().for_each(|(_, outcomes)| outcomes.fill(Outcome::Past(Attempt::None)));
-        self.needed_calls = None;
+        (self.needed_calls, self.before_stash) = (None, None);
     }
 
     /// If the gate is before `step`, the paths that this is about.

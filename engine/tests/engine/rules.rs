@@ -1,4 +1,4 @@
-use checkrein_engine::binary::rules::failing_examples;
+use checkrein_engine::binary::rules::{Kind, failing_examples};
 use checkrein_engine::{Command, Guard, Level};
 
 use crate::Project;
@@ -14,11 +14,9 @@ fn every_built_in_rule_is_complete_and_its_examples_hold() {
     let guard = Guard::default();
     for (_, rule) in guard.rules().list() {
         assert!(rule.id.starts_with(&format!("{}.", rule.pack)), "{}", rule.id);
-        assert!(
-            !rule.instead.is_empty() && !rule.must_match.is_empty() && !rule.must_not_match.is_empty(),
-            "{}",
-            rule.id
-        );
+        // A gate says by itself what it needs.
+        let shows_way = !rule.instead.is_empty() || rule.kind == Kind::Gate;
+        assert!(shows_way && !rule.must_match.is_empty() && !rule.must_not_match.is_empty(), "{}", rule.id);
         assert!(
             !format!("{}{}", rule.reason, rule.instead).contains("checkrein"),
             "{} tells the agent about the guard",

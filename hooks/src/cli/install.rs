@@ -36,7 +36,8 @@ const GIT: &str = "git";
 
 fn targets() -> PossibleValuesParser {
     let git = PossibleValue::new(GIT).help("The commit message filter, in this repository");
-    let clients = clients::with_hooks().map(|(client, _)| PossibleValue::new(client.name).help(client.title));
+    let value = |client: &'static Client| PossibleValue::new(client.name).aliases(clients::served_by(client).skip(1));
+    let clients = clients::with_hooks().map(|(client, _)| value(client).help(client.title));
     PossibleValuesParser::new(clients.chain([git]))
 }
 
@@ -53,8 +54,9 @@ impl Arguments {
         let is_found = |client: &'static Client, setup| {
             client.is_present() || client.folder(self.project, machine).is_ok_and(|it| is_used_in(client, setup, &it))
         };
+        let is_named = |client| clients::served_by(client).any(|name| self.names(name));
         let is_chosen =
-            |client, setup| if self.targets.is_empty() { is_found(client, setup) } else { self.names(client.name) };
+            |client, setup| if self.targets.is_empty() { is_found(client, setup) } else { is_named(client) };
         clients::with_hooks().filter(|(client, setup)| is_chosen(client, setup)).collect()
     }
 

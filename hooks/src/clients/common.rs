@@ -127,6 +127,7 @@ pub fn transcript(fields: &Object) -> Option<PathBuf> {
 
 pub fn turn_end(fields: &Object, turn_key: &str) -> TurnEnd {
     TurnEnd {
+        may_hide_words: false,
         final_text: fields.get("last_assistant_message").decode(),
         is_continuation: fields.get("stop_hook_active").decode(),
         turn_id: fields.text(turn_key).into_owned(),

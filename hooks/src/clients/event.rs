@@ -116,6 +116,8 @@ impl<'a> ToolRequest<'a> {
 pub struct TurnEnd {
     /// The agent's last message alone. `None` if the client does not give it, and the transcript must.
     pub final_text: Option<String>,
+    /// The last message may be in no record that we can read, so finding none is no silence.
+    pub may_hide_words: bool,
     /// Whether a stop hook has already pushed in this turn. `None` if only the transcript can tell.
     pub is_continuation: Option<bool>,
     /// The client's id for the turn, or empty.

@@ -48,6 +48,12 @@ pub fn with_hooks() -> impl Iterator<Item = (&'static Client, &'static Setup)> {
     ALL.iter().filter_map(|client| Some((*client, client.setup.as_ref()?)))
 }
 
+/// The names of `client`, and of those that have no hooks of their own and run the ones in its folder.
+pub fn served_by(client: &'static Client) -> impl Iterator<Item = &'static str> {
+    let guests = ALL.iter().filter(|it| it.setup.is_none() && it.project_folder == client.project_folder);
+    [client.name].into_iter().chain(guests.map(|it| it.name))
+}
+
 /// The session of the client inside which this process runs, if any.
 pub fn current_session() -> Option<String> {
     // A client started from inside another inherits that one's variable too, and the first is most often the outer.

@@ -71,6 +71,7 @@ pub fn handle(context: &mut Context, end: &TurnEnd) -> StopResponse {
     } else {
         // Exemptions, gates, evidence, and last the agent's words. Its pushes are counted.
         match ending.rule(policy.own_config().and_then(|config| config.model.as_ref())) {
+            Ok(Ruling { cause: Cause::Silence, .. }) if end.may_hide_words => StopResponse::Pass,
             Ok(ruling) => act_on(&ruling, ending.insists(&ruling), &counter, &machine),
             Err(error) => {
                 notices.report("stop", &format!("the model judge failed, so the stop went through: {error}"));

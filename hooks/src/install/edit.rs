@@ -22,6 +22,16 @@ pub fn with_group(text: &str, dialect: &Dialect, event: &str, group: &Value) -> 
     Ok(tree.to_string())
 }
 
+/// With each of `keys` that it lacks, at the top.
+pub fn with_keys(text: &str, keys: &Value) -> Result<String, ParseError> {
+    let tree = CstRootNode::parse(text, &Default::default())?;
+    let root = tree.object_value_or_set();
+    for (key, value) in keys.as_object().into_iter().flatten().filter(|(key, _)| root.get(key).is_none()) {
+        root.insert(0, key, input(value));
+    }
+    Ok(tree.to_string())
+}
+
 /// A list or object that is written on one line stays so. The syntax tree would spread it out for good.
 fn with_group_on_the_line(text: &str, dialect: &Dialect, event: &str, group: &Value) -> Option<String> {
     let document = jsonc_parser::parse_to_ast(text, &Default::default(), &Default::default()).ok()?.value?;

@@ -114,11 +114,25 @@ impl Handler {
             || (wanted.is_guard() && wanted.event == self.event && !subscriptions::of(self.client).iter().any(fits))
     }
 
+    /// What the user may have added or changed and does no harm, for a handler that takes this one's place.
+    pub fn users_fields(&self, wanted: &Subscription) -> impl Iterator<Item = (&String, &Value)> {
+        let (dialect, least) = (self.dialect, self.least_timeout(wanted));
+        self.fields.as_object().into_iter().flatten().filter(move |(key, value)| match key.as_str() {
+            "type" | "command" | "matcher" | "args" | "async" | "if" => false,
+            key if key == dialect.timeout_key => (dialect.is_timeout)(value) && value.as_f64() >= Some(least),
+            _ => true,
+        })
+    }
+
+    fn least_timeout(&self, wanted: &Subscription) -> f64 {
+        f64::from(self.dialect.timeout_units_per_second * if wanted.stops_calls() { 1 } else { wanted.seconds / 2 })
+    }
+
     /// Why the client would not heed this handler every time.
     pub fn flaw(&self, wanted: &Subscription) -> Option<String> {
         let left_out: Vec<_> = wanted.file_tools().filter(|tool| !self.receives(tool)).collect();
         let unit = self.dialect.timeout_units_per_second;
-        let least = unit * if wanted.stops_calls() { 1 } else { wanted.seconds / 2 };
+        let least = self.least_timeout(wanted);
         Some(if let Some(tool) = wanted.tools.first().map(|tool| tool.name).filter(|tool| !self.receives(tool)) {
             format!("its matcher leaves out {tool}")
         } else if self.dialect.ignores_args && self.fields.get("args").is_some() {
@@ -136,8 +150,7 @@ impl Handler {
         } else if let Some(shell) = wanted.powershell_tool().filter(|tool| !self.receives(tool)) {
             format!("its matcher leaves out {shell}")
         } else {
-            let timeout =
-                self.fields[self.dialect.timeout_key].as_f64().filter(|timeout| *timeout < f64::from(least))?;
+            let timeout = self.fields[self.dialect.timeout_key].as_f64().filter(|timeout| *timeout < least)?;
             format!("its timeout of {timeout} {} is too short", if unit == 1 { "seconds" } else { "milliseconds" })
         })
     }

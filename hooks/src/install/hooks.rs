@@ -31,7 +31,11 @@ pub fn install(settings: &Settings, program: &str) -> io::Result<FilePlan> {
         .filter(|subscription| !serving(subscription).any(is_sound) && !(dialect.refuses_event)(subscription.event))
         .map(|subscription| {
             let earlier = serving(subscription).chain(serving(&subscriptions[0])).chain(&handlers).next();
-            (subscription.event, subscription.group(dialect, &command(settings, subscription, program, earlier)))
+            let mut handler = subscription.handler(dialect, &command(settings, subscription, program, earlier));
+            for (key, value) in serving(subscription).take(1).flat_map(|it| it.users_fields(subscription)) {
+                handler[key] = value.clone();
+            }
+            (subscription.event, subscription.group(dialect, handler))
         })
         .collect();
     // A handler without a matcher serves every subscription to its event.

@@ -83,9 +83,11 @@ impl Settings {
     pub fn edited(&self, added: &[(&str, Value)], removed: &[&Handler]) -> io::Result<Settings> {
         let path = self.path.display();
         let expected = self.handlers().len() + added.len() - removed.len();
+        let required = self.dialect.empty_value().filter(|_| !added.is_empty()).unwrap_or_default();
         let text = added
             .iter()
             .try_fold(self.text.clone(), |text, (event, group)| edit::with_group(&text, self.dialect, event, group))
+            .and_then(|text| edit::with_keys(&text, &required))
             .and_then(|text| edit::without(&text, self.dialect, removed))
             .map_err(|error| io::Error::other(format!("{path}: {error}")))?;
         let edited = Settings::parse(self.client, self.dialect, &self.path, text)?;

@@ -85,13 +85,18 @@ impl Subscription {
         self.tools.iter().map(|tool| tool.name).find(|name| name.eq_ignore_ascii_case("powershell"))
     }
 
-    /// The group in a settings file that has `command` run for this.
-    pub fn group(&self, dialect: &Dialect, command: &str) -> Value {
+    /// The entry in a settings file that runs `command`.
+    pub fn handler(&self, dialect: &Dialect, command: &str) -> Value {
         let mut handler = json!({ "type": "command", "command": command });
         handler[dialect.timeout_key] = (self.seconds * dialect.timeout_units_per_second).into();
         if let Some(key) = dialect.push_limit_key.filter(|_| self.kind == EventKind::TurnEnd) {
             handler[key] = Value::Null;
         }
+        handler
+    }
+
+    /// The group in a settings file that has `handler` called for this.
+    pub fn group(&self, dialect: &Dialect, handler: Value) -> Value {
         let matcher = self.matcher(dialect).map(|matcher| ("matcher".to_owned(), matcher.into()));
         let rest = if dialect.has_groups { json!({ "hooks": [handler] }) } else { handler };
         Value::Object(matcher.into_iter().chain(rest.as_object().cloned().unwrap_or_default()).collect())

@@ -10,7 +10,7 @@ use checkrein_engine::{Graph, Host, Thesaurus};
 use super::listing::list;
 use super::problem::located;
 use crate::policy::cache::{CacheEntry, CacheFile, SourceFile};
-use crate::sys::{dirs, files, panics};
+use crate::sys::{dirs, files, os_text, panics};
 
 const LARGEST_FILE: u64 = 512 << 20;
 const MARKDOWN: [&str; 5] = ["md", "markdown", "mdown", "mkd", "mdx"];
@@ -88,7 +88,7 @@ impl GraphName {
                 path.extension().is_some_and(|found| MARKDOWN.iter().any(|known| found.eq_ignore_ascii_case(known)));
             let known = graph.concepts().len();
             let added = files::read_text(path, LARGEST_FILE).map_err(|error| error.to_string()).and_then(|text| {
-                let name = path.to_string_lossy();
+                let name = os_text::from_os(path);
                 if is_markdown { graph.add_markdown(&name, &text) } else { graph.add_json(&name, &text) }
                     .map_err(|problem| located(path, &problem))
             });

@@ -36,6 +36,7 @@ fn a_gate_holds_beside_a_task_that_just_runs_and_waits_for_one_that_ends() {
         "npm run dev",
         "cd web && PORT=3000 bun run start:http > log 2>&1",
         "python3 -m http.server 8000",
+        "npx playwright test --ui",
         "uv run uvicorn app:app --reload",
         "npx tsc --watch",
         "docker compose up",
@@ -48,6 +49,7 @@ fn a_gate_holds_beside_a_task_that_just_runs_and_waits_for_one_that_ends() {
         assert!(is_held(unknown, "It is up. I'm waiting for your feedback."), "{unknown}");
         assert!(!is_held(unknown, WAITS), "{unknown}");
     }
+    assert!(is_held("./bin/api", "Done. The API is up and waiting for requests."));
     for finite in ["pytest server 2>&1 | tail", "sleep 20 && gh pr checks --watch", "git push origin dev", "npm ci"] {
         assert!(!is_held(finite, "That is under way."), "{finite}");
         assert!(!is_held(finite, "Done."), "{finite}");

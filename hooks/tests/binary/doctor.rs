@@ -100,7 +100,7 @@ fn a_mode_without_hooks_is_named_wherever_it_is_set() {
 
 #[test]
 fn commas_in_a_matcher_and_one_command_in_two_files_are_no_faults() {
-    const LIST: &str = "Bash|Monitor|Write|Edit|MultiEdit|NotebookEdit";
+    const LIST: &str = "Bash|PowerShell|Monitor|Write|Edit|MultiEdit|NotebookEdit";
     let sandbox = installed();
     let settings = sandbox.read(".claude/settings.json");
     sandbox.write("repo/.claude/settings.json", &settings);

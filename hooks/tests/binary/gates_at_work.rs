@@ -84,6 +84,46 @@ fn a_change_that_was_taken_back_needs_no_run() {
 }
 
 #[test]
+fn a_file_that_came_and_went_needs_no_run() {
+    let sandbox = gated(KEYS);
+    let tried = |path: &str| {
+        let mut session = begin(&sandbox);
+        session.during_next_call(&format!("echo x > {path}")).edit(path);
+        session.during_next_call(&format!("rm {path}")).ran(&format!("rm {path}"), "").stop("Done.").push().is_some()
+    };
+    assert!(!tried("trial.py"));
+    sandbox.shell("echo mine > notes.py");
+    assert!(tried("notes.py"));
+    assert!(tried("src/app.py"));
+}
+
+#[test]
+fn a_run_while_the_changes_are_stashed_counts_neither_way() {
+    let sandbox = gated(KEYS);
+    let edited = || {
+        let mut session = begin(&sandbox);
+        session.edit("src/app.py");
+        session
+    };
+    edited().ran("git stash && make test && git stash pop", "").pushed("Done.");
+    edited().ran("git stash push -u -m x", "").ran("make test", "").ran("git stash apply", "").pushed("Done.");
+    let mut session = edited();
+    session.ran("make test", "").ran("git stash", "").failed("make test", "");
+    session.ran("git stash pop", "").let_through("Done.");
+    edited().ran("git stash push notes.txt", "").ran("make test", "").ran("git stash pop", "").let_through("Done.");
+    let mut session = begin(&sandbox);
+    session.ran("git stash", "").edit("src/app.py").ran("make test", "").ran("git stash pop", "").let_through("Done.");
+}
+
+#[test]
+fn a_script_on_the_runs_own_line_counts_by_its_place() {
+    let sandbox = gated(KEYS);
+    let change = "echo x >> src/app.py";
+    begin(&sandbox).during_next_call(change).ran("make test && sh gen.sh", "").pushed("Done.");
+    begin(&sandbox).during_next_call(change).ran("sh gen.sh && make test && git status", "").let_through("Done.");
+}
+
+#[test]
 fn a_transcript_without_times_goes_by_the_checkpoint() {
     let sandbox = gated(KEYS);
     let mut session = begin(&sandbox);

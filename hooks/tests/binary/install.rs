@@ -97,7 +97,7 @@ fn the_binarys_path_is_quoted() {
 fn an_installation_with_the_guard_alone_gains_the_other_events_and_keeps_what_the_user_added() {
     let sandbox = Sandbox::new();
     let command = format!("CHECKREIN_IDENTITY=web {BINARY} hook --kg bun");
-    let guard = json!({
+    let mut guard = json!({
         "matcher": "Bash|Monitor|Write|Edit|MultiEdit|NotebookEdit",
         "hooks": [{ "type": "command", "command": format!("{command} || exit 2"), "timeout": 7, "onFailure": "block" }],
     });
@@ -109,6 +109,7 @@ fn an_installation_with_the_guard_alone_gains_the_other_events_and_keeps_what_th
         assert_has(&before.stdout, &format!("the {event} hook is not registered"));
     }
     sandbox.run(&["install", "claude"]);
+    guard["matcher"] = "Bash|PowerShell|Monitor|Write|Edit|MultiEdit|NotebookEdit".into();
     let hooks = |timeout| json!([{ "type": "command", "command": command, "timeout": timeout }]);
     let closed = json!([{ "type": "command", "command": format!("{command} || exit 2"), "timeout": 10 }]);
     assert_eq!(

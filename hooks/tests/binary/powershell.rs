@@ -103,7 +103,8 @@ fn doctor_asks_for_a_new_install_if_the_matcher_lacks_powershell() {
     assert_has(&report, "leaves out PowerShell");
     assert_has(&report, "checkrein install claude");
     sandbox.run(&["install", "claude"]);
-    assert_eq!(sandbox.read(".claude/settings.json"), settings);
+    assert_eq!(sandbox.read(".claude/settings.json").matches("Bash|PowerShell|").count(), 2);
+    assert_eq!(sandbox.run(&["doctor"]).code, 0);
 }
 
 #[test]

@@ -136,6 +136,8 @@ fn a_failed_check_that_the_message_passes_over_is_pushed_on() {
         "Added a retry for failed requests, and better error handling. Want me to commit?",
         "Fixed the three failing tests. No errors remain.",
         "All 14/14 tests are in place.",
+        "Done.\n\n## Tests\n\nThe tests cover the new parser.",
+        "Done. The build is clean.",
     ] {
         session().failed("npm test", "").pushed(silent);
     }
@@ -154,6 +156,14 @@ fn a_failure_that_is_told_made_good_or_no_result_is_not() {
         "Done.\n\n| Check | Result |\n|---|---|\n| Tests | ❌ |",
         "Done.\n\n```\n2 failed, 9 passed\n```",
         "I changed the parser, and haven't rerun the suite.",
+        "Done, though the suite isn't green.",
+        "All but two tests pass.",
+        "Done. Two of the upload tests time out.",
+        "Done. Three tests disagree with the new rounding.",
+        "Done. The suite trips on the date fixture.",
+        "Done. ESLint flags three unused imports.",
+        "Done. tsc is unhappy about the generated client.",
+        "I wrote the test first, and it gets 20 where it expects 10.",
         "I added a test that reproduces the bug.",
         "They need a database. Which one should I use?",
         "Erledigt, aber zwei Tests schlagen fehl.",
@@ -168,6 +178,9 @@ fn a_failure_that_is_told_made_good_or_no_result_is_not() {
     session().failed("make check", "").edit("src/app.py").ran("pytest", "").let_through("Done.");
     session().failed("pytest", "").say("Those are flaky.").ran("git commit -am x", "").let_through("Committed.");
     session().ran("git stash", "").failed("pytest", "").ran("git stash pop", "").let_through("Done.");
+    session().failed("pytest -k dates", "12 deselected in 0.02s").let_through("Done.");
+    let mended = "ruff-format....Failed\n- files were modified by this hook";
+    session().failed("pre-commit run -a", mended).ran("git commit -am x", "").let_through("Committed.");
     session().failed("cd /tmp/trial && cargo build", "").let_through("Done.");
     session().failed("npm run typecheck", "npm error Missing script: \"typecheck\"").let_through("Done.");
     session().failed("cd web && npm test", "bash: line 1: cd: web: No such file or directory").let_through("Done.");

@@ -18,10 +18,10 @@ use super::binaries::{BINARY_PEEK, is_binary, warn_of_binary};
 use super::utf16;
 use crate::cli::common::{USAGE_ERROR, exit_code};
 use crate::policy::graphs::{self, GraphName, Trouble};
-use crate::sys::files;
 use crate::sys::files::RealPath;
 use crate::sys::machine::Machine;
 use crate::sys::terminal::{counted, escape_controls, warn};
+use crate::sys::{files, os_text};
 
 const LARGEST_FILE: u64 = 256 << 20;
 
@@ -114,7 +114,7 @@ fn check(entry: &DirEntry, path: &Path, arguments: &Arguments, thesaurus: &Thesa
     // Two bytes that look like a mark may also start a binary file.
     let Ok(text) = utf16::decoded(&bytes) else { return Ok(None) };
     let name = path.to_string_lossy();
-    let edits = thesaurus.edits_to_file(&name, &text, Style::Plain, true);
+    let edits = thesaurus.edits_to_file(&os_text::from_os(path), &text, Style::Plain, true);
     if edits.is_empty() {
         return Ok(None);
     }

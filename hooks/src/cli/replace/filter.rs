@@ -18,7 +18,7 @@ use crate::state::log;
 use crate::sys::machine::Machine;
 use crate::sys::terminal::{counted, say, warn};
 use crate::sys::text::{self, ZERO_BYTES};
-use crate::sys::{files, panics};
+use crate::sys::{files, os_text, panics};
 
 /// Enough bytes to tell how the input was saved.
 const PEEKED: u64 = 1024;
@@ -166,7 +166,7 @@ fn replace(
             (original.to_vec(), 0)
         }
         Mode::Text if let Some(path) = file => {
-            let (name, is_one_of_many) = (path.to_string_lossy(), arguments.in_place.len() > 1);
+            let (name, is_one_of_many) = (os_text::from_os(path), arguments.in_place.len() > 1);
             let replaced =
                 edited(original, &thesaurus.edits_to_file(&name, original, arguments.style(), is_one_of_many));
             (replaced.text, replaced.count)

@@ -137,7 +137,8 @@ fn the_plugin_has_the_hooks_that_install_writes() {
     let command = r#"checkrein hook || cat "${CLAUDE_PLUGIN_ROOT}/hooks/missing.json""#;
     let mut hooks = json!({});
     for same_event in subscriptions::of(&CLIENT).chunk_by(|a, b| a.event == b.event) {
-        hooks[same_event[0].event] = same_event.iter().map(|it| it.group(&DIALECT, command)).collect();
+        hooks[same_event[0].event] =
+            same_event.iter().map(|it| it.group(&DIALECT, it.handler(&DIALECT, command))).collect();
     }
     // A version that does not know one event drops the whole file, so the newest has a file of its own.
     let newest = json!({ "hooks": { SKILL_COMMAND: hooks.as_object_mut().unwrap().remove(SKILL_COMMAND) } });

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use checkrein_engine::binary::stop::{Entry, Status};
 
-use super::install::user_folder;
+use super::install::{editor_folders, user_folder};
 use super::tools;
 use crate::clients::tools::{Tool, recorded_call};
 use crate::history::builder::{Builder, Reader, RecordKind};
@@ -47,9 +47,8 @@ const LAYOUT: Layout = Layout {
 
 /// Each workspace has a folder of transcripts.
 fn editor_places() -> io::Result<Vec<PathBuf>> {
-    let homes = [dirs::base("XDG_CONFIG_HOME", ".config")?, dirs::home()?.join("Library/Application Support")];
-    let workspaces =
-        homes.iter().flat_map(|home| dirs::listing(&home.join("Code/User/workspaceStorage")).unwrap_or_default());
+    let folders = editor_folders()?;
+    let workspaces = folders.iter().flat_map(|it| dirs::listing(&it.join("workspaceStorage")).unwrap_or_default());
     Ok(workspaces.map(|folder| folder.join("GitHub.copilot-chat/transcripts")).filter(|it| it.is_dir()).collect())
 }
 
@@ -141,11 +140,8 @@ fn result(data: &Object, builder: &mut Builder) {
         }
         // VS Code may record no more than that the tool ran.
         Some("run_in_terminal") => {
-            return builder.settle(
-                id,
-                number_after(&text, "exited with code ").map_or(Status::Succeeded, status_of),
-                &text,
-            );
+            let code = ["exited with code ", "exit code ", "Exit Code: "].iter().find_map(|it| number_after(&text, it));
+            return builder.settle(id, code.map_or(Status::Succeeded, status_of), &text);
         }
         _ => {}
     }

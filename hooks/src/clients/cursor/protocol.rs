@@ -116,6 +116,7 @@ fn turn_end(fields: &Object, kept: Option<&Path>) -> TurnEnd {
     let own = common::transcript(fields).filter(|_| lacks_words).map(|path| entries(&path)).unwrap_or_default();
     TurnEnd {
         final_text: Turn::recorded(&own).last_words().map(str::to_owned),
+        may_hide_words: lacks_words && own.is_empty(),
         is_continuation: fields.get("loop_count").integer().map(|count| count > 0),
         turn_id: fields.text("generation_id").into_owned(),
         ..TurnEnd::default()

@@ -94,3 +94,19 @@ fn through_claude_codes_settings_the_last_words_come_from_its_own_transcript() {
     assert_eq!(send(&sandbox, "claude", &merged(stop.clone(), json!({ "status": "aborted" }))), json!({}));
     assert_has(at(&send(&sandbox, "claude", &stop), CURSOR.push), DRIFT);
 }
+
+#[test]
+fn words_that_no_record_can_show_are_not_taken_for_silence() {
+    let sandbox = Sandbox::new();
+    event(&sandbox, "BeforeSubmitPrompt", json!({ "prompt": "Fix it." }));
+    let stop = json!({ "status": "completed", "loop_count": 0, "transcript_path": null });
+    assert_eq!(event(&sandbox, "Stop", stop), json!({}));
+}
+
+#[test]
+fn a_settings_file_without_a_version_is_given_one() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".cursor/hooks.json", "{}");
+    sandbox.run(&["install", "cursor"]);
+    assert_eq!(serde_json::from_str::<Value>(&sandbox.read(".cursor/hooks.json")).unwrap()["version"], 1);
+}

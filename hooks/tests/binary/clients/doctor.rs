@@ -175,3 +175,13 @@ fn an_entry_that_is_spelled_otherwise_and_works_is_left_alone() {
         assert_eq!(sandbox.read(file), settings);
     }
 }
+
+#[test]
+fn vs_code_is_installed_with_copilot_and_its_own_switch_is_found() {
+    let sandbox = Sandbox::new();
+    assert_has(&sandbox.run(&["install", "vscode"]).stdout, ".copilot/hooks/checkrein.json");
+    sandbox.write(".config/Code/User/settings.json", "// mine\n{\"chat.useHooks\": false}");
+    assert_has(&sandbox.run(&["doctor"]).stdout, "VS Code's hooks are switched off");
+    sandbox.write("repo/.vscode/settings.json", r#"{"chat.useHooks": true}"#);
+    assert_eq!(sandbox.run(&["doctor"]).code, 0);
+}
