@@ -80,6 +80,7 @@ pub fn send(
     #[expect(deprecated, reason = "ring has no post-quantum key exchange, but the other provider is a large C library")]
     let ciphers = Arc::new(rustls::crypto::ring::default_provider());
     let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).unversioned_rustls_crypto_provider(ciphers);
+    super::os::prepare_host_lookups();
     let agent: Agent = Agent::config_builder()
         .timeout_global(Some(time_left))
         .max_redirects(0)

@@ -35,6 +35,19 @@ pub unsafe fn start<T>(count: c_int, words: *const *const c_char, run: fn(Vec<Os
     run((0..usize::try_from(count).unwrap_or(0)).map(word).collect())
 }
 
+/// A static glibc would load the system's name service modules, which crash it once the system's is another version.
+pub fn prepare_host_lookups() {
+    #[cfg(static_glibc)]
+    {
+        unsafe extern "C" {
+            fn __nss_configure_lookup(database: *const c_char, services: *const c_char) -> c_int;
+        }
+        static DONE: std::sync::Once = std::sync::Once::new();
+        // SAFETY: both are C string literals.
+        DONE.call_once(|| _ = unsafe { __nss_configure_lookup(c"hosts".as_ptr(), c"files dns".as_ptr()) });
+    }
+}
+
 /// The program that runs a user's `sh` script.
 pub fn shell() -> io::Result<PathBuf> {
     Ok("/bin/sh".into())

@@ -87,3 +87,5 @@ fn has_bytes_or_has_ended(pipe: &PipeReader) -> bool {
 pub fn ancestors_arguments() -> impl Iterator<Item = Vec<String>> {
     std::iter::empty()
 }
+
+pub fn prepare_host_lookups() {}
