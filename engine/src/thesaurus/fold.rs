@@ -25,6 +25,23 @@ fn fold_character(character: char, folded: &mut Vec<u8>) {
     }
 }
 
+/// Eight bytes at a time, since a build for size vectorises no loop.
+fn push_ascii(text: &[u8], folded: &mut Vec<u8>) {
+    const ONES: u64 = u64::MAX / 0xff;
+    // 1 in each byte that is `least` or more. No sum carries over, since the bytes are ASCII.
+    let at_least = |bytes: u64, least: u8| ((bytes + ONES * u64::from(0x80 - least)) >> 7) & ONES;
+    let start = folded.len();
+    folded.extend_from_slice(text);
+    let (chunks, rest) = folded[start..].as_chunks_mut::<8>();
+    for chunk in chunks {
+        let bytes = u64::from_ne_bytes(*chunk);
+        let within = |first: u8, last: u8| at_least(bytes, first) - at_least(bytes, last + 1);
+        let raised = within(b'A', b'Z') * u64::from(b'a' - b'A') + within(b'\n', b'\n') * u64::from(b' ' - b'\n');
+        *chunk = (bytes + raised).to_ne_bytes();
+    }
+    rest.iter_mut().for_each(|byte| *byte = if *byte == b'\n' { b' ' } else { byte.to_ascii_lowercase() });
+}
+
 impl Folded {
     pub fn new(text: &[u8]) -> Self {
         let mut folded = Folded { bytes: Vec::with_capacity(text.len()), has_lone_return: false, shifts: Vec::new() };
@@ -44,10 +61,9 @@ impl Folded {
     }
 
     fn push(&mut self, text: &[u8], Range { start: mut at, end }: Range<usize>) {
-        let fold_ascii = |byte: &u8| if *byte == b'\n' { b' ' } else { byte.to_ascii_lowercase() };
         while at < end {
             let ascii = text[at..end].find_non_ascii_byte().unwrap_or(end - at);
-            self.bytes.extend(text[at..at + ascii].iter().map(fold_ascii));
+            push_ascii(&text[at..at + ascii], &mut self.bytes);
             at += ascii;
             let (character, length) = bstr::decode_utf8(&text[at..end]);
             let before = self.bytes.len();
@@ -79,4 +95,13 @@ impl Folded {
         // An offset inside a line break goes to its end.
         self.shifts.get(before).map_or(shifted, |(next, _)| shifted.min(*next))
     }
+}
+
+#[test]
+fn a_byte_folds_the_same_in_a_run_as_alone() {
+    let all: Vec<u8> = (0..0x80).collect();
+    let (mut together, mut alone) = (Vec::new(), Vec::new());
+    push_ascii(&all, &mut together);
+    all.iter().for_each(|byte| push_ascii(&[*byte], &mut alone));
+    assert_eq!(together, alone);
 }

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use tempfile::NamedTempFile;
 
 use crate::sys::process::{self, Error, Streams};
-use crate::sys::{os, os_text};
+use crate::sys::{git_files, os, os_text};
 
 /// The major and minor version from which the disarming is known to hold.
 pub const OLDEST_VERSION: (u32, u32) = (2, 25);
@@ -31,6 +31,7 @@ const DISARMED: [&str; 7] = [
 ];
 /// To compare a file with the index, these pass it through its content filter.
 const FILTERING: [&str; 5] = ["status", "diff", "diff-files", "diff-index", "ls-files"];
+const LIST_KEYS: [&str; 4] = ["config", "--list", "-z", "--name-only"];
 const FILTER_KEYS: [&str; 4] = ["clean", "smudge", "process", "required"];
 
 /// Queries that share a deadline, which by default is two seconds after the first of them.
@@ -77,7 +78,9 @@ impl Queries {
         if let Some(answer) = self.answers.borrow().get(&question) {
             return answer.clone();
         }
-        let answer = self.run(folder, arguments, Streams::default()).ok();
+        // The keys are listed only to find filters, and that takes as long as a status.
+        let is_needless = arguments == LIST_KEYS && git_files::has_no_filters(&os_text::to_path(folder));
+        let answer = if is_needless { Some(Vec::new()) } else { self.run(folder, arguments, Streams::default()).ok() };
         self.answers.borrow_mut().insert(question, answer.clone());
         answer
     }
@@ -108,13 +111,15 @@ impl Queries {
 
     /// Empties every content filter's settings. A file that is returned must be kept until git has run.
     fn disarm_filters(&self, folder: &str, git: &mut Command) -> Result<Option<NamedTempFile>, Error> {
-        let keys = match self.ask_bytes(folder, &["config", "--list", "-z", "--name-only"]) {
+        let keys = match self.ask_bytes(folder, &LIST_KEYS) {
             Some(keys) => keys,
             None if self.is_out_of_time() => return Err(Error::TimedOut),
             None => return Err(io::Error::other("git's configuration could not be read").into()),
         };
         let mut sections = Vec::new();
-        for name in keys.split(|byte| *byte == 0).filter_map(filter_name).collect::<BTreeSet<_>>() {
+        // Installers put Git LFS in a system file that may not have been read.
+        for name in keys.split(|byte| *byte == 0).filter_map(filter_name).chain([&b"lfs"[..]]).collect::<BTreeSet<_>>()
+        {
             // `-c` ends the key at the first `=`, so only a file can name such a filter.
             if name.contains(&b'=') {
                 sections.extend(empty_filter_section(name));
@@ -232,6 +237,33 @@ mod tests {
         assert!(!queries.is_out_of_time());
         Command::new("git").arg("-C").arg(&repo).arg("ls-files").arg("-m").output().unwrap();
         assert!(sprung.exists(), "plain git does not spring the traps either");
+    }
+
+    #[test]
+    fn a_filter_is_disarmed_wherever_the_repository_keeps_it() {
+        for (script, folder) in [
+            ("git config -f .git/more FILTER.x.clean ~/trap; git config include.path more", "repo"),
+            ("git config filter.x.clean ~/trap; mkdir -p inner/.git; : > inner/.git/config", "repo/inner"),
+            (
+                "git config filter.x.clean ~/trap; git worktree add -q ../linked; touch -t 203001010000 ../linked/a",
+                "linked",
+            ),
+            ("git config extensions.worktreeConfig true; git config --worktree filter.x.clean ~/trap", "repo"),
+        ] {
+            let home = tempfile::tempdir().unwrap();
+            let start = r#"export HOME=$PWD; printf '#!/bin/sh\n: > "%s/sprung"\n' "$PWD" > trap; chmod +x trap
+                git init -q repo; cd repo; echo 'a filter=x' > .gitattributes; echo one > a; git add .
+                git -c user.name=Dev -c user.email=dev@example.com commit -qm one; touch -t 203001010000 a"#;
+            let setup = Command::new("bash").current_dir(&home).args(["-ec", &format!("{start}; {script}")]).status();
+            assert!(setup.unwrap().success(), "{script}");
+            let [folder, sprung] = [folder, "sprung"].map(|name| home.path().join(name));
+            _ = fs::remove_file(&sprung);
+            let queries = Queries::until(Instant::now() + Duration::from_secs(300));
+            queries.run(folder.to_str().unwrap(), &["status"], Streams::default()).expect(script);
+            assert!(!sprung.exists(), "{script}");
+            Command::new("git").arg("-C").arg(&folder).arg("status").output().unwrap();
+            assert!(sprung.exists(), "plain git does not spring the trap either: {script}");
+        }
     }
 
     #[test]

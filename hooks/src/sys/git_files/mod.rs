@@ -2,6 +2,7 @@
 //!
 //! Only the usual layout is understood. `None` always means "not known here", and git is then asked.
 
+mod filters;
 mod hazards;
 mod index;
 mod layout;
@@ -15,6 +16,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use crate::hash::hex;
+pub use filters::has_no_filters;
 pub use index::GitIndex;
 use layout::{own_folder, small_file};
 use objects::{Id, Objects};
