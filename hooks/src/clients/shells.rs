@@ -4,8 +4,7 @@ use checkrein_engine::Syntax;
 use checkrein_engine::binary::shell::is_only_bash;
 
 use crate::json::Object;
-
-pub const IS_WINDOWS: bool = cfg!(windows);
+use crate::sys::os::IS_WINDOWS;
 
 /// For a tool that runs PowerShell on Windows, and bash elsewhere.
 pub fn usual(input: &Object) -> Syntax {
