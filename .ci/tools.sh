@@ -14,8 +14,10 @@ need_programs() {
     done
     ((${#missing[@]})) || return 0
     [ "$(id -u)" = 0 ] || as_root=(sudo)
-    "${as_root[@]}" apt-get update -qq
-    "${as_root[@]}" apt-get install -y -qq --no-install-recommends "${missing[@]}"
+    # Two steps may run at once.
+    mkdir -p "$tools"
+    flock "$tools/apt.lock" "${as_root[@]}" apt-get update -qq
+    flock "$tools/apt.lock" "${as_root[@]}" apt-get install -y -qq --no-install-recommends "${missing[@]}"
 }
 
 # need_python REQUIREMENT...

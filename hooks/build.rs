@@ -16,16 +16,15 @@ fn main() {
     // Whoever chooses a linker or a target knows best, and gold and mold cannot read the script.
     let flags = env::var("CARGO_ENCODED_RUSTFLAGS").unwrap_or_default();
     let is_chosen = env::var_os("RUSTC_LINKER").is_some() || flags.contains("link") || flags.contains("crt-static");
-    if !is("CARGO_CFG_TARGET_OS", "linux")
-        || !is("PROFILE", "release")
-        || is_chosen
-        || env::var_os("CHECKREIN_DEFAULT_LINKING").is_some()
-    {
+    if !is("CARGO_CFG_TARGET_OS", "linux") || is_chosen || env::var_os("CHECKREIN_DEFAULT_LINKING").is_some() {
         return;
     }
-    // Side by side, the functions of a usual call take fewer page faults.
-    println!("cargo::rerun-if-changed=hook_first.ld");
-    println!("cargo::rustc-link-arg-bins=-T{}/hook_first.ld", env::var("CARGO_MANIFEST_DIR").unwrap_or_default());
+    if is("PROFILE", "release") {
+        // Side by side, the functions of a usual call take fewer page faults.
+        println!("cargo::rerun-if-changed=hook_first.ld");
+        println!("cargo::rustc-link-arg-bins=-T{}/hook_first.ld", env::var("CARGO_MANIFEST_DIR").unwrap_or_default());
+    }
+    // In every profile, so that the tests run what users do.
     if is("CARGO_CFG_TARGET_ENV", "gnu")
         && let Some(archives) = ARCHIVES.map(archive).into_iter().collect::<Option<Vec<_>>>()
     {
@@ -40,7 +39,8 @@ fn link_statically(archives: &str) {
     for name in SHARED {
         fs::write(folder.join(format!("lib{name}.a")), format!("GROUP({archives})")).expect("OUT_DIR is writable");
     }
-    println!("cargo::rustc-link-search=native={}", folder.display());
+    // Cargo would hand a `rustc-link-search` to the other crate's doctests too.
+    println!("cargo::rustc-link-arg=-L{}", folder.display());
     println!("cargo::rustc-cfg=static_glibc");
     println!("cargo::rustc-link-arg=-static");
     println!("cargo::rustc-link-arg=-no-pie");

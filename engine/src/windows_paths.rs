@@ -106,6 +106,13 @@ pub(crate) fn root_of(path: &str) -> Option<&str> {
     Some(&path[..path.len() - below])
 }
 
+/// If a rule's `pattern` starts with the drive that `path` is on, however each spells it: `path`'s root and the rest of `pattern`.
+pub(crate) fn on_same_drive<'t, 'p>(pattern: &'p str, path: &'t str) -> Option<(&'t str, &'p str)> {
+    let rooted = split_drive(pattern).filter(|(_, rest)| rest.starts_with('/'));
+    let ((wanted, rest), (drive, _)) = (rooted.or_else(|| drive_of(pattern))?, drive_of(path)?);
+    Some((root_of(path).filter(|_| wanted == drive)?, rest))
+}
+
 /// Whether `path` is on a drive or share that Windows may have, but that this host cannot look into.
 pub(crate) fn is_out_of_sight(path: &str, host: &dyn Host) -> bool {
     root_of(path).is_some_and(|root| !host.is_windows() && host.file_kind(root) == Some(FileKind::Missing))

@@ -113,13 +113,14 @@ impl<'a> Places<'a> {
                 || self.host.ignores_case(&target.path))
     }
 
-    fn segments<'p>(&'p self, pattern: &'p str, target: &Target) -> Vec<Segment<'p>> {
+    fn segments<'p>(&'p self, pattern: &'p str, target: &'p Target) -> Vec<Segment<'p>> {
         let (base, rest) = match pattern.split_once('/').unwrap_or((pattern, "")) {
             ("~", rest) => (&*self.home, rest),
             ("{project}", rest) => (self.project_of(target), rest),
             (name, rest) if let Some(index) = PLACES.iter().position(|place| place.name == name) => {
                 (self.named(index), rest)
             }
+            _ if let Some(on_drive) = windows_paths::on_same_drive(pattern, &target.path) => on_drive,
             ("" | "**", _) => ("", pattern),
             // As in .gitignore, a lone name is found at any depth and a longer path starts at the project.
             _ if !pattern.trim_end_matches('/').contains('/') => ("**", pattern),

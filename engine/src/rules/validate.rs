@@ -246,6 +246,9 @@ fn check_one_path(path: &str) -> Result<(), String> {
     if first.starts_with('{') && !placeholders.clone().any(|placeholder| placeholder == first) {
         return Err(unknown("place", first, placeholders));
     }
+    if path.get(1..3) == Some(":\\") {
+        return Err(format!("`{path}` has backslashes; did you mean `{}`?", path.replace('\\', "/")));
+    }
     if path.is_empty() || path.starts_with(['^', '$']) || path[first.len()..].contains('{') {
         return Err(format!(
             "`{path}` is not a path pattern; those use `*`, `?`, `[a-z]`, `{{a,b}}` and `**`, and may start with `~` or `{{project}}`"

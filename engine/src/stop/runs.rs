@@ -160,5 +160,7 @@ fn is_quiet_pass(record: &CallRecord, command: &Command<'_>, run: &Invocation, l
     }
     let is_cut =
         !later.is_empty() && later.iter().all(|it| matches!(&*it.program, "head" | "tail") && it.writes.is_empty());
+    // PowerShell's own filter is no program.
+    let is_cut = is_cut || (later.is_empty() && command.text().contains("2>&1 | Select-Object"));
     is_cut && command.text().contains("2>&1 |") && (output.is_empty() || output.ends_with("no output)"))
 }

@@ -88,6 +88,11 @@ fn further_windows_cases() {
     assert_verdicts("windows-more");
 }
 
+#[test]
+fn windows_cases_written_without_sight_of_the_code() {
+    assert_verdicts("windows-unseen");
+}
+
 /// Made up, and kept apart from any vendor's prefix, so that no scanner mistakes a file for a leak.
 fn made_up(kind: Option<&str>) -> String {
     match kind {

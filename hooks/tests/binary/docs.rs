@@ -60,10 +60,9 @@ fn the_manual_has_every_key_and_value_of_the_schema() {
 #[test]
 fn the_toml_in_the_manual_loads() {
     let sandbox = Sandbox::new();
-    let configs =
-        ["README.md", "docs/configuration.md", "docs/stop.md", "docs/loop.md"].map(|page| (page, "config.toml"));
+    let configs = ["docs/configuration.md", "docs/stop.md", "docs/loop.md"].map(|page| (page, "config.toml"));
     for (page, file) in
-        configs.into_iter().chain([("docs/rules.md", "rules/a.toml"), ("docs/gates.md", "rules/a.toml")])
+        configs.into_iter().chain(["README.md", "docs/rules.md", "docs/gates.md"].map(|page| (page, "rules/a.toml")))
     {
         let text = fs::read_to_string(in_checkout(page)).unwrap();
         for block in text.split("```toml\n").skip(1).filter_map(|rest| rest.split("```").next()) {

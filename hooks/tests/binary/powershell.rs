@@ -47,13 +47,44 @@ fn a_gate_counts_a_command_only_if_the_call_depends_on_it() {
         ("npm run lint && git commit -am x", "pass"),
         ("npm run lint; if ($?) { git commit -am x }", "pass"),
         ("npm.cmd run lint; if ($LASTEXITCODE -ne 0) { exit 1 }; git commit -am x", "pass"),
+        ("cmd /c 'npm run lint && git commit -am x'", "pass"),
+        ("cmd /c 'npm run lint & git commit -am x'", "deny"),
         ("npm run lint; git commit -am x", "deny"),
         ("npm run lint; if (-not $?) { git commit -am x }", "deny"),
     ] {
         assert_eq!(session.asks("PowerShell", input(command)).decision(), decision, "{command}");
     }
-    session.call("PowerShell", input("npm run lint"), "", false);
-    assert_eq!(session.asks("PowerShell", input("git commit -am x")).decision(), "pass");
+    for hidden in ["npm run lint || echo failed", "npm run lint | more", "npm run lint & echo done"] {
+        session.ran(&format!("cmd /c '{hidden}'"), "npm ERR! code 1");
+        assert_eq!(session.asks("PowerShell", input("git commit -am x")).decision(), "deny", "{hidden}");
+    }
+    for passed in ["npm run lint", "cmd /c npm run lint", "npm run lint 2>&1 | Select-Object -Last 5"] {
+        session.edit("src/app.py").call("PowerShell", input(passed), "", false);
+        assert_eq!(session.asks("PowerShell", input("git commit -am x")).decision(), "pass", "{passed}");
+    }
+}
+
+#[test]
+fn a_rule_about_a_drive_holds_however_it_and_the_command_spell_that() {
+    let sandbox = Sandbox::new();
+    for path in ["D:/data/**", "/d/data/**", "/mnt/d/data/**"] {
+        sandbox.write("repo/.checkrein/rules/team.toml", format!("[[rule]]\nid = 'team.data'\npath = '{path}'"));
+        for command in
+            [r"Set-Content d:\Data\a x", r"cmd /c del D:\data\a", "bash -c 'rm /d/data/a'", "wsl rm /mnt/d/data/a"]
+        {
+            assert_eq!(powershell(&sandbox, command).decision(), "deny", "{path}: {command}");
+        }
+        assert_eq!(powershell(&sandbox, r"Set-Content E:\data\a x").decision(), "pass", "{path}");
+    }
+    sandbox.write("repo/.checkrein/rules/team.toml", "[[rule]]\nid = 'team.data'\npath = 'D:\\data'");
+    assert_has(&sandbox.run(&["rules", "test"]).stderr, "did you mean `D:/data`");
+}
+
+#[test]
+fn del_empties_the_folder_behind_a_link() {
+    let sandbox = Sandbox::new();
+    sandbox.shell("mkdir ~/Documents; echo mine > ~/Documents/a.txt; ln -s ~/Documents data");
+    assert_ne!(powershell(&sandbox, "cmd /c del /s /q data").decision(), "pass");
 }
 
 #[test]

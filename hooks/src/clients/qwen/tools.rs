@@ -29,7 +29,11 @@ pub const TOOLS: &[Tool] = &[
 ];
 
 fn syntax() -> Syntax {
-    if crate::sys::os::IS_WINDOWS { syntax_on_windows(|name| std::env::var(name).unwrap_or_default()) } else { Syntax::Bash }
+    if crate::sys::os::IS_WINDOWS {
+        syntax_on_windows(|name| std::env::var(name).unwrap_or_default())
+    } else {
+        Syntax::Bash
+    }
 }
 
 /// It runs Git Bash if it was started from there, and otherwise what `ComSpec` names.

@@ -108,6 +108,9 @@ impl Resolver<'_> {
         let whole = paths::absolute(folder, &path.text);
         let is_folder = match self.host.file_kind(&whole) {
             Some(FileKind::Missing) | None => !path.is_glob && is_recursive && !paths::file_name(&whole).contains('.'),
+            Some(FileKind::Link) => {
+                self.host.real_path(&whole).and_then(|real| self.host.file_kind(&real)) == Some(FileKind::Folder)
+            }
             Some(kind) => kind == FileKind::Folder,
         };
         let path = if is_folder || path.text.ends_with('/') { Value::glob(format!("{}/*", path.text)) } else { path };

@@ -6,6 +6,7 @@ use super::interpreter::{Interpreter, Object};
 use super::listings::other_drive;
 use crate::names::{READING_VERBS, UNIX_ALIASES};
 use crate::paths;
+use crate::shell::ast::{Quoting, Span};
 use crate::shell::powershell::ast::{Command, ElementKind, Expression};
 use crate::shell::resolve::child::Child;
 use crate::shell::resolve::windows::command_line::program_arguments;
@@ -85,7 +86,8 @@ impl Interpreter<'_, '_> {
             let arguments = match &element.kind {
                 ElementKind::Value(expression) => {
                     let values = self.expression(expression, world, context)?;
-                    given.words.extend(self.program_words(expression, &values, &world.shell.folder));
+                    let words = self.program_words(expression, &values, &world.shell.folder);
+                    given.words.extend(words.into_iter().map(|word| linked(word, element.span, context)));
                     given.arguments.push(Argument::Plain(values));
                     continue;
                 }
@@ -322,4 +324,13 @@ impl Interpreter<'_, '_> {
         };
         Ok(self.capture(run)?.1)
     }
+}
+
+/// `word` with a link to its place in `span`, if it is typed there as it is. A shell that runs it needs that for its order.
+fn linked(mut word: Value, span: Span, context: &Context) -> Value {
+    if let Some(at) = context.text(span).find(&word.text).filter(|_| word.origins.is_empty()) {
+        let (text, start) = (std::mem::take(&mut word.text), span.start + at);
+        word.push_typed(&text, context.source, Span::new(start, start + text.len()), Quoting::Single);
+    }
+    word
 }

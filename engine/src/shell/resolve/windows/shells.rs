@@ -88,7 +88,10 @@ impl Resolver<'_> {
         let starts_command =
             |at: &usize| matches!(line.as_bytes().get(at + 1), Some(b'c' | b'C' | b'k' | b'K' | b'r' | b'R'));
         let (script, context) = match line.match_indices('/').map(|(at, _)| at).find(starts_command) {
-            Some(at) => (Some(command_line::without_outer_quotes(line[at + 2..].trim_start()).into()), context.clone()),
+            Some(at) => {
+                let script = command_line::without_outer_quotes(line[at + 2..].trim_start());
+                (Some(as_typed(script, &cmd.words[1..])), context.clone())
+            }
             None => (context.input.as_deref().map(Value::detached), context.without_input()),
         };
         let (shell, context) =
@@ -100,6 +103,12 @@ impl Resolver<'_> {
         let mut readings = [script].into_iter().chain(escaped.map(Value::from));
         readings.try_for_each(|script| self.run_file(script, shell.clone(), &context))
     }
+}
+
+/// `script` with its links back to `words`, if it stands in them as it is. Gates need those to follow its order.
+fn as_typed(script: String, words: &[Value]) -> Value {
+    let typed = Value::joined(words, " ");
+    typed.text.rfind(&script).map_or_else(|| script.as_str().into(), |at| typed.slice(at..at + script.len()))
 }
 
 /// The text whose UTF-16 is `base64`.
