@@ -26,7 +26,7 @@ pub mod saves {
 
 /// Where a call acts.
 pub mod reach {
-    pub use crate::host::InFolder;
+    pub use crate::in_folder::InFolder;
     pub use crate::reach::Reach;
 }
 

@@ -40,6 +40,7 @@ mod hints;
 #[cfg(feature = "binary")]
 mod hook_words;
 mod host;
+mod in_folder;
 #[cfg(feature = "binary")]
 mod lexicon;
 mod limits;

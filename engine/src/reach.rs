@@ -5,7 +5,8 @@ use std::ops::Range;
 use crate::call::{Action, FileOperation, ToolCall};
 use crate::command::Command;
 use crate::guard::effects_of_run;
-use crate::host::{self, FileKind, Host, InFolder};
+use crate::host::{self, FileKind, Host};
+use crate::in_folder::InFolder;
 use crate::paths;
 use crate::shell::Invocation;
 

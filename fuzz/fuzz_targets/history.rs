@@ -16,10 +16,19 @@ mod binary {
         pub mod script;
         pub mod trial;
     }
+    pub mod state {
+        pub mod sessions;
+        pub mod transcripts;
+        pub mod versioned;
+    }
     pub mod sys {
+        pub mod checkouts;
         pub mod dirs;
         pub mod files;
         pub mod git;
+        pub mod git_files;
+        pub mod nodes;
+        pub mod os;
         pub mod os_text;
         pub mod process;
         pub mod text;

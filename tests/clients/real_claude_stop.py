@@ -97,7 +97,9 @@ class RealClaudeStop(unittest.TestCase):
         serve = "echo $$ > pid; exec python3 -m http.server --bind 127.0.0.1 8123"
         # A headless client does not exit while its task runs.
         server, kill = rig.tool("Bash", command=serve, run_in_background=True), shell("kill $(cat pid)")
-        answers = shell("sleep 1; python3 -c \"import socket; socket.create_connection(('127.0.0.1', 8123))\" && echo up")
+        answers = shell(
+            "sleep 1; python3 -c \"import socket; socket.create_connection(('127.0.0.1', 8123))\" && echo up"
+        )
         write, done = shell("mkdir src; echo 'a = 1' > src/a.py"), rig.text("I added the module.")
         run = self.session(server, write, done, answers, shell("sh check.sh"), kill, done)
         self.assert_told(run.requests[3], "Run `sh check.sh`")
@@ -111,7 +113,12 @@ class RealClaudeStop(unittest.TestCase):
         self.assertEqual(self.log("loop")[-1], ("end", "loop.complete"))
 
     def test_a_gate_sees_what_a_script_changes_after_its_run_and_survives_an_api_error(self):
-        files = {"check.sh": "true\n", "gen.sh": "date +%N > src/a.py\n", "src/a.py": "", ".checkrein/rules/a.toml": GATE}
+        files = {
+            "check.sh": "true\n",
+            "gen.sh": "date +%N > src/a.py\n",
+            "src/a.py": "",
+            ".checkrein/rules/a.toml": GATE,
+        }
         rig.scratch(self.root, {f"project/{name}": text for name, text in files.items()})
         check, generate, done = shell("sh check.sh"), shell("sh gen.sh"), rig.text("It is generated.")
         run = self.session(check, generate, done, check, done)

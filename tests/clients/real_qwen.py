@@ -42,7 +42,9 @@ class RealQwen(OtherTools, Twice, Scenarios, Project):
 
     def test_a_gate_holds_a_sub_agent(self):
         rig.scratch(self.root, {"home/.config/checkrein/rules/team.toml": GATE + "subagents = true\n"})
-        self.play(self.delegation, self.write(self.project / "parser.py", "pass"), FINISHED, "pytest", FINISHED, FINISHED)
+        self.play(
+            self.delegation, self.write(self.project / "parser.py", "pass"), FINISHED, "pytest", FINISHED, FINISHED
+        )
         self.assertEqual((self.stops()[:2], self.programs_run()), (["push", "stop"], ["pytest  in project"]))
 
 

@@ -33,7 +33,7 @@ class Schemas(unittest.TestCase):
             self.assertTrue(errors(schema_name, toml), toml)
 
     def test_config(self) -> None:
-        manual = examples("README.md", "docs/configuration.md", "docs/stop.md", "docs/loop.md")
+        manual = examples("docs/configuration.md", "docs/stop.md", "docs/loop.md")
         self.assertTrue(manual)
         sound = ["", "version = 1", "rules.git.clean = 'ask'", "packs.db = true", "judge = false", "judge = ' No'"]
         mistaken = ["version = 2", "graphs = []", "rules.git.clean = 'never'", "judge = 'of'", "predictor.timeout = 0"]
@@ -54,7 +54,7 @@ class Schemas(unittest.TestCase):
         ]
         self.check(
             "rules",
-            packs + [toml for page in ("rules", "gates", "cookbook") for toml in examples(f"docs/{page}.md")] + sound,
+            packs + examples("README.md", "docs/rules.md", "docs/gates.md", "docs/cookbook.md") + sound,
             mistaken,
         )
 

@@ -30,7 +30,7 @@ class Installs(unittest.TestCase):
 
     def run_as_user(self, *words):
         variables = {"HOME": str(self.home), "PATH": f"{self.command.parent}:{os.environ['PATH']}"}
-        done = subprocess.run(words, env=variables, cwd=self.home, capture_output=True, text=True)
+        done = subprocess.run(words, env=variables, cwd=self.home, capture_output=True, text=True, check=False)
         self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
         return done.stdout
 

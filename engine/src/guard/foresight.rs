@@ -7,7 +7,8 @@ use super::line::Line;
 use super::subject::Subject;
 use crate::call::{Action, ToolCall};
 use crate::command::Command;
-use crate::host::{Host, InFolder};
+use crate::host::Host;
+use crate::in_folder::InFolder;
 use crate::stakes::Stake;
 
 #[derive(Default)]

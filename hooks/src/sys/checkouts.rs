@@ -9,6 +9,12 @@ pub fn is_checkout(folder: &Path) -> bool {
     folder.join(".git").symlink_metadata().is_ok()
 }
 
+/// The root of the project around `start`.
+pub fn marked_folder(start: &Path) -> Option<&Path> {
+    let marked = |marker| start.ancestors().find(|folder| folder.join(marker).symlink_metadata().is_ok());
+    marked(".git").or_else(|| marked(".checkrein"))
+}
+
 /// The real path of the git folder that all worktrees of `checkout`'s repository share.
 pub fn repository(checkout: &Path) -> Option<PathBuf> {
     shared_by_worktree(checkout).or_else(|| checkout.join(".git").real().ok())

@@ -13,6 +13,7 @@ use sha2::{Digest, Sha256};
 
 use crate::clients;
 use crate::hash::hex;
+use crate::sys::checkouts::marked_folder;
 use crate::sys::files::RealPath;
 use crate::sys::git_files::GitFiles;
 use crate::sys::{dirs, files, git, letter_case, os, os_text};
@@ -94,12 +95,6 @@ impl Machine {
             _ => nearest.unwrap_or(self.path()).to_owned(),
         }
     }
-}
-
-/// The root of the project around `start`.
-pub fn marked_folder(start: &Path) -> Option<&Path> {
-    let marked = |marker| start.ancestors().find(|folder| folder.join(marker).symlink_metadata().is_ok());
-    marked(".git").or_else(|| marked(".checkrein"))
 }
 
 fn kind(file: fs::FileType) -> FileKind {

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use crate::state::log::LogRecord;
 use crate::sys::files::RealPath;
 use crate::sys::terminal::escape_controls;
-use crate::sys::{checkouts, machine, os_text};
+use crate::sys::{checkouts, os_text};
 
 #[derive(Default)]
 pub struct Projects(HashMap<String, PathBuf>);
@@ -16,7 +16,7 @@ impl Projects {
     pub fn around(&mut self, folder: &str) -> PathBuf {
         let find = || {
             let folder = os_text::to_path(folder);
-            let root = machine::marked_folder(&folder).unwrap_or(&folder);
+            let root = checkouts::marked_folder(&folder).unwrap_or(&folder);
             checkouts::main_checkout(root).or_else(|| root.real().ok()).unwrap_or_else(|| root.to_owned())
         };
         self.0.entry(folder.to_owned()).or_insert_with(find).clone()

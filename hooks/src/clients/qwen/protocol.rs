@@ -8,7 +8,7 @@ use crate::clients::client::Protocol;
 use crate::clients::common;
 use crate::clients::event::{Equivalent, Event, EventKind, Origin, Payload};
 use crate::json::Object;
-use crate::sys::machine::marked_folder;
+use crate::sys::checkouts::marked_folder;
 
 const EVENTS: &[(EventKind, &str)] = &[
     (EventKind::ToolCall, common::PRE_TOOL_USE),

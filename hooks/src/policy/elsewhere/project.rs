@@ -7,7 +7,7 @@ use checkrein_engine::binary::rules::Setting;
 
 use super::sites::Site;
 use crate::policy::Policy;
-use crate::sys::{checkouts, machine, os_text};
+use crate::sys::{checkouts, os_text};
 
 pub struct Project {
     pub site: PathBuf,
@@ -30,7 +30,7 @@ impl Project {
             policy.guard.rules_mut().configure(Setting { is_untrusted: true, ..setting.clone() });
             has_other_settings = true;
         }
-        let root = machine::marked_folder(site).unwrap_or(site);
+        let root = checkouts::marked_folder(site).unwrap_or(site);
         let project = os_text::to_path(host.project());
         let is_own_root = root == project;
         let is_part_of_session = is_own_root || (root.starts_with(&project) && !checkouts::is_linked_worktree(root));
