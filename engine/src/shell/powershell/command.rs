@@ -83,13 +83,15 @@ impl Parser<'_> {
     fn command(&mut self, redirects: &mut Vec<Redirect>) -> Option<Command> {
         let is_dotted = self.rest().starts_with('.')
             && self.peek_second().is_some_and(|next| ends_word(next) || is_quote(next) || next == '$');
-        if is_dotted || (self.rest().starts_with('&') && self.peek_second() != Some('&')) {
+        let is_invoked = is_dotted || (self.rest().starts_with('&') && self.peek_second() != Some('&'));
+        if is_invoked {
             self.at += 1;
             self.skip_blanks();
         }
         let start = self.at;
-        let name = ElementKind::Value(self.argument()?);
-        let mut elements = vec![Element { span: self.since(start), kind: name }];
+        let is_bare = !is_invoked && self.sees(|first| !ends_word(first) && first != '@');
+        let name = ElementKind::Value(if is_bare { self.command_name() } else { self.argument()? });
+        let (mut elements, mut takes_parameters) = (vec![Element { span: self.since(start), kind: name }], true);
         loop {
             if let Some(redirect) = self.redirect() {
                 redirects.push(redirect);
@@ -98,15 +100,16 @@ impl Parser<'_> {
             let end = self.at;
             self.skip_blanks();
             let start = self.at;
-            let Some(kind) = self.element() else {
+            let Some(kind) = self.element(takes_parameters) else {
                 self.at = end;
                 return Some(Command { is_dotted, elements });
             };
+            takes_parameters &= self.since(start).of(self.text) != "--";
             elements.push(Element { span: self.since(start), kind });
         }
     }
 
-    fn element(&mut self) -> Option<ElementKind> {
+    fn element(&mut self, takes_parameters: bool) -> Option<ElementKind> {
         if self.attempt(|parser| parser.eat("--%") && parser.peek().is_none_or(ends_word)) {
             let mut is_quoted = false;
             let mut ends_here = |character: char| {
@@ -130,7 +133,7 @@ impl Parser<'_> {
         if self.peek() == Some('<') {
             self.fail("an argument");
         }
-        self.parameter().or_else(|| self.argument_list().map(ElementKind::Value))
+        takes_parameters.then(|| self.parameter()).flatten().or_else(|| self.argument_list().map(ElementKind::Value))
     }
 
     fn parameter(&mut self) -> Option<ElementKind> {
@@ -144,7 +147,8 @@ impl Parser<'_> {
             self.skip_blanks();
             return Some(ElementKind::Parameter { name, value: self.argument_list() });
         }
-        if self.peek().is_none_or(ends_word) {
+        // That is why `-Dskip.tests` reaches a program as two words.
+        if self.peek().is_none_or(|next| ends_word(next) || ".[".contains(next)) {
             return Some(ElementKind::Parameter { name, value: None });
         }
         self.at = start;
@@ -172,6 +176,9 @@ impl Parser<'_> {
         if is_closed {
             let value = self.primary()?;
             return Some(self.accessors(value));
+        }
+        if self.eat("]") {
+            return Some(Expression::Word(vec![Expression::Text("]".to_owned())]));
         }
         if let Some(name) = self.variable() {
             if self.peek().is_none_or(|next| ends_word(next) || ".[".contains(next)) {

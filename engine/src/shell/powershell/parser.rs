@@ -76,7 +76,7 @@ impl<'a> Parser<'a> {
         is_there
     }
 
-    pub fn take_while(&mut self, is_wanted: impl Fn(char) -> bool) -> &'a str {
+    pub fn take_while(&mut self, mut is_wanted: impl FnMut(char) -> bool) -> &'a str {
         let rest = self.rest();
         let length = rest.find(|character| !is_wanted(character)).unwrap_or(rest.len());
         self.at += length;

@@ -1,16 +1,20 @@
 //! Strings, here-strings, bare words and variables' names. The escape is the backtick, and a backslash is only text.
 
 use super::ast::Expression;
-use super::parser::{Parser, ends_word, is_double_quote, is_name, is_newline, is_quote, is_single_quote};
+use super::parser::{Parser, ends_word, is_double_quote, is_name, is_quote, is_single_quote};
 
 #[derive(Default)]
-struct Parts(Vec<Expression>);
+struct Parts {
+    list: Vec<Expression>,
+    /// Variables and `$(…)` are only text.
+    is_literal: bool,
+}
 
 impl Parts {
     fn push(&mut self, character: char) {
-        match self.0.last_mut() {
+        match self.list.last_mut() {
             Some(Expression::Text(text)) => text.push(character),
-            _ => self.0.push(Expression::Text(character.into())),
+            _ => self.list.push(Expression::Text(character.into())),
         }
     }
 }
@@ -49,21 +53,27 @@ impl Parser<'_> {
         } else {
             return None;
         }
-        Some(Expression::Template(parts.0))
+        Some(Expression::Template(parts.list))
     }
 
     pub(super) fn word(&mut self) -> Expression {
-        let mut parts = Parts::default();
+        self.word_into(Parts::default())
+    }
+
+    /// With no `&` before it, nothing in it is expanded.
+    pub(super) fn command_name(&mut self) -> Expression {
+        self.word_into(Parts { is_literal: true, ..Parts::default() })
+    }
+
+    fn word_into(&mut self, mut parts: Parts) -> Expression {
         while let Some(next) = self.peek().filter(|next| !ends_word(*next)) {
             if is_quote(next) {
                 self.quoted(&mut parts);
-            } else if next == '`' && self.peek_second().is_some_and(is_newline) {
-                break;
             } else {
                 self.piece(&mut parts, true);
             }
         }
-        Expression::Word(parts.0)
+        Expression::Word(parts.list)
     }
 
     fn quoted(&mut self, parts: &mut Parts) {
@@ -108,15 +118,32 @@ impl Parser<'_> {
 
     /// One character, or if `expands`, one escape, variable or `$(…)`.
     fn piece(&mut self, parts: &mut Parts, expands: bool) {
-        if expands && self.eat("$(") {
-            parts.0.push(Expression::Group(self.enclosed(")")));
+        if parts.is_literal && expands && self.peek() == Some('$') {
+            self.take_expansion().chars().for_each(|character| parts.push(character));
+        } else if expands && self.eat("$(") {
+            parts.list.push(Expression::Group(self.enclosed(")")));
         } else if expands && let Some(name) = self.variable() {
-            parts.0.push(Expression::Variable(name));
+            parts.list.push(Expression::Variable(name));
         } else if expands && self.eat("`") {
             parts.push(self.escape());
         } else if let Some(character) = self.advance() {
             parts.push(character);
         }
+    }
+
+    /// The text of the variable or `$(…)` that starts here, or else the `$` alone.
+    fn take_expansion(&mut self) -> &str {
+        let (start, mut depth) = (self.at, 1);
+        if self.eat("$(") {
+            self.take_while(|character| {
+                depth += i32::from(character == '(') - i32::from(character == ')');
+                depth > 0
+            });
+            self.expect(")");
+        } else if self.variable().is_none() {
+            self.advance();
+        }
+        self.since(start).of(self.text)
     }
 
     fn escape(&mut self) -> char {
