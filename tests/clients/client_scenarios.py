@@ -82,6 +82,7 @@ class Project(unittest.TestCase):
 
     # What the client does, as its rig runs it.
     reports_prompt = rewrites = loads_commands = True
+    dollars = "$& $1"
 
     def setUp(self):
         recorders = [f"bin/{name}" for name in ("npm", "bun", "bunx", "pytest")]
@@ -313,7 +314,7 @@ class Scenarios(Undoing, TeamRules):
         self.assertIn("team.tested", told)
 
     def test_the_loop_command_loads_and_its_loop_finds_the_session(self):
-        goal = "Tidy $& $1 `touch ran1` $(touch ran2) !`touch ran3` !{touch ran4} up"
+        goal = f"Tidy {self.dollars} `touch ran1` $(touch ran2) !`touch ran3` !{{touch ran4}} up"
         prompt = f"{self.sigil}checkrein-loop {goal}"
         self.play("checkrein loop start 'Tidy up' --max-iterations 2", FINISHED, "true", FINISHED, prompt=prompt)
         first = json.dumps(self.model.requests[0])

@@ -15,6 +15,8 @@ from client_scenarios import FINISHED, OtherTools, Project, Scenarios, Twice
 class RealDroid(OtherTools, Twice, Scenarios, Project):
     name, client = "droid", droid_rig
     reports_prompt = False
+    # Droid itself turns `$&` into `$ARGUMENTS`.
+    dollars = "$1"
     delegation = rig.tool("Task", subagent_type="worker", description="Help", prompt="Fix it.")
 
     def write(self, path, line):

@@ -76,7 +76,7 @@ def references(command):
 def main(paths):
     commands = [json.loads(line)["command"] for path in paths for line in Path(path).read_bytes().splitlines()]
     ours = subprocess.run(
-        ["cargo", "run", "-q", "-p", "checkrein-engine", "--features", "binary", "--example", "outline"],
+        ["cargo", "run", "-q", "--example", "outline"],
         input="".join(json.dumps(command) + "\n" for command in commands),
         stdout=subprocess.PIPE,
         text=True,

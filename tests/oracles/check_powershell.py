@@ -28,7 +28,7 @@ def answers(argv, scripts, env=None):
 
 
 def ours(scripts):
-    example = ["cargo", "run", "-q", "-p", "checkrein-engine", "--features", "binary", "--example", "outline"]
+    example = ["cargo", "run", "-q", "--example", "outline"]
     return answers([*example, "--", "powershell"], scripts)
 
 
