@@ -35,6 +35,7 @@ fn decode<'a>(fields: &Object<'a>) -> Option<Event<'a>> {
         common::decode(fields, EVENTS, |fields| common::turn_end(fields, "prompt_id"))?;
     // At a sub-agent's stop, `agent_transcript_path` names the main agent's.
     origin.subagent_transcript = subagent_transcript(fields, &origin);
+    origin.is_recorded_late = true;
     match &mut payload {
         // Each tool's result goes to the model as a prompt without text.
         Payload::Prompt(text) if text.is_empty() && !fields.has("submitted_prompt") => return None,
