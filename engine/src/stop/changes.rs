@@ -78,7 +78,7 @@ impl<'a> TreeChanges<'a> {
 
     /// Whether a file that is gone was not there before the calls either.
     pub fn was_temporary(&self, path: &str) -> bool {
-        let is_within = |known: &String| paths::ancestors(known).any(|it| it == path);
+        let is_within = |known: &String| paths::is_within(known, path);
         let was_there =
             self.baseline.is_none_or(|it| it.files.keys().any(is_within)) || self.differing().iter().any(is_within);
         !was_there && self.host.file_kind(path) == Some(FileKind::Missing) && !self.host.is_out_of_time()

@@ -32,7 +32,7 @@ impl Turn<'_> {
         let tree = TreeChanges::new(&calls, self.baseline.as_ref().filter(|_| is_from_start), host);
         follow(&calls, &tree, &mut watches, host);
         let is_taken_back = |watch: &Watch<'_>| {
-            let is_removed = |path: &str| paths::ancestors(path).any(|at| watch.removed.iter().any(|it| it == at));
+            let is_removed = |path: &str| watch.removed.iter().any(|it| paths::is_within(path, it));
             let is_undone = |path: &String| tree.is_restored(path) || (is_removed(path) && tree.was_temporary(path));
             !watch.changed.is_empty() && watch.changed.iter().all(is_undone)
         };

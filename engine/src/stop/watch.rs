@@ -154,7 +154,7 @@ impl<'a> Watch<'a> {
             return;
         }
         for Target { effect, path, .. } in changes {
-            self.removed.retain(|removed| !paths::ancestors(path).any(|it| it == removed));
+            self.removed.retain(|removed| !paths::is_within(path, removed));
             self.removed.extend(matches!(effect, Effect::Remove | Effect::RemoveTree).then(|| path.clone()));
         }
         let Gate { changed, unless_changed, needs_change, after, same_file, .. } = &self.gate.when;
